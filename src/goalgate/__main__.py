@@ -1,0 +1,3 @@
+from goalgate.cli.main import main
+
+main()

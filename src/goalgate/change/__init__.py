@@ -1,0 +1,1 @@
+"""A change as git sees it: the files now against the files at its base."""

@@ -1,0 +1,133 @@
+"""What a check of a change is given, and what it gives back."""
+
+import os
+from _thread import RLock
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from goalgate.config.policy import Policy
+from goalgate.core.violation import Violation
+from goalgate.runners.snapshots import Edit, Repository
+from goalgate.source.project import Project
+from goalgate.source.store import Store
+
+Value = TypeVar("Value")
+
+SPECS_FOLDER = "specs"
+_PROSE = (".md", ".markdown", ".rst", ".adoc")
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".txt")
+
+
+class Outcome(NamedTuple):
+    violations: Sequence[Violation] = ()
+    notes: Sequence[str] = ()
+    # Why the check does not apply, if it does not.
+    skipped: str = ""
+    # JSON data that the trace keeps when the check's gate passes, and that comes back in `Change.evidence`.
+    evidence: Any = None
+    # Retrying cannot help: a person must step in.
+    fatal: bool = False
+    held_back: Mapping[str, int] = {}
+
+
+class Intent(NamedTuple):
+    """What is known of a change besides its files."""
+
+    # The spec's path, which may not exist; empty if the change names none.
+    spec: str = ""
+    # The workflow's spec sections, each with the prompt that its template holds.
+    sections: Mapping[str, str] = {}
+    # Begun with `start` on a workflow for new behaviour, so it owes a spec and a red even before any code changes.
+    new_behaviour: bool = False
+    # The red is taken on the base's source: always in `ci`, and on request where the code came first.
+    red_on_base: bool = False
+    in_ci: bool = False
+    allow_policy_change: bool = False
+
+
+class Change:
+    """`project` is the files being judged, whose snapshot is `tree`; `base` is the tree that they began from.
+
+    `project.root` is where tools run. It is a scratch copy under `ci` on a dirty checkout and under `drive`, so
+    the project's environment is always looked for in `home`.
+    """
+
+    def __init__(
+        self,
+        repository: Repository,
+        open_project: Callable[[], Project],
+        policy: Policy,
+        base: str,
+        tree: str,
+        intent: Intent,
+        home: str,
+    ) -> None:
+        self.repository, self.policy, self.base, self.tree = repository, policy, base, tree
+        self.intent, self.home = intent, home
+        # The latest evidence of each check that has passed in this change.
+        self.evidence: dict[str, Any] = {}
+        self._open_project = open_project
+        self._cleanup = ExitStack()
+        self._shared: dict[str, Any] = {}
+        self._locks: dict[str, RLock] = {}
+
+    def __enter__(self) -> "Change":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def once(self, key: str, compute: Callable[[], Value]) -> Value:
+        """Share work, such as a test run, between checks that may be running at the same time."""
+        with self._locks.setdefault(key, RLock()):
+            if key not in self._shared:
+                self._shared[key] = compute()
+        value: Value = self._shared[key]
+        return value
+
+    @property
+    def project(self) -> Project:
+        return self.once("project", self._open_project)
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        return self.repository.edits(self.base, self.tree)
+
+    def scratch(self) -> str:
+        """A new empty folder, which lasts as long as this object."""
+        from goalgate.runners.scratch import scratch_folder
+
+        folder = os.path.join(
+            self.once("scratch", lambda: self._cleanup.enter_context(scratch_folder())), os.urandom(4).hex()
+        )
+        os.mkdir(folder)
+        return folder
+
+    def copy_of(self, tree: str) -> str:
+        """A new scratch folder with a tree's files, for the caller to alter."""
+        self.repository.export(tree, folder := self.scratch())
+        return folder
+
+    def files_at(self, tree: str) -> str:
+        """A shared folder with a tree's files, only to be read."""
+        return self.once(f"files {tree}", lambda: self.copy_of(tree))
+
+    def project_at(self, tree: str) -> Project:
+        """The project as it was, with the roots and layers that it has now, so that it opens even if it was empty."""
+        return self.once(
+            f"project {tree}", lambda: Project(self.files_at(tree), self.policy, Store(), like=self.project)
+        )
+
+
+def is_spec(path: str) -> bool:
+    return path.startswith(f"{SPECS_FOLDER}/") and path.lower().endswith(".md")
+
+
+def is_prose(path: str) -> bool:
+    """Whether no test's result should depend on the file."""
+    top, name = path.partition("/")[0], path.rpartition("/")[2].lower()
+    if "tests" in path.split("/") or top == "src":
+        return name.startswith("readme")
+    return name.endswith(_PROSE) or name == "license" or (top in ("docs", "doc") and name.endswith(_PICTURES))

@@ -1,0 +1,30 @@
+"""Every Python file parses.
+
+No other check can see into a file that does not, so leaving it out would be a pass for code that nobody judged.
+Syntax up to Python 3.15 is read on any supported Python.
+"""
+
+from collections.abc import Iterator
+
+from goalgate.config.policy import Options
+from goalgate.core.violation import ERROR, WARNING, Violation
+from goalgate.source.module import Module
+
+FAILS = "# shop/domain/order.py\ndef total(:\n    return 0\n"
+PASSES = "# shop/domain/order.py\ntype Lines[T] = list[T]\n"
+
+_DATA_FOLDERS = ("fixtures", "data", "testdata", "test_data", "resources")
+
+
+def check_module(module: Module, options: Options) -> Iterator[Violation]:
+    if problem := module.syntax_problem:
+        # A project that reads Python may keep broken samples among its test data.
+        is_sample = module.is_test and any(folder in _DATA_FOLDERS for folder in module.path.split("/"))
+        violation = module.violation(
+            problem.line,
+            module.name,
+            f"this file does not parse: {problem.message}",
+            [f"Mend the file, then run `goalgate validate-edit {module.path}`."],
+            WARNING if is_sample else ERROR,
+        )
+        yield violation._replace(column=problem.column, end_column=problem.column + 1)

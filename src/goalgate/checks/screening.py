@@ -1,0 +1,44 @@
+"""Applies the policy to what checks found: severities, suppressions and the baseline."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+
+from goalgate.config.policy import Options
+from goalgate.core.names import counted
+from goalgate.core.violation import ERROR, Violation, ordered
+from goalgate.source.project import Project
+
+# Neither a comment nor the baseline can hold these back: they would hide other faults, or excuse themselves.
+UNWAIVABLE = ("parses", "suppressions", "policy-not-weakened", "tests-not-weakened", "edit-allowed")
+
+
+def screen(
+    project: Project, found: Iterable[Violation], checks: Collection[str], overrides: Mapping[str, Options] = {}
+) -> tuple[list[Violation], list[str], dict[str, int]]:
+    """What remains, notes, and how many were held back. `checks` are those that ran."""
+    policy = project.policy
+    violations = ordered(found)
+    held_back: Counter[str] = Counter()
+    if commented := project.mentioning(b"goalgate:"):
+        from goalgate.checks.suppressions import suppress
+
+        violations, held_back["suppressed"] = suppress(commented, violations, checks, UNWAIVABLE)
+    labels = {}
+    for check in {violation.check for violation in violations}:
+        options = {**policy.rules.get(check, {}), **policy.checks.get(check, {}), **overrides.get(check, {})}
+        labels[check] = options.get("severity"), policy.gates_of(check)
+    allowance = {key: count for key, count in policy.baseline.items() if key[0] in checks and key[0] not in UNWAIVABLE}
+    remaining = []
+    for violation in violations:
+        severity, gates = labels[violation.check]
+        violation = violation._replace(severity=severity or violation.severity, gates=gates)
+        if violation.severity == ERROR and allowance.get(violation.key):
+            allowance[violation.key] -= 1
+            held_back["baseline"] += 1
+        else:
+            remaining.append(violation)
+    mended = sum(allowance.values())
+    notes = (
+        [f"{counted(mended, 'baselined violation')} mended; `goalgate baseline --prune` drops them"] if mended else []
+    )
+    return remaining, notes, dict(+held_back)

@@ -1,0 +1,95 @@
+"""Runs the checks that only read code."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from goalgate.checks.registry import CHANGE, CHECKS, MODULE, PROJECT, Entry, load
+from goalgate.checks.screening import screen
+from goalgate.config.policy import Options, Policy
+from goalgate.config.rules import parts_of, runs_commands
+from goalgate.core.errors import CannotJudge, unknown
+from goalgate.core.violation import OFF, Violation
+from goalgate.source.project import Project
+from goalgate.source.results import Judge, judge_modules
+
+if TYPE_CHECKING:
+    from goalgate.source.module import Module
+
+NO_LAYERS = "the config says that there are no layers"
+
+
+class Findings(NamedTuple):
+    violations: list[Violation]
+    notes: list[str]
+    held_back: dict[str, int]
+
+
+def entry_of(check: str, policy: Policy) -> Entry:
+    if check in CHECKS:
+        return CHECKS[check]
+    if check not in policy.rules:
+        raise CannotJudge(unknown("check", check, [*CHECKS, *policy.rules]))
+    rule = policy.rules[check]
+    if runs_commands(check, policy.rules):
+        return Entry(CHANGE, (), runs_tools=True)
+    if any(entry_of(part, policy).scope == CHANGE for part in parts_of(rule)):
+        return Entry(CHANGE, ())
+    return Entry(PROJECT if parts_of(rule) or "plugin" in rule else MODULE)
+
+
+def options_for(check: str, policy: Policy, overrides: Mapping[str, Options] = {}) -> Options:
+    return {**policy.rules.get(check, {}), **policy.checks.get(check, {}), **overrides.get(check, {})}
+
+
+def why_skipped(check: str, project: Project) -> str | None:
+    if options_for(check, project.policy).get("severity") == OFF:
+        return "it is off in the config"
+    return NO_LAYERS if entry_of(check, project.policy).needs_layers and not project.layout.layer_paths else None
+
+
+def run_static(project: Project, checks: Iterable[str], overrides: Mapping[str, Options] = {}) -> Findings:
+    """The violations that remain once severities, suppressions and the baseline are applied."""
+    skipped = {check: why_skipped(check, project) for check in checks}
+    wanted = [check for check, reason in skipped.items() if not reason]
+    findings = Findings(*screen(project, find(project, wanted, overrides), wanted, overrides))
+    for reason in sorted(set(filter(None, skipped.values()))):
+        names = ", ".join(check for check in skipped if skipped[check] == reason)
+        findings.notes.append(f"not applicable, as {reason}: {names}")
+    return findings
+
+
+def find(project: Project, checks: list[str], overrides: Mapping[str, Options] = {}) -> list[Violation]:
+    """Everything that these checks find, before anything is held back."""
+    policy = project.policy
+    options = {check: options_for(check, policy, overrides) for check in checks}
+    scopes = {check: entry_of(check, policy).scope for check in checks}
+    for check in checks:
+        if scopes[check] == CHANGE:
+            raise CannotJudge(f"'{check}' judges a change or runs a command; use `goalgate advance` or `goalgate ci`")
+    found = [v for check in checks if scopes[check] == PROJECT for v in _judge_project(project, check, options[check])]
+    # `parses` goes last: by then a file is parsed already, or needs no tree at all.
+    by_module = sorted((check for check in checks if scopes[check] == MODULE), key=lambda check: check == "parses")
+    judges = {f"{check} {options[check]!a}": partial(_judge_of, check, options[check]) for check in by_module}
+    return found + [violation for listed in judge_modules(project, judges).values() for violation in listed]
+
+
+def _judge_project(project: Project, check: str, options: Options) -> list[Violation]:
+    logic = load(check if check in CHECKS else "user-rules")
+    return [violation._replace(check=check) for violation in logic.check_project(project, _named(check, options))]
+
+
+def _judge_of(check: str, options: Options) -> Judge:
+    logic, given = load(check if check in CHECKS else "user-rules").check_module, _named(check, options)
+
+    def judge(module: "Module") -> list[Violation]:
+        try:
+            return [violation._replace(check=check) for violation in logic(module, given)]
+        except RecursionError:
+            raise CannotJudge(f"it is nested too deeply for {check} to follow", module.path) from None
+
+    return judge
+
+
+def _named(check: str, options: Options) -> Options:
+    return {**options, "id": check}

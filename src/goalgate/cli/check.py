@@ -1,0 +1,84 @@
+"""`check` and `validate-edit`."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+
+from goalgate.checks.static import run_static
+from goalgate.cli.session import Session
+from goalgate.config.policy import DEFAULT_GATE, Options
+from goalgate.core.errors import CannotJudge
+from goalgate.core.git import git, split_paths, try_git
+from goalgate.core.names import within
+from goalgate.core.verdict import PASS, RETRY, Report
+from goalgate.core.violation import Violation, errors, ordered
+from goalgate.source.project import MAX_BYTES, Project
+
+
+def check(
+    paths: Sequence[str] = (),
+    gate: Sequence[str] = (),
+    check: Sequence[str] = (),
+    staged: bool = False,
+    config: str | None = None,
+) -> Report:
+    session = Session(config)
+    places = [_existing(session, path) for path in paths]
+    project = session.project(only=_staged(session.root) if staged else None)
+    report = judge(project, [*session.policy.checks_of(gate or [DEFAULT_GATE] * (not check)), *check])
+    if not places or "" in places:
+        return report
+    return _with(report, [v for v in report.violations if any(within(v.path, place, "/") for place in places)])
+
+
+def validate_edit(paths: Sequence[str], stdin: bool = False, config: str | None = None) -> Report:
+    if stdin and len(paths) != 1:
+        raise CannotJudge("--stdin takes the proposed content of exactly one file")
+    session = Session(config)
+    if stdin:
+        return judge_edit(session, [], {session.relative(paths[0]): sys.stdin.buffer.read(MAX_BYTES + 1)})
+    return judge_edit(session, [_existing(session, path, or_deleted=True) for path in paths])
+
+
+def judge_edit(session: Session, paths: Sequence[str], proposed: Mapping[str, bytes | None] = {}) -> Report:
+    """The violations in edited files, or in proposed content, and those elsewhere that stem from them."""
+    edited = [*paths, *proposed]
+    project = session.project({path: content for path, content in proposed.items() if path.endswith(".py")})
+    report = judge(project, session.policy.checks_of([DEFAULT_GATE]))
+    if "" in edited:
+        return report
+    related = [v for v in report.violations if any(within(p, e, "/") for e in edited for p in (v.path, *v.causes))]
+    return _with(report, related)
+
+
+def judge(project: Project, checks: Sequence[str], overrides: Mapping[str, Options] = {}) -> Report:
+    # A file that does not parse hides its faults from every check, so no selection leaves `parses` out.
+    findings = run_static(project, [*checks, "parses"], overrides)
+    project.save()
+    report = Report(PASS, (), [*project.notes, *findings.notes], findings.held_back, len(project.files))
+    return _with(report, findings.violations)
+
+
+def _with(report: Report, violations: Sequence[Violation]) -> Report:
+    return report._replace(verdict=RETRY if errors(violations) else PASS, violations=ordered(violations))
+
+
+def _existing(session: Session, given: str, or_deleted: bool = False) -> str:
+    path = session.relative(given)
+    if os.path.exists(os.path.join(session.root, path)):
+        return path
+    if or_deleted and _was_tracked(session.root, path):
+        return path
+    raise CannotJudge("no such file or folder", given)
+
+
+def _was_tracked(root: str, path: str) -> bool:
+    return bool(try_git(root, "--literal-pathspecs", "ls-files", "--with-tree=HEAD", "--", path))
+
+
+def _staged(root: str) -> set[str]:
+    """The files of the commit being made. git gives its hooks a temporary index for `commit -a` and `commit FILE`."""
+    index = os.environ.get("GIT_INDEX_FILE")
+    return set(
+        split_paths(git(root, "ls-files", "-z", env={"GIT_INDEX_FILE": os.path.abspath(index)} if index else {}))
+    )

@@ -1,0 +1,12 @@
+"""Options that several commands take."""
+
+from typing import Annotated
+
+import typer
+
+from goalgate.reports.formats import FORMATS
+
+Config = Annotated[str | None, typer.Option(metavar="FILE", help="The config file, instead of goalgate.yaml.")]
+Format = Annotated[str, typer.Option(help=f"One of {', '.join(FORMATS)}.", autocompletion=lambda: list(FORMATS))]
+Output = Annotated[str | None, typer.Option(metavar="FILE", help="Write the format to a file; the terminal gets text.")]
+Reason = Annotated[str, typer.Option(help="Why; it is kept in the trace.")]

@@ -1,0 +1,1 @@
+"""goalgate.yaml, gates and workflows: from YAML to typed values, with line numbers."""

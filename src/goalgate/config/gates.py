@@ -1,0 +1,75 @@
+"""Reads the shipped gates and the project's own, with its rules."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from graphlib import CycleError, TopologicalSorter
+
+from goalgate.config import schemas
+from goalgate.config.policy import DEFAULT_GATE, Gate, Options, shipped, yaml_files
+from goalgate.config.rules import parts_of, runs_commands, validate_rule
+from goalgate.config.yaml_reader import MAX_BYTES, Located, parse_yaml, plain
+from goalgate.core.errors import unknown
+from goalgate.core.files import read_bytes, read_text
+
+
+def read_gates(root: str, built_in: Collection[str]) -> tuple[dict[str, Gate], dict[str, Options]]:
+    definitions: list[tuple[str, Located]] = []
+    rules = Located()
+    for file in (*_gate_files(shipped("")), *_gate_files(root)):
+        definitions += file.get("gates", {}).items()
+        for name, rule in file.get("rules", {}).items():
+            if name in built_in or name in rules:
+                raise file["rules"].error(name, f"there is already a check named '{name}'")
+            validate_rule(name, rule)
+        rules.merge(file.get("rules", Located()))
+
+    check_ids, gate_ids = [*built_in, *rules], [name for name, _ in definitions]
+    gates: dict[str, Gate] = {}
+    for name, definition in definitions:
+        _require_known(definition, "checks", "check", definition.get("checks", ()), check_ids)
+        _require_known(definition, "gates", "gate", definition.get("gates", ()), gate_ids)
+        known = gates.get(name, Gate(definition.get("title", ""), (), ()))
+        gates[name] = known._replace(
+            checks=tuple(dict.fromkeys((*known.checks, *definition.get("checks", ())))),
+            gates=tuple(dict.fromkeys((*known.gates, *definition.get("gates", ())))),
+        )
+        if not gates[name].checks + gates[name].gates:
+            raise definition.error("checks", f"gate '{name}' has no checks, so it would pass everything")
+    for rule in rules.values():
+        _require_known(rule, "", "check", parts_of(rule), check_ids)
+    _refuse_cycles("gate", {name: gate.gates for name, gate in gates.items()}, dict(definitions))
+    _refuse_cycles("rule", {name: parts_of(rule) for name, rule in rules.items()}, rules)
+
+    parts = {part for rule in rules.values() for part in parts_of(rule)}
+    everyday = tuple(name for name in rules if name not in parts and not runs_commands(name, rules))
+    default = gates[DEFAULT_GATE]
+    gates[DEFAULT_GATE] = default._replace(checks=tuple(dict.fromkeys(default.checks + everyday)))
+    return gates, plain(rules)
+
+
+def _gate_files(root: str) -> Iterator[Located]:
+    for path in yaml_files(root, "gates"):
+        if _is_ours(read_bytes(f"{root}/{path}", MAX_BYTES) or b""):
+            yield parse_yaml(read_text(root, path, MAX_BYTES) or "", path, schemas.GATES)
+
+
+def _is_ours(content: bytes) -> bool:
+    """Other tools keep files in folders named gates too; ours say `goalgate: 1`, or hold only our keys."""
+    text = content.replace(b"\0", b"").decode("ascii", errors="ignore").replace("\r", "\n")
+    keys = re.findall(r"""^( *)(?:\{\s*)?["']?([\w-]+)["']? *:""", text, re.MULTILINE)
+    top = {key.lower() for indent, key in keys if indent == keys[0][0]}
+    return "goalgate" in top or set() < top - {"version"} <= {"gates", "gate", "rules", "rule"}
+
+
+def _require_known(owner: Located, key: str, kind: str, names: Collection[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise owner.error(key, unknown(kind, name, known))
+
+
+def _refuse_cycles(kind: str, graph: Mapping[str, Collection[str]], written: Mapping[str, Located]) -> None:
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        cycle = error.args[1]
+        raise written[cycle[0]].error("", f"{kind} '{cycle[0]}' contains itself: {' -> '.join(cycle)}") from None

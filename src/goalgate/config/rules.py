@@ -1,0 +1,53 @@
+"""What makes a user's rule well-formed, beyond its schema."""
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from goalgate.config.policy import Options
+
+if TYPE_CHECKING:
+    from goalgate.config.yaml_reader import Located
+
+KINDS = ("forbid", "confine", "require", "run", "plugin", "all", "any", "not")
+_KEYS_BY_KIND = {"in": ("forbid", "require"), "to": ("confine",), "reads": ("run",), "timeout": ("run",)}
+
+
+def kind_of(rule: Options) -> str:
+    return next(kind for kind in KINDS if kind in rule)
+
+
+def parts_of(rule: Options) -> list[str]:
+    return [rule["not"]] if "not" in rule else [*rule.get("all", ()), *rule.get("any", ())]
+
+
+def runs_commands(name: str, rules: Mapping[str, Options]) -> bool:
+    rule = rules.get(name, {})
+    return "run" in rule or any(runs_commands(part, rules) for part in parts_of(rule))
+
+
+def validate_rule(name: str, rule: "Located") -> None:
+    kinds = [kind for kind in KINDS if kind in rule]
+    if len(kinds) != 1:
+        raise rule.error("", f"rule '{name}' needs exactly one of {', '.join(KINDS)}")
+    kind = kinds[0]
+    for key, owners in _KEYS_BY_KIND.items():
+        if key in rule and kind not in owners:
+            raise rule.error(key, f"'{key}' goes with {' or '.join(owners)}, not with '{kind}'")
+    if not rule[kind] or (kind in ("forbid", "confine") and not any(rule[kind].values())):
+        raise rule.error(kind, f"'{kind}' is empty, so rule '{name}' would pass everything")
+    if kind == "confine" and not rule.get("to"):
+        raise rule.error(kind, "'confine' needs 'to': the layers or paths where these are allowed")
+    if kind == "require" and not {"name", "base"} & rule[kind].keys():
+        raise rule.error(kind, "'require' needs 'name' or 'base'")
+    for place in ("in", "to"):
+        if place in rule:
+            rule[place].refuse_comma_list("paths")
+    if kind in ("forbid", "confine"):
+        rule[kind].refuse_comma_list("imports")
+        rule[kind].refuse_comma_list("calls")
+        for pattern in rule[kind].get("literals", ()):
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise rule[kind].error("literals", f"'{pattern}' is not a regular expression: {error}") from None

@@ -1,0 +1,164 @@
+"""Reads YAML by a schema, keeping line numbers.
+
+A scalar stays text until the schema asks for a number or a truth value, so a bare `off`, `no` or `10` means
+what its author meant.
+"""
+
+from typing import Any
+
+import yaml
+
+from goalgate.config.schemas import Schema
+from goalgate.core.errors import CannotJudge, unknown
+from goalgate.core.files import read_text
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 50
+_MERGE = "tag:yaml.org,2002:merge"
+_NULL = "tag:yaml.org,2002:null"
+_KINDS: dict[type, str] = {yaml.MappingNode: "object", yaml.SequenceNode: "array"}
+_SPOKEN = {
+    "object": "a mapping",
+    "array": "a list",
+    "string": "text",
+    "integer": "a number",
+    "boolean": "true or false",
+}
+
+
+class Located(dict[str, Any]):
+    """A mapping that knows where each of its keys was written."""
+
+    def __init__(self, path: str = "", line: int = 1) -> None:
+        self.place = path, line
+        self.places: dict[str, tuple[str, int]] = {}
+
+    def error(self, key: str, message: str) -> CannotJudge:
+        return CannotJudge(message, *self.places.get(key, self.place))
+
+    def refuse_comma_list(self, key: str) -> None:
+        """`a, b` without brackets is one string, which would match nothing and say nothing."""
+        for value in self.get(key, ()):
+            if ", " in value:
+                raise self.error(key, f"'{value}' is one value; for a list, write `{key}: [{value}]`")
+
+    def merge(self, other: "Located") -> None:
+        self.update(other)
+        self.places.update(other.places)
+
+
+def read_yaml(root: str, path: str, schema: Schema, limit: int = MAX_BYTES) -> Located | None:
+    content = read_text(root, path, limit)
+    return None if content is None else parse_yaml(content, path, schema)
+
+
+def parse_yaml(content: str, path: str, schema: Schema) -> Located:
+    try:
+        # The pure-Python loader is used because libyaml's overflows the C stack on deep nesting.
+        node = yaml.compose(content, yaml.SafeLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        hint = " (indent with spaces, not tabs)" if "'\\t'" in str(error.problem) else ""
+        problem = ", ".join(filter(None, (error.context, error.problem)))
+        raise CannotJudge(f"not valid YAML: {problem}{hint}", path, line) from None
+    except yaml.reader.ReaderError as error:
+        line = content.count("\n", 0, error.position) + 1
+        raise CannotJudge("not valid YAML: it holds a control character; save it as UTF-8", path, line) from None
+    except (RecursionError, ValueError, OverflowError):
+        raise CannotJudge(f"not valid YAML: a bad escape, or nested deeper than {MAX_DEPTH} levels", path, 1) from None
+    if node is None or node.tag == _NULL:
+        node = yaml.MappingNode("", [], yaml.Mark(path, 0, 0, 0, None, 0))
+    result: Located = _Reader(path, 10_000 + len(content)).read(node, schema, "the file", 0)
+    return result
+
+
+class _Reader:
+    def __init__(self, path: str, allowance: int) -> None:
+        self.path, self.allowance = path, allowance
+
+    def error(self, node: yaml.Node, message: str) -> CannotJudge:
+        return CannotJudge(message, self.path, node.start_mark.line + 1)
+
+    def count(self, node: yaml.Node, depth: int) -> None:
+        self.allowance -= 1
+        if self.allowance < 0:
+            raise self.error(node, "the aliases expand to more values than the limit allows")
+        if depth > MAX_DEPTH:
+            raise self.error(node, f"nested deeper than the limit of {MAX_DEPTH} levels")
+
+    def read(self, node: yaml.Node, schema: Schema, name: str, depth: int) -> Any:
+        self.count(node, depth)
+        kind = _KINDS.get(type(node), "string")
+        if node.tag.startswith("!"):
+            raise self.error(node, f"YAML reads '{node.tag}' as a tag; put the value in quotes")
+        if node.tag == _NULL and "default" in schema:
+            return Located(self.path, node.start_mark.line + 1)
+        if node.tag == _NULL:
+            raise self.error(node, f"'{name}' has no value; give it one, or remove the key")
+        if options := schema.get("anyOf"):
+            chosen = next((option for option in options if option["type"] == kind), options[0])
+            value = self.read(node, chosen, name, depth)
+            return [value] if options[0]["type"] == "array" and kind == "string" else value
+        wanted = schema.get("type", kind)
+        if kind != (wanted if wanted in _KINDS.values() else "string"):
+            raise self.error(node, f"'{name}' must be {_SPOKEN[wanted]}, not {_SPOKEN[kind]}")
+        if kind == "object":
+            return self.mapping(node, schema, depth)
+        if kind == "array":
+            return [self.read(item, schema.get("items", {}), name, depth + 1) for item in node.value]
+        return self.scalar(node, schema, name)
+
+    def scalar(self, node: yaml.Node, schema: Schema, name: str) -> Any:
+        value = node.value
+        if schema.get("type") == "integer":
+            if not (value.isdecimal() and len(value) < 10 and int(value) >= schema.get("minimum", 0)):
+                raise self.error(node, f"'{name}' must be a whole number from 1 up, not '{value}'")
+            value = int(value)
+        elif schema.get("type") == "boolean":
+            if (value := yaml.SafeLoader.bool_values.get(value.lower())) is None:
+                raise self.error(node, f"'{name}' must be true or false, not '{node.value}'")
+        elif "\0" in value:
+            raise self.error(node, f"'{name}' holds a null character")
+        if "enum" in schema and value not in schema["enum"]:
+            raise self.error(node, unknown(f"value of '{name}':", node.value, map(str, schema["enum"])))
+        return value
+
+    def mapping(self, node: yaml.Node, schema: Schema, depth: int) -> Located:
+        result = Located(self.path, node.start_mark.line + 1)
+        known, others = schema.get("properties", {}), schema.get("additionalProperties", {})
+        for key, value in self.entries(node, depth):
+            if key.value not in known and others is False:
+                raise self.error(key, unknown("key", key.value, known))
+            result[key.value] = self.read(value, known.get(key.value, others), key.value, depth + 1)
+            result.places[key.value] = self.path, key.start_mark.line + 1
+        for required in schema.get("required", ()):
+            if required not in result:
+                raise self.error(node, f"the key '{required}' is missing")
+        return result
+
+    def entries(self, node: yaml.Node, depth: int) -> list[tuple[yaml.Node, yaml.Node]]:
+        """A mapping's entries, after those that it takes in with `<<`."""
+        self.count(node, depth)
+        if not isinstance(node, yaml.MappingNode):
+            raise self.error(node, "only a mapping can be merged with <<")
+        merged, own, lines = [], [], dict[str, int]()
+        for key, value in node.value:
+            self.count(key, depth)
+            if not isinstance(key, yaml.ScalarNode):
+                raise self.error(key, "a key must be plain text")
+            if key.value in lines:
+                raise self.error(key, f"duplicate key '{key.value}', first given on line {lines[key.value]}")
+            lines[key.value] = key.start_mark.line + 1
+            if key.tag == _MERGE:
+                for source in reversed(value.value) if isinstance(value, yaml.SequenceNode) else [value]:
+                    merged += self.entries(source, depth + 1)
+            else:
+                own.append((key, value))
+        return merged + own
+
+
+def plain(value: Any) -> Any:
+    """The same data without its line numbers, fit to compare and to cache."""
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,67 @@
+"""Reading and writing files, and goalgate's own folder in a project."""
+
+import os
+
+from goalgate.core.errors import CannotJudge
+
+STATE_FOLDER = ".goalgate"
+_UNFINISHED = ".goalgate-unfinished"
+
+
+def read_bytes(path: str, limit: int = -1) -> bytes | None:
+    """A file's content, or None if there is no such file. One byte past `limit` shows that it is too long."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(limit + 1 if 0 <= limit < os.fstat(file.fileno()).st_size else -1)
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return None
+
+
+def read_text(root: str, path: str, limit: int = 5_000_000) -> str | None:
+    content = read_bytes(os.path.join(root, path), limit)
+    if content is None:
+        return None
+    if len(content) > limit:
+        raise CannotJudge(f"the file is larger than the limit of {limit:,} bytes", path)
+    try:
+        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise CannotJudge("the file is not UTF-8 text; save it as UTF-8", path, line) from None
+
+
+def write_atomically(path: str, content: bytes) -> None:
+    """Replace a file whole or not at all. The fixed scratch name lets the next write clear a killed one's."""
+    path = os.path.realpath(path)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    unfinished = path + _UNFINISHED
+    try:
+        with open(unfinished, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if os.path.exists(path):
+            os.chmod(unfinished, os.stat(path).st_mode)
+        os.replace(unfinished, path)
+    finally:
+        if os.path.exists(unfinished):
+            os.remove(unfinished)
+
+
+def state_folder(root: str) -> str:
+    """Make `.goalgate/`, which tells git to ignore it."""
+    folder = os.path.join(root, STATE_FOLDER)
+    ignore_file = os.path.join(folder, ".gitignore")
+    if not read_bytes(ignore_file):
+        os.makedirs(folder, exist_ok=True)
+        with open(ignore_file, "ab") as file:
+            file.write(b"*\n")
+    return folder
+
+
+def digest(*parts: object) -> str:
+    from hashlib import blake2b
+
+    return blake2b(
+        b"\0".join(p if isinstance(p, bytes) else ascii(p).encode() for p in parts), digest_size=16
+    ).hexdigest()

@@ -1,0 +1,65 @@
+"""Calling git."""
+
+import os
+from collections.abc import Mapping
+
+from goalgate.core.errors import CannotJudge
+
+# git sets these for its hooks; they must not steer a command that runs in another tree.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX", "GIT_COMMON_DIR")
+
+
+class GitFailed(CannotJudge):
+    pass
+
+
+def clean_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
+
+
+def git_bytes(folder: str, *arguments: str, env: Mapping[str, str] = {}, stdin: bytes = b"") -> bytes:
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            ["git", *arguments], cwd=folder, env={**clean_environment(), **env}, input=stdin, capture_output=True
+        )
+    except FileNotFoundError:
+        raise GitFailed("git is not installed, or is not on PATH") from None
+    if done.returncode:
+        raise GitFailed(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout
+
+
+def git(folder: str, *arguments: str, env: Mapping[str, str] = {}) -> str:
+    return os.fsdecode(git_bytes(folder, *arguments, env=env)).rstrip("\n")
+
+
+def try_git(folder: str, *arguments: str) -> str | None:
+    """For questions that git answers with its exit status."""
+    try:
+        return git(folder, *arguments)
+    except GitFailed:
+        return None
+
+
+def split_paths(output: str | None) -> list[str]:
+    return (output or "").split("\0")[:-1]
+
+
+def git_folder(root: str) -> str | None:
+    """The git directory of the worktree that holds `root`, found without the cost of starting git."""
+    for folder in ancestors(root):
+        marker = os.path.join(folder, ".git")
+        if os.path.isdir(marker):
+            return marker
+        if os.path.isfile(marker):
+            with open(marker, "rb") as file:
+                return os.path.join(folder, os.fsdecode(file.read()).removeprefix("gitdir:").strip())
+    return None
+
+
+def ancestors(folder: str) -> list[str]:
+    """The folder, then each one above it."""
+    parent = os.path.dirname(folder)
+    return [folder] if parent == folder else [folder, *ancestors(parent)]

@@ -1,0 +1,39 @@
+"""Identifiers as words, and paths against glob patterns."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+@cache
+def words(identifier: str) -> tuple[str, ...]:
+    """`LLMClientFactory` and `llm_client_factory` both give ('llm', 'client', 'factory')."""
+    return tuple(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+", identifier))
+
+
+def singular(word: str) -> str:
+    return re.sub(r"(?<=ss|sh|ch)es$|(?<=x)es$|(?<![su])s$", "", re.sub(r"ies$", "y", word))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def within(name: str, prefix: str, separator: str = ".") -> bool:
+    return name == prefix or name.startswith(prefix + separator)
+
+
+def matches_path(path: str, patterns: Iterable[str]) -> bool:
+    """Whether a path from the project root matches patterns written as in .gitignore."""
+    return bool(patterns := tuple(patterns)) and _path_matcher(patterns).match_file(path)
+
+
+@cache
+def _path_matcher(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(patterns)

@@ -1,0 +1,36 @@
+"""The one diagnostic type."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+ERROR, WARNING, OFF = "error", "warning", "off"
+
+
+class Violation(NamedTuple):
+    path: str
+    line: int
+    column: int
+    # Names the offender. With `check` and `path` it is the baseline's key, so it holds no position or prose.
+    symbol: str
+    message: str
+    remediation: tuple[str, ...]
+    severity: str = ERROR
+    excerpt: str = ""
+    end_column: int = 0
+    # Other files whose content makes this a violation; `validate-edit` on one of them reports it.
+    causes: tuple[str, ...] = ()
+    # Set by whatever runs the check.
+    check: str = ""
+    gates: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.check, self.path, self.symbol
+
+
+def errors(violations: Iterable[Violation]) -> list[Violation]:
+    return [violation for violation in violations if violation.severity == ERROR]
+
+
+def ordered(violations: Iterable[Violation]) -> list[Violation]:
+    return sorted(set(violations), key=lambda v: (v.path, v.line, v.column, v.check, v))

@@ -1,0 +1,1 @@
+"""Everything that starts another program: git, pytest, mypy, ruff and commands."""

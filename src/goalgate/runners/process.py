@@ -1,0 +1,90 @@
+"""Runs another program within bounds: of time, of output, and of what it leaves behind."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import IO, NamedTuple
+
+from goalgate.core.errors import CannotJudge
+from goalgate.core.git import clean_environment
+
+MAX_OUTPUT = 100_000_000
+_running: set["subprocess.Popen[bytes]"] = set()
+
+
+class Finished(NamedTuple):
+    status: int
+    stdout: str
+    stderr: str
+    # Why goalgate ended it, if it did.
+    stopped: str = ""
+
+    def tail(self, lines: int = 15) -> str:
+        return "\n".join((self.stdout[-4000:] + self.stderr[-4000:]).strip().splitlines()[-lines:])
+
+
+def run(
+    command: str | Sequence[str], folder: str, timeout: float, env: Mapping[str, str] = {}, stdin: str = ""
+) -> Finished:
+    """A string goes to the shell. The program's whole process group is ended before this returns."""
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        given.write(stdin.encode(errors="replace"))
+        given.seek(0)
+        try:
+            process = subprocess.Popen(
+                command,
+                shell=isinstance(command, str),
+                cwd=folder,
+                env={**clean_environment(), **env},
+                stdin=given,
+                stdout=out,
+                stderr=err,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise CannotJudge(f"cannot run {error.filename}: {error.strerror}") from None
+        _running.add(process)
+        try:
+            stopped = _wait(process, timeout, (out, err))
+        finally:
+            _end(process)
+        return Finished(process.wait(), _text(out), _text(err), stopped)
+
+
+def end_all() -> None:
+    """For an interrupt, which reaches neither other threads nor other process groups."""
+    for process in list(_running):
+        _end(process)
+
+
+def _wait(process: "subprocess.Popen[bytes]", timeout: float, outputs: Sequence[IO[bytes]]) -> str:
+    deadline = time.monotonic() + timeout
+    while time.monotonic() < deadline:
+        # Popen.wait backs off to 50 ms between polls; a short timeout keeps that delay small.
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.02)
+        if sum(os.fstat(output.fileno()).st_size for output in outputs) > MAX_OUTPUT:
+            return f"printed more than {MAX_OUTPUT // 1_000_000} MB"
+        if process.returncode is not None:
+            return ""
+    return f"timed out after {timeout:g} s"
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    _running.discard(process)
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def _text(output: IO[bytes]) -> str:
+    size = os.fstat(output.fileno()).st_size
+    output.seek(size - 10_000 if size > MAX_OUTPUT else 0)
+    return output.read(MAX_OUTPUT).decode(errors="replace")

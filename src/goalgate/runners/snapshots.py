@@ -1,0 +1,103 @@
+"""Snapshots of a project's files as git trees. The user's index, stash and branches are never touched."""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from goalgate.core.files import STATE_FOLDER, read_bytes
+from goalgate.core.git import GitFailed, ancestors, git, git_bytes, git_folder, split_paths, try_git
+
+# Left out even where .gitignore does not name them: secrets, and what running the tools leaves behind.
+_NEVER = (STATE_FOLDER + "/**", ".env", "__pycache__/**", ".coverage", ".coverage.*", ".*_cache/**", ".venv/**")
+_UNFINISHED = "*.goalgate-unfinished"
+
+
+class Edit(NamedTuple):
+    """One file's difference. A path is empty on the side where the file does not exist."""
+
+    old_path: str
+    new_path: str
+    old_blob: str
+    new_blob: str
+
+    @property
+    def path(self) -> str:
+        return self.new_path or self.old_path
+
+
+class Repository:
+    """The git repository around a project root. Its trees and paths are all relative to that root."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        if not (folder := git_folder(root)):
+            raise GitFailed("this needs a git repository; run `git init` first")
+        self.git_folder = folder
+        top = next(place for place in ancestors(root) if os.path.lexists(os.path.join(place, ".git")))
+        self.top = top
+        self.prefix = "" if top == root else os.path.relpath(root, top).replace(os.sep, "/") + "/"
+
+    def snapshot(self, scratch: str) -> str:
+        """The working files that git does not ignore. `scratch` is a folder for the private index."""
+        index = os.path.join(scratch, f"index-{os.getpid()}")
+        real = os.path.join(self.git_folder, "index")
+        try:
+            if content := read_bytes(real):
+                # The copy keeps the real index's time, by which git knows which entries it can trust.
+                with open(index, "wb") as file:
+                    file.write(content)
+                os.utime(index, ns=(0, os.stat(real).st_mtime_ns))
+            env = {"GIT_INDEX_FILE": index}
+            never = [f":(exclude,glob)**/{pattern}" for pattern in (*_NEVER, _UNFINISHED)]
+            git(self.root, "-c", "core.safecrlf=false", "add", "--all", "--", ".", *never, env=env)
+            tree = git(self.top, "write-tree", env=env)
+            return self.tree_of(tree) if self.prefix else tree
+        finally:
+            with suppress(FileNotFoundError):
+                os.remove(index)
+
+    def tree_of(self, commit: str | None) -> str:
+        """The project's tree in a commit; the empty tree where there is no commit, or no project in it."""
+        found = commit and try_git(self.top, "rev-parse", "--verify", "--quiet", f"{commit}:{self.prefix}")
+        return found or git(self.top, "mktree")
+
+    def keep(self, *trees: str) -> None:
+        """Protect snapshots from `git gc`. A ref to a tree shows in no branch list or log."""
+        updates = "".join(f"update refs/goalgate/snapshots/{tree} {tree}\n" for tree in set(trees))
+        try:
+            git_bytes(self.top, "update-ref", "--stdin", stdin=updates.encode())
+        except GitFailed:
+            # A killed run may have left a lock on one of these refs; a second name protects the tree as well.
+            for tree in trees:
+                git(self.top, "update-ref", f"refs/goalgate/snapshots/{tree}-{os.getpid()}", tree)
+
+    def edits(self, old: str, new: str, renames: bool = True) -> list[Edit]:
+        if old == new:
+            return []
+        fields = iter(split_paths(git(self.top, "diff-tree", "-rz", "-M" if renames else "--no-renames", old, new)))
+        found = []
+        for header in fields:
+            _, _, old_blob, new_blob, status = header.split()
+            path = next(fields)
+            new_path = next(fields) if status[0] == "R" else "" if status == "D" else path
+            found.append(Edit("" if status == "A" else path, new_path, old_blob, new_blob))
+        return found
+
+    def diff(self, old: str, new: str) -> str:
+        return git_bytes(self.top, "diff-tree", "-p", "-M", old, new).decode(errors="replace")
+
+    def read(self, blob: str) -> bytes:
+        return git_bytes(self.top, "cat-file", "blob", blob)
+
+    def paths(self, tree: str) -> list[str]:
+        return split_paths(git(self.top, "ls-tree", "-rz", "--name-only", tree))
+
+    def export(self, tree: str, folder: str) -> None:
+        """Write a tree's files into a folder that has a sibling place for the private index."""
+        os.makedirs(folder, exist_ok=True)
+        env = {"GIT_INDEX_FILE": (index := folder.rstrip("/\\") + ".index"), "GIT_DIR": self.git_folder}
+        try:
+            git(folder, "--work-tree=.", "-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u", tree, env=env)
+        finally:
+            with suppress(FileNotFoundError):
+                os.remove(index)

@@ -1,0 +1,45 @@
+"""The libraries that talk to the outside world, and which of their names are clients."""
+
+from collections.abc import Collection
+
+from goalgate.core.names import words
+
+_BY_KIND = {
+    "database": """sqlalchemy sqlmodel sqlite3 aiosqlite psycopg psycopg2 psycopg_pool asyncpg aiopg pymysql aiomysql
+        MySQLdb mysql.connector pyodbc oracledb cx_Oracle pymongo motor mongoengine beanie odmantic redis aioredis
+        valkey elasticsearch opensearchpy cassandra neo4j peewee tortoise pony databases alembic duckdb django.db
+        flask_sqlalchemy advanced_alchemy pynamodb clickhouse_driver clickhouse_connect pymemcache supabase chromadb
+        qdrant_client pinecone weaviate pymilvus""",
+    "HTTP": """requests httpx aiohttp urllib3 urllib.request http.client http.server pycurl websockets grpc smtplib
+        aiosmtplib ftplib imaplib paramiko selenium playwright""",
+    "web": """fastapi starlette flask quart sanic falcon bottle tornado litestar pyramid werkzeug uvicorn aiogram
+        django.http django.views django.shortcuts django.urls django.core.mail django.core.cache rest_framework""",
+    "queue": "celery kombu pika aio_pika kafka aiokafka confluent_kafka nats rq dramatiq arq faststream taskiq zmq",
+    "cloud": """boto3 botocore aioboto3 aiobotocore google.cloud googleapiclient azure firebase_admin minio kubernetes
+        docker stripe twilio sendgrid slack_sdk""",
+    "LLM": """openai anthropic litellm cohere mistralai groq ollama together replicate google.generativeai google.genai
+        google.adk vertexai langchain langchain_openai langchain_anthropic langchain_community langchain_google_genai
+        langchain_ollama llama_index instructor marvin pydantic_ai huggingface_hub""",
+}
+IO_PACKAGES = {package: kind for kind, packages in _BY_KIND.items() for package in packages.split()}
+_CLIENT_NOUNS = """client session sessionmaker engine connection connect pool cursor database collection redis valkey
+    channel producer consumer broker celery smtp ftp elasticsearch openai anthropic groq mistral bot resource"""
+_CLIENT_WORDS = frozenset(_CLIENT_NOUNS.split())
+
+
+def io_kind(name: str, extra: Collection[str]) -> str | None:
+    """What kind of I/O library a dotted name belongs to, if any."""
+    while name:
+        if name in IO_PACKAGES or name in extra:
+            return IO_PACKAGES.get(name, "I/O")
+        name = name.rpartition(".")[0]
+    return None
+
+
+def is_io_client(name: str, extra: Collection[str]) -> bool:
+    """Whether a name is an I/O library's client, or makes one, rather than a value such as a URL or an error."""
+    if not io_kind(name, extra):
+        return False
+    parts = words(name.removesuffix(".from_url").rpartition(".")[2])
+    is_chat_model = parts[:1] == ("chat",) and name.startswith("langchain")
+    return is_chat_model or not _CLIENT_WORDS.isdisjoint((*parts[-1:], "".join(parts[-2:])))

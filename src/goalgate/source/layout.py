@@ -1,0 +1,58 @@
+"""Where a project's packages, layers and tests are. It is worked out from paths alone."""
+
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+TEST_FOLDERS = frozenset(("tests", "test", "testing", "unit_tests", "integration_tests", "e2e_tests", "__tests__"))
+_AUXILIARY_FOLDERS = frozenset(
+    ("docs", "doc", "examples", "example", "samples", "scripts", "benchmarks", "notebooks", "migrations", "alembic")
+)
+_AUXILIARY_FILES = ("setup.py", "noxfile.py", "tasks.py", "fabfile.py")
+
+
+class Layout(NamedTuple):
+    # Each is empty, for the project root, or ends in a slash; the deepest come first.
+    source_roots: tuple[str, ...]
+    # The layer of each package or module, by its path without `.py`.
+    layer_paths: Mapping[str, str]
+    # The folders in which each top-level name can be imported.
+    import_roots: Mapping[str, tuple[str, ...]]
+    test_files: tuple[str, ...]
+
+    def name_of(self, path: str) -> str:
+        root = next((root for root in self.source_roots if path.startswith(root)), "")
+        return stem_of(path[len(root) :]).replace("/", ".")
+
+    def layer_of(self, path: str) -> str | None:
+        place = stem_of(path)
+        while place and place not in self.layer_paths:
+            place = place.rpartition("/")[0]
+        return self.layer_paths[place] if place and not self.is_test(path) else None
+
+    def is_test(self, path: str) -> bool:
+        """Tests and what supports them."""
+        *folders, name = path.split("/")
+        is_behave = "features" in folders and (folders[-1] == "steps" or name == "environment.py")
+        return not TEST_FOLDERS.isdisjoint(folders) or is_behave or name == "conftest.py" or self.holds_tests(path)
+
+    def holds_tests(self, path: str) -> bool:
+        name = path.rpartition("/")[2]
+        return name == "tests.py" or any(
+            fnmatchcase(f"/{path}", f"*/{pattern}") if "/" in pattern else fnmatchcase(name, pattern)
+            for pattern in self.test_files
+        )
+
+    def is_production(self, path: str) -> bool:
+        """Python that ships: not tests, and not the scripts and examples beside the packages."""
+        if not path.endswith(".py") or self.is_test(path):
+            return False
+        is_auxiliary = path in _AUXILIARY_FILES or not _AUXILIARY_FOLDERS.isdisjoint(self._outer_folders(path))
+        return not is_auxiliary or self.layer_of(path) is not None
+
+    def _outer_folders(self, path: str) -> list[str]:
+        return [path.partition("/")[0], self.name_of(path).partition(".")[0]]
+
+
+def stem_of(path: str) -> str:
+    return path.removesuffix(".py").removesuffix("/__init__")

@@ -1,0 +1,154 @@
+"""One Python file of the project. Its content, tree and facts are read only when something asks."""
+
+import ast
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from goalgate.core.violation import ERROR, Violation
+from goalgate.source.extraction import extract_definitions, extract_imports
+from goalgate.source.facts import Definition, Import
+from goalgate.source.layout import stem_of
+from goalgate.source.parsing import SyntaxProblem, parse, source_lines, surely_parses
+from goalgate.source.syntax import walk
+
+if TYPE_CHECKING:
+    from goalgate.source.project import Project
+
+Value = TypeVar("Value")
+
+IMPORTS, DEFINITIONS = "<imports>", "<definitions>"
+
+
+class Module:
+    """A check may read anything of the module that it is judging, but of any other only the tracked facts:
+    `imports` (not their positions), `definition`, `definitions` and `derived`. Otherwise a cached result could
+    outlive what it was computed from.
+    """
+
+    def __init__(self, project: "Project", path: str) -> None:
+        self.project, self.path = project, path
+        self.is_package = path.endswith("__init__.py")
+        self.layer = project.layout.layer_of(path)
+
+    def __repr__(self) -> str:
+        return f"Module({self.path!r})"
+
+    @cached_property
+    def name(self) -> str:
+        return self.project.layout.name_of(self.path)
+
+    @cached_property
+    def is_test(self) -> bool:
+        return self.project.layout.is_test(self.path)
+
+    @cached_property
+    def is_production(self) -> bool:
+        return self.layer is not None or self.project.layout.is_production(self.path)
+
+    @property
+    def stem(self) -> str:
+        return stem_of(self.path)
+
+    @cached_property
+    def source(self) -> bytes:
+        return self.project.read(self.path)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return source_lines(self.source)
+
+    @cached_property
+    def _parsed(self) -> ast.Module | SyntaxProblem:
+        self.project.note_parsed(self)
+        return parse(self.source)
+
+    @property
+    def tree(self) -> ast.Module:
+        """Empty if the file does not parse, which the `parses` check reports."""
+        return self._parsed if isinstance(self._parsed, ast.Module) else ast.Module([], [])
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return walk(self.tree)
+
+    @property
+    def syntax_problem(self) -> SyntaxProblem | None:
+        if "_parsed" not in vars(self) and surely_parses(self.source):
+            return None
+        return self._parsed if isinstance(self._parsed, SyntaxProblem) else None
+
+    def release(self) -> None:
+        """Free what is large and can be read again."""
+        for name in ("source", "lines", "_parsed", "nodes"):
+            vars(self).pop(name, None)
+
+    def facts(self, kind: str, extract: Callable[[], Value]) -> Value:
+        """Something computed from this file's content alone, cached by that content."""
+        if self.path not in self.project.files:
+            return extract()
+        key = f"{self.project.files[self.path][1]}/{kind}"
+        stored: Value | None = self.project.store.get(key)
+        if stored is None:
+            self.project.store.put(key, stored := extract())
+        return stored
+
+    def derived(self, kind: str, extract: Callable[[], Value]) -> Value:
+        """Like `facts`, for use from another module's check, which any edit to this file then invalidates."""
+        self.project.tracker.reading.add(f"!{self.path}")
+        if kind not in (known := vars(self).setdefault("_derived", {})):
+            known[kind] = self.facts(kind, extract)
+        value: Value = known[kind]
+        return value
+
+    @cached_property
+    def _imports(self) -> tuple[Import, ...]:
+        return self.facts(IMPORTS, lambda: extract_imports(self.tree, self.source))
+
+    @cached_property
+    def _definitions(self) -> dict[str, Definition]:
+        return self.facts(DEFINITIONS, lambda: extract_definitions(self.tree, self._imports))
+
+    def _note_read(self, name: str) -> None:
+        self.project.tracker.reading.update((self.path, f"{self.path}:{name}"))
+
+    @property
+    def imports(self) -> tuple[Import, ...]:
+        self.project.tracker.reading.add(f"{self.path}:{IMPORTS}")
+        return self._imports
+
+    @property
+    def definitions(self) -> dict[str, Definition]:
+        self._note_read(DEFINITIONS)
+        return self._definitions
+
+    def definition(self, name: str) -> Definition | None:
+        self._note_read(name)
+        return self._definitions.get(name)
+
+    def violation(
+        self,
+        at: Any,
+        symbol: str,
+        message: str,
+        remediation: Iterable[str],
+        severity: str = ERROR,
+        causes: Iterable["Module"] = (),
+    ) -> Violation:
+        """A violation at a syntax node, at an Import, or at a line number."""
+        if isinstance(at, int):
+            line, start, end = at, -1, 0
+        elif isinstance(at, Import):
+            line, start, end = at.position
+        else:
+            line, start, end = at.lineno, at.col_offset, at.end_col_offset if at.end_lineno == at.lineno else 0
+        text = self.lines[line - 1].rstrip() if 0 < line <= len(self.lines) else ""
+        # `ast` counts bytes; people and editors count characters.
+        encoded = text.encode()
+        column = len(encoded[:start].decode(errors="ignore")) if start >= 0 else len(text) - len(text.lstrip())
+        end_column = len(encoded[:end].decode(errors="ignore")) if end else len(text)
+        others = tuple(sorted({module.path for module in causes} - {self.path}))
+        steps = tuple(remediation)
+        return Violation(
+            self.path, line, column + 1, symbol, message, steps, severity, text[:500], end_column + 1, others
+        )

@@ -1,0 +1,178 @@
+"""A project's Python files at one moment, and how they import each other."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from goalgate.config.policy import Policy
+from goalgate.core.files import digest, read_bytes
+from goalgate.source.layout import Layout
+from goalgate.source.listing import Signature, list_files, signature
+from goalgate.source.store import Store
+from goalgate.source.tracking import Tracker
+
+if TYPE_CHECKING:
+    from goalgate.source.facts import Import
+    from goalgate.source.module import Module
+
+MAX_BYTES = 5_000_000
+# Words whose presence is noted as a file is read, so that a search of the project parses only likely files.
+MARKERS = (b"Protocol", b"Factory", b"goalgate:")
+_PARSED_BYTES_KEPT = 2_000_000
+
+# A file's signature, the digest of its content, and one bit for each marker in it.
+FileState = tuple[Signature, str, int]
+
+
+class Project:
+    """`proposed` stands in for files' content, with None for a deletion; `only` narrows the files to those named;
+    `like` lends its layout.
+    """
+
+    def __init__(
+        self,
+        root: str,
+        policy: Policy,
+        store: Store,
+        proposed: Mapping[str, bytes | None] = {},
+        only: Collection[str] | None = None,
+        like: "Project | None" = None,
+    ) -> None:
+        self.root, self.policy, self.store, self.proposed = root, policy, store, proposed
+        self.tracker = Tracker()
+        # Set when a file turns out to have changed since its digest was taken.
+        self.raced = False
+        self._modules: dict[str, Module] = {}
+        self._parsed: deque[tuple[Module, int]] = deque()
+        self._parsed_bytes = 0
+        paths = list_files(root, policy.exclude, store)
+        if proposed or only is not None:
+            wanted = {path for path in paths if only is None or path in only} | set(proposed)
+            paths = sorted(path for path in wanted if proposed.get(path, b"") is not None)
+        self.files = self._read_states([path for path in paths if path.endswith(".py")])
+        stamp = digest(
+            "\0".join(paths).encode(errors="replace"), policy.source_roots, policy.layers, policy.test_naming
+        )
+        detected = (like.layout, []) if like else store.remember("layout", stamp, lambda: _detect(paths, policy))
+        self.layout: Layout = detected[0]
+        self.notes: list[str] = detected[1]
+
+    def _read_states(self, paths: list[str]) -> dict[str, FileState]:
+        known: dict[str, FileState] = self.store.get("files") or {}
+        states = {}
+        now, prefix = time.time_ns(), self.root + os.sep
+        for path in paths:
+            current = None if path in self.proposed else signature(prefix + path, now)
+            state = known.get(path)
+            if not (current and state and state[0] == current):
+                content = self._content(path)
+                state = current, digest(content), sum(1 << bit for bit, word in enumerate(MARKERS) if word in content)
+            states[path] = state
+        # An unsettled file is read every time anyway, so it alone is no reason to write.
+        if len(states) != len(known) or any(
+            state[0] and state is not known.get(path) for path, state in states.items()
+        ):
+            self.store.put("files", states)
+        return states
+
+    def _content(self, path: str) -> bytes:
+        content = self.proposed[path] if path in self.proposed else read_bytes(f"{self.root}/{path}", MAX_BYTES)
+        return content or b""
+
+    def read(self, path: str) -> bytes:
+        if path not in self.files:
+            return b""
+        content = self._content(path)
+        self.raced |= digest(content) != self.files[path][1]
+        return content
+
+    def note_parsed(self, module: "Module") -> None:
+        """Keeps the latest trees only: they take some thirty times the memory of their source."""
+        self._parsed.append((module, len(module.source)))
+        self._parsed_bytes += len(module.source)
+        while self._parsed_bytes > _PARSED_BYTES_KEPT and len(self._parsed) > 8:
+            oldest, size = self._parsed.popleft()
+            oldest.release()
+            self._parsed_bytes -= size
+
+    def module(self, path: str) -> "Module":
+        if path not in self._modules:
+            # A run that finds every result in the cache never pays for the parser.
+            from goalgate.source.module import Module
+
+            self._modules[path] = Module(self, path)
+        return self._modules[path]
+
+    def modules(self, *layers: str) -> list["Module"]:
+        """Every module, or those of some layers."""
+        self.tracker.reading.add("#files")
+        return [self.module(path) for path in self.files if not layers or self.layout.layer_of(path) in layers]
+
+    def mentioning(self, marker: bytes) -> list["Module"]:
+        bit = 1 << MARKERS.index(marker)
+        self.tracker.reading.add(f"#{bit}")
+        return [self.module(path) for path, state in self.files.items() if state[2] & bit]
+
+    @cached_property
+    def folders(self) -> set[str]:
+        return folders_of(self.files)
+
+    def at(self, stem: str) -> "Module | None":
+        """The module or package at a path without `.py`. A folder with no `__init__.py` is an empty package."""
+        self.tracker.reading.add(f"?{stem}")
+        package = f"{stem}/__init__.py" if stem else "__init__.py"
+        if package in self.files:
+            return self.module(package)
+        if f"{stem}.py" in self.files:
+            return self.module(f"{stem}.py")
+        return self.module(package) if stem in self.folders else None
+
+    def locate(self, name: str, importer: "Module | None" = None, level: int = 0) -> "tuple[Module, str] | None":
+        """The deepest module of the project on the way to a dotted name, and what is left of the name."""
+        parts = name.split(".") if name else []
+        here = importer.path.split("/")[:-1] if importer else []
+        if level:
+            starts = ["".join(f"{part}/" for part in here[: len(here) - level + 1])] if level <= len(here) + 1 else []
+        else:
+            starts = list(self.layout.import_roots.get(parts[0], ())) if parts else []
+            if importer and len(starts) > 1:
+                starts.sort(key=lambda root: -len(os.path.commonpath([f"/{root}", f"/{importer.path}"])))
+            if importer and not starts and importer.is_test:
+                # pytest puts a test's folder on sys.path, so its helpers are imported by their bare names.
+                starts = ["/".join(here[:end]) + "/" for end in range(len(here), 0, -1)]
+                starts = [start for start in starts if self.layout.is_test(start) and not self._is_package(start)]
+        for length in range(len(parts), -1 if level else 0, -1):
+            for start in starts:
+                if found := self.at((start + "/".join(parts[:length])).rstrip("/")):
+                    return found, ".".join(parts[length:])
+        return None
+
+    def _is_package(self, folder: str) -> bool:
+        self.tracker.reading.add(f"?{folder[:-1]}")
+        return f"{folder}__init__.py" in self.files
+
+    def target_of(self, importer: "Module", known: "Import") -> "tuple[Module, str] | None":
+        """The module that an import loads, and the name that it takes from there; None if it is not ours."""
+        return self.locate(".".join(filter(None, (known.module, known.name))), importer, known.level)
+
+    def save(self) -> None:
+        if not self.raced:
+            self.store.save([state[1] for state in self.files.values()])
+
+
+def folders_of(paths: Collection[str]) -> set[str]:
+    found = {""}
+    for folder in {path.rpartition("/")[0] for path in paths}:
+        while folder not in found:
+            found.add(folder)
+            folder = folder.rpartition("/")[0]
+    return found
+
+
+def _detect(paths: list[str], policy: Policy) -> tuple[Layout, list[str]]:
+    from goalgate.source.detection import build_layout
+
+    return build_layout(paths, policy)

@@ -1,0 +1,132 @@
+"""Keeps each check's violations for each file, and works out which of them an edit has made stale."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from goalgate.core.parallel import spread
+from goalgate.core.violation import Violation
+from goalgate.source.project import MARKERS, Project, folders_of
+from goalgate.source.tracking import invalidated
+
+if TYPE_CHECKING:
+    from goalgate.source.module import Module
+
+Judge = Callable[["Module"], list[Violation]]
+Reads = dict[str, tuple[str, ...]]
+
+# Past this many edited files, comparing each one's old and new facts costs more than it saves.
+_MOST_COMPARED = 30
+_MOST_UNITS = 64
+
+
+class _Unit(NamedTuple):
+    """One check with one set of options."""
+
+    violations: dict[str, list[Violation]]
+    reads: Reads
+    unjudged: set[str]
+
+
+class _State(NamedTuple):
+    stamp: object
+    # Each file's digest and markers when the results were brought up to date.
+    files: dict[str, tuple[str, int]]
+    units: dict[str, _Unit]
+    # What each memoised query read.
+    queries: Reads
+
+
+def judge_modules(project: Project, judges: Mapping[str, Callable[[], Judge]]) -> dict[str, list[Violation]]:
+    """Each unit's violations over the whole project. A unit's judge is loaded only if it has files to judge."""
+    files = {path: state[1:] for path, state in project.files.items()}
+    stamp = project.layout, project.policy.io_packages, project.policy.test_naming
+    state: _State | None = project.store.get("results")
+    if state is None or state.stamp != stamp or len(state.units) > _MOST_UNITS:
+        state = _State(stamp, files, {}, {})
+    is_current = state.files == files
+    if not is_current:
+        _invalidate(project, state, files)
+    units = {name: state.units.setdefault(name, _Unit({}, {}, set(files))) for name in judges}
+    waiting = {name: (judges[name](), unit.unjudged) for name, unit in units.items() if unit.unjudged}
+    if waiting:
+        paths = sorted(set().union(*(unjudged for _, unjudged in waiting.values())))
+        for judged, queries, facts, raced in spread(paths, partial(_judge, project, waiting)):
+            for name, path, violations, reads in judged:
+                if violations:
+                    units[name].violations[path] = violations
+                if reads:
+                    units[name].reads[path] = reads
+            state.queries.update(queries)
+            project.store.unsaved.update(facts)
+            project.raced |= raced
+        for unit in units.values():
+            unit.unjudged.clear()
+    if waiting or not is_current:
+        project.store.put("results", state._replace(files=files))
+    return {name: [found for listed in unit.violations.values() for found in listed] for name, unit in units.items()}
+
+
+def _judge(
+    project: Project, waiting: Mapping[str, tuple[Judge, set[str]]], paths: Iterator[str]
+) -> tuple[list[tuple[str, str, list[Violation], tuple[str, ...]]], Reads, dict[str, bytes], bool]:
+    judged = []
+    for path in paths:
+        module = project.module(path)
+        for name, (judge, unjudged) in waiting.items():
+            if path in unjudged:
+                violations, reads = project.tracker.record(partial(judge, module))
+                if violations or reads:
+                    # An edit to the file itself makes its results stale in any case.
+                    judged.append((name, path, violations, tuple([key for key in reads if not key.startswith(path)])))
+        module.release()
+    return judged, project.tracker.reads_of, project.store.unsaved, project.raced
+
+
+def _invalidate(project: Project, state: _State, files: dict[str, tuple[str, int]]) -> None:
+    old = state.files
+    edited = [path for path, now in files.items() if old.get(path, now) != now]
+    come_or_gone = files.keys() ^ old.keys()
+    keys = {f"!{path}" for path in edited} | {key for path in come_or_gone for key in _all(path)}
+    for path in edited:
+        keys.update(_changed_facts(project, path, old[path][0]) if len(edited) <= _MOST_COMPARED else _all(path))
+    for path in (*edited, *come_or_gone):
+        flipped = old.get(path, ("", 0))[1] ^ files.get(path, ("", 0))[1]
+        keys.update(f"#{1 << bit}" for bit in range(len(MARKERS)) if flipped & 1 << bit)
+    if come_or_gone:
+        stems = {path.removesuffix(".py").removesuffix("__init__").rstrip("/") for path in come_or_gone}
+        stems |= {path.removesuffix(".py") for path in come_or_gone}
+        keys |= {"#files", *(f"?{stem}" for stem in stems | (folders_of(old) ^ project.folders))}
+    stale = invalidated(keys, state.queries)
+    for token in stale & state.queries.keys():
+        del state.queries[token]
+    for unit in state.units.values():
+        for path in (
+            *edited,
+            *come_or_gone,
+            *(path for path, reads in unit.reads.items() if not stale.isdisjoint(reads)),
+        ):
+            unit.violations.pop(path, None)
+            unit.reads.pop(path, None)
+            (unit.unjudged.add if path in files else unit.unjudged.discard)(path)
+
+
+def _all(path: str) -> list[str]:
+    """The keys that stand for any of a file's definitions, for its imports, and for its content."""
+    return [path, f"{path}:<imports>", f"!{path}"]
+
+
+def _changed_facts(project: Project, path: str, old_digest: str) -> list[str]:
+    from goalgate.source.module import DEFINITIONS, IMPORTS
+
+    module = project.module(path)
+    imports = project.store.get(f"{old_digest}/{IMPORTS}")
+    definitions = project.store.get(f"{old_digest}/{DEFINITIONS}")
+    same_imports = imports is not None and [k[:-1] for k in imports] == [k[:-1] for k in module.imports]
+    keys = [] if same_imports else [IMPORTS]
+    if definitions is None:
+        return [path, *(f"{path}:{key}" for key in keys)]
+    now = module.definitions
+    names = [name for name in definitions.keys() | now.keys() if repr(definitions.get(name)) != repr(now.get(name))]
+    keys += [DEFINITIONS, *names] if names or list(definitions) != list(now) else []
+    return [f"{path}:{key}" for key in keys]

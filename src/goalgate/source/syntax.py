@@ -1,0 +1,131 @@
+"""Small questions about syntax trees that many checks ask."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+# A type as written: its dotted name, then its arguments. `A | B` is ("|", ("A",), ("B",)).
+TypeExpression = tuple[Any, ...]
+
+_BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+
+
+def dotted(node: ast.AST | None) -> str:
+    """`a.b.c` as text; empty for any other expression."""
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else ""
+
+
+def last_name(node: ast.AST | None) -> str:
+    """The final identifier of a name, an attribute, or a call of one."""
+    if isinstance(node, ast.Call):
+        node = node.func
+    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def string_of(node: ast.AST | None) -> str | None:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def walk(node: ast.AST, into_scopes: bool = True) -> list[ast.AST]:
+    """The node and all below it, parents first. Twice as quick as `ast.walk`, which is a generator of generators."""
+    found = [node]
+    for current in found:
+        if not into_scopes and current is not node and isinstance(current, _SCOPES):
+            continue
+        for field in current._fields:
+            child = getattr(current, field, None)
+            if type(child) is list:
+                found += [item for item in child if isinstance(item, ast.AST)]
+            elif field != "ctx" and isinstance(child, ast.AST):
+                found.append(child)
+    return found
+
+
+def inner_statements(node: ast.AST) -> list[Any]:
+    """The statements, handlers and cases directly inside a compound statement."""
+    return [inner for block in _BLOCKS for inner in getattr(node, block, ())]
+
+
+def statements(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements of one scope in order, through `if`, `try` and loops but not into definitions."""
+    waiting = list(body)[::-1]
+    while waiting:
+        yield (statement := waiting.pop())
+        if not isinstance(statement, _SCOPES) and hasattr(statement, "body") | hasattr(statement, "cases"):
+            waiting += inner_statements(statement)[::-1]
+
+
+def definitions_in(body: Iterable[ast.stmt], prefix: str = "") -> Iterator[tuple[str, FunctionNode | ast.ClassDef]]:
+    """Every function and class outside a function, with its name inside the module."""
+    for statement in statements(body):
+        if isinstance(statement, FunctionNode | ast.ClassDef):
+            yield prefix + statement.name, statement
+            if isinstance(statement, ast.ClassDef):
+                yield from definitions_in(statement.body, f"{prefix}{statement.name}.")
+
+
+def methods_of(node: ast.ClassDef) -> list[FunctionNode]:
+    return [statement for statement in statements(node.body) if isinstance(statement, FunctionNode)]
+
+
+def parameters_of(function: FunctionNode | ast.Lambda) -> list[tuple[ast.arg, ast.expr | None]]:
+    """Each named parameter with its default."""
+    arguments = function.args
+    positional = arguments.posonlyargs + arguments.args
+    defaults = [None] * (len(positional) - len(arguments.defaults)) + arguments.defaults
+    return list(zip(positional + arguments.kwonlyargs, defaults + arguments.kw_defaults, strict=True))
+
+
+def assigned(statement: ast.AST) -> list[tuple[ast.expr, ast.expr]]:
+    """The (target, value) pairs of an assignment; none for any other statement."""
+    if isinstance(statement, ast.Assign):
+        return [(target, statement.value) for target in statement.targets]
+    if isinstance(statement, ast.AnnAssign | ast.NamedExpr) and statement.value:
+        return [(statement.target, statement.value)]
+    # A `type` statement, whose node class Python 3.11 lacks.
+    return [(statement.name, statement.value)] if type(statement).__name__ == "TypeAlias" else []  # type: ignore[attr-defined]
+
+
+def real_body(node: FunctionNode | ast.ClassDef | ast.Module) -> list[ast.stmt]:
+    """A body without its docstring, `pass` and `...`."""
+    return [
+        statement
+        for statement in node.body
+        if not isinstance(statement, ast.Pass)
+        and not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
+    ]
+
+
+def only_raises_not_implemented(function: FunctionNode) -> bool:
+    match real_body(function):
+        case [ast.Raise(exc=error)] | [ast.Assign(value=ast.Constant() | ast.JoinedStr()), ast.Raise(exc=error)]:
+            return last_name(error) in ("NotImplementedError", "NotImplemented")
+    return False
+
+
+def is_stub(function: FunctionNode) -> bool:
+    return not real_body(function) or only_raises_not_implemented(function)
+
+
+def type_expression(node: ast.AST | None, depth: int = 0) -> TypeExpression:
+    if node is None or depth > 40:
+        return ()
+    if name := dotted(node):
+        return (name,)
+    if isinstance(node, ast.Subscript):
+        arguments = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        return (dotted(node.value), *(type_expression(argument, depth + 1) for argument in arguments))
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
+        return ("|", type_expression(node.left, depth + 1), type_expression(node.right, depth + 1))
+    if text := string_of(node):
+        try:
+            return type_expression(ast.parse(f"({text})", mode="eval").body, depth + 1)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return ()
+    return ()

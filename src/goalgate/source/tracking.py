@@ -1,0 +1,46 @@
+"""Records what each result was computed from, so that an edit invalidates only what read it."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+Value = TypeVar("Value")
+
+
+class Tracker:
+    """Keys are strings: a fact (`path:name`), a file's existence (`?path`), or the token of a memoised query."""
+
+    def __init__(self) -> None:
+        self.reading: set[str] = set()
+        self.values: dict[str, Any] = {}
+        self.reads_of: dict[str, tuple[str, ...]] = {}
+
+    def record(self, compute: Callable[[], Value]) -> tuple[Value, set[str]]:
+        outer, self.reading = self.reading, set()
+        try:
+            return compute(), self.reading
+        finally:
+            self.reading = outer
+
+    def memoised(self, token: str, compute: Callable[[], Value]) -> Value:
+        if token not in self.values:
+            self.values[token], reads = self.record(compute)
+            self.reads_of[token] = tuple(reads)
+        self.reading.add(token)
+        value: Value = self.values[token]
+        return value
+
+
+def invalidated(changed: Iterable[str], reads_of: dict[str, tuple[str, ...]]) -> set[str]:
+    """The changed keys, and every token computed from one, however indirectly."""
+    stale = set(changed)
+    waiting = [token for token, reads in reads_of.items() if not stale.isdisjoint(reads)]
+    readers: dict[str, list[str]] = {}
+    for token, reads in reads_of.items() if waiting else ():
+        for key in reads:
+            if key in reads_of:
+                readers.setdefault(key, []).append(token)
+    while waiting:
+        if (token := waiting.pop()) not in stale:
+            stale.add(token)
+            waiting += readers.get(token, ())
+    return stale

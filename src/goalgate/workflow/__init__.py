@@ -1,0 +1,1 @@
+"""The goal net, its firing rule, and what moves a change through it."""

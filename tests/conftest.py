@@ -1,0 +1,7 @@
+import pytest
+from harness import Repo
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo(tmp_path / "project")
