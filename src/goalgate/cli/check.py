@@ -26,6 +26,7 @@ def check(
     places = [_existing(session, path) for path in paths]
     project = session.project(only=_staged(session.root) if staged else None)
     report = judge(project, [*session.policy.checks_of(gate or [DEFAULT_GATE] * (not check)), *check])
+    report = report._replace(unfolded=len(check) == 1 and not gate)
     if not places or "" in places:
         return report
     return _with(report, [v for v in report.violations if any(within(v.path, place, "/") for place in places)])

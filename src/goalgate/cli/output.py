@@ -1,5 +1,6 @@
 """The error boundary, and the way out for every report."""
 
+import os
 import sys
 from collections.abc import Callable
 from typing import NoReturn
@@ -7,7 +8,9 @@ from typing import NoReturn
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import write_atomically
 from goalgate.core.verdict import CANNOT_JUDGE, EXIT_CODES, Report
-from goalgate.reports.formats import render, require_format
+from goalgate.reports.formats import FORMATS, HOSTED, render, require_format
+from goalgate.reports.progress import progress
+from goalgate.reports.terminal import terminal_of
 
 
 def guarded(work: Callable[[], Report]) -> Report:
@@ -36,24 +39,59 @@ def _log_crash() -> str:
 
 def deliver(work: Callable[[], Report], format: str = "text", output: str | None = None) -> NoReturn:
     """Do a command's work, print its report, and exit with its verdict."""
+    sys.exit(EXIT_CODES[publish(work, format, output).verdict])
 
+
+def publish(work: Callable[[], Report], format: str = "text", output: str | None = None) -> Report:
     def checked() -> Report:
         require_format(format)
-        return work()
+        with progress("working"):
+            return work()
 
-    def written() -> Report:
-        write_atomically(output or "", render(format, report).encode(errors="backslashreplace"))
+    def sent() -> Report:
+        if format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+            with open(summary, "a", encoding="utf-8") as file:
+                file.write(render("markdown", report))
+        if output or format != "text":
+            rendered = render(format, _from_repository_top(report) if format in HOSTED else report)
+            write(rendered, output)
         return report
 
     report = guarded(checked)
-    if report.error.startswith("unknown format"):
-        format, output = "text", None
-    if output:
-        report, shown = guarded(written), "text"
-    else:
-        shown = format
-    (sys.stderr if report.error and shown == "text" else sys.stdout).write(render(shown, report))
-    sys.exit(EXIT_CODES[report.verdict])
+    concluded = guarded(sent) if format in FORMATS else report
+    if output or format == "text" or format not in FORMATS or concluded is not report:
+        from goalgate.reports import text
+
+        stream = sys.stderr if concluded.error else sys.stdout
+        stream.write(text.render(concluded, terminal_of(stream)))
+    return concluded
+
+
+def write(content: str, output: str | None) -> None:
+    if not output:
+        sys.stdout.write(content)
+        return
+    encoded = content.encode(errors="backslashreplace")
+    try:
+        if os.path.exists(output) and not os.path.isfile(output):
+            # A device or a pipe is written to, never replaced.
+            with open(output, "wb") as file:
+                file.write(encoded)
+        else:
+            write_atomically(output, encoded)
+    except OSError as error:
+        raise CannotJudge(f"cannot write the report: {error.strerror}", output) from None
+
+
+def _from_repository_top(report: Report) -> Report:
+    from goalgate.config.policy import find_root
+    from goalgate.core.git import git_folder
+    from goalgate.runners.snapshots import Repository
+
+    if not report.violations or not git_folder(root := find_root(os.path.realpath(os.getcwd()))):
+        return report
+    prefix = Repository(root).prefix
+    return report._replace(violations=[v._replace(path=v.path and prefix + v.path) for v in report.violations])
 
 
 def show(work: Callable[[], str]) -> None:

@@ -33,3 +33,5 @@ class Report(NamedTuple):
     state: Sequence[str] | None = None
     goals: GoalView | None = None
     next_step: str = ""
+    # One check was asked for by name, so the text lists all that it found.
+    unfolded: bool = False

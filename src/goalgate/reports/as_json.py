@@ -1,10 +1,10 @@
 """One JSON object: the stable interface for programs."""
 
-import json
 from typing import Any
 
 from goalgate.core.verdict import GoalView, Report
 from goalgate.core.violation import Violation
+from goalgate.reports.escaping import json_text
 
 SCHEMA_VERSION = 1
 _FIELDS = (
@@ -34,7 +34,7 @@ def render(report: Report) -> str:
         data["error"] = report.error
     if report.state is not None:
         data |= {"state": report.state, "goals": report.goals and _goal_data(report.goals), "next": report.next_step}
-    return json.dumps(data) + "\n"
+    return json_text(data)
 
 
 def violation_data(violation: Violation) -> dict[str, Any]:

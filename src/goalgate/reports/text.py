@@ -1,21 +1,72 @@
-"""The report for people and agents."""
+"""The report for people and agents: violations by check, then the goals, the verdict and the next step."""
 
-from goalgate.core.verdict import GoalView, Report
+from collections.abc import Iterator, Sequence
+
+from goalgate.checks.registry import CHANGE, CHECKS
+from goalgate.core.verdict import PASS, Report
+from goalgate.core.violation import ERROR, Violation
+from goalgate.reports.escaping import lines_of, log_lines, printable
+from goalgate.reports.excerpts import marked_lines
+from goalgate.reports.goal_tree import tree_lines
+from goalgate.reports.terminal import BLUE, BOLD, CYAN, DIM, GREEN, PIPE, RED, YELLOW, Terminal
+from goalgate.reports.wording import by_check, counted, label, place, steps, summary
+
+# A check with more violations than the first number shows only the second.
+_FOLD_ABOVE, _SHOWN_WHEN_FOLDED = 10, 5
+_FILES_NAMED = 3
 
 
-def render(report: Report) -> str:
-    lines = [f"error: {report.error}"] if report.error else []
-    for violation in report.violations:
-        lines += [f"{violation.severity}[{violation.check}]: {violation.message}"]
-        lines += [
-            f"  {violation.path}:{violation.line}:{violation.column}",
-            f"  {violation.line} | {violation.excerpt}",
-        ]
-        lines += [f"  {number}. {step}" for number, step in enumerate(violation.remediation, 1)]
-    lines += _tree(report.goals, "") if report.goals else []
-    return "\n".join([*lines, *report.notes, report.verdict, report.next_step]).rstrip() + "\n"
+def render(report: Report, terminal: Terminal = PIPE) -> str:
+    blocks: list[list[str]] = []
+    for group in by_check(report.violations).values():
+        shown = group if report.unfolded or len(group) <= _FOLD_ABOVE else group[:_SHOWN_WHEN_FOLDED]
+        blocks += [violation_lines(violation, terminal) for violation in shown]
+        if folded := group[len(shown) :]:
+            blocks.append(terminal.painted(BOLD, _fold(folded, report), rest="  "))
+    if report.goals:
+        blocks.append(list(tree_lines(report.goals, terminal)))
+    blocks.append(closing_lines(report, terminal))
+    return "\n".join(log_lines(block) for block in blocks)
 
 
-def _tree(goal: GoalView, indent: str) -> list[str]:
-    below = [line for child in goal.children for line in _tree(child, indent + "  ")]
-    return [f"{indent}{goal.name} {goal.status} {goal.detail}", *below]
+def violation_lines(violation: Violation, terminal: Terminal = PIPE) -> list[str]:
+    style = RED if violation.severity == ERROR else YELLOW
+    headline, *details = lines_of(violation.message)
+    tag = printable(f"{violation.severity}[{label(violation)}]")
+    opening, *continued = terminal.wrap(f"{tag}: {headline}", rest="    ")
+    lines = [terminal.paint(style, opening[: len(tag)]) + terminal.paint(BOLD, opening[len(tag) :])]
+    lines += [terminal.paint(BOLD, line) for line in continued]
+    if violation.path:
+        lines.append("  " + terminal.paint(BLUE, terminal.encodable(printable(place(violation)))))
+    number = f"{violation.line if violation.excerpt.strip() else '':>5}"
+    margin = terminal.paint(DIM, f"{'':{len(number)}} |")
+    if violation.excerpt.strip():
+        source, carets = marked_lines(violation, terminal, len(number) + 3)
+        lines.append(f"{terminal.paint(DIM, f'{number} |')} {source}")
+        lines += [f"{margin} {terminal.paint(style, carets)}"] * bool(carets)
+    lines += [f"{margin} {terminal.encodable(line)}".rstrip() for line in details]
+    return lines + [line for step in steps(violation) for line in _paragraph(step, terminal, "", "  ", "     ")]
+
+
+def closing_lines(report: Report, terminal: Terminal = PIPE) -> list[str]:
+    lines = [line for note in report.notes for line in _paragraph(f"note: {note}", terminal, DIM)]
+    # With nothing found, a goal tree or a next step says more than "Passed" would.
+    if report.verdict != PASS or report.violations or report.state is None or any(report.held_back.values()):
+        lines += _paragraph(summary(report), terminal, GREEN if report.verdict == PASS else RED)
+    if report.next_step:
+        lines += _paragraph(f"Next: {report.next_step}", terminal, CYAN)
+    return lines or [summary(report)]
+
+
+def _paragraph(text: str, terminal: Terminal, style: str, first: str = "", rest: str = "  ") -> Iterator[str]:
+    for number, line in enumerate(lines_of(text)):
+        yield from terminal.painted(style, line, rest if number else first, rest)
+
+
+def _fold(folded: Sequence[Violation], report: Report) -> str:
+    check = folded[0].check
+    paths = list(dict.fromkeys(violation.path for violation in folded if violation.path))
+    where = counted(len(paths), "file") if len(paths) > _FILES_NAMED else ", ".join(paths)
+    is_static = CHECKS[check].scope != CHANGE if check in CHECKS else report.state is None
+    how = f"`goalgate check --check {check}` shows" if is_static else "`--format concise` lists"
+    return printable(f"... and {len(folded):,} more of {check}{where and ' in '}{where}; {how} them all.")
