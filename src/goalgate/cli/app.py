@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from goalgate import __version__
+from goalgate.checks.registry import CHECKS
 from goalgate.cli.options import Config, Format, Output
 from goalgate.cli.output import deliver
 from goalgate.core.errors import CannotJudge
@@ -43,7 +44,9 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def goalgate(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
 ) -> None:
     """Advance or block a change to a Python repository, by deterministic gates.
 
@@ -55,8 +58,11 @@ def goalgate(
 def check(
     paths: Annotated[list[str] | None, typer.Argument(help="Report only on these files and folders.")] = None,
     gate: Annotated[list[str] | None, typer.Option(metavar="ID", help="Run this gate's checks.")] = None,
-    check: Annotated[list[str] | None, typer.Option(metavar="ID", help="Run this check.")] = None,
+    check: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Run this check.", autocompletion=lambda: list(CHECKS))
+    ] = None,
     staged: Annotated[bool, typer.Option("--staged", help="Leave out files that are not in git's index.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Check again whenever a file changes.")] = False,
     config: Config = None,
     format: Format = "text",
     output: Output = None,
@@ -64,7 +70,14 @@ def check(
     """Run the static checks."""
     from goalgate.cli import check as command
 
-    deliver(lambda: command.check(paths or (), gate or (), check or (), staged, config), format, output)
+    def work() -> Report:
+        return command.check(paths or (), gate or (), check or (), staged, config)
+
+    if watch:
+        from goalgate.cli.watch import watch as keep_checking
+
+        keep_checking(work, config, format, output)
+    deliver(work, format, output)
 
 
 @app.command(rich_help_panel=CODE)

@@ -1,0 +1,1 @@
+"""Takes orders, and thanks the customer in a language model's words."""
