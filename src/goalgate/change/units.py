@@ -1,0 +1,199 @@
+"""A module's definitions in a form that leaves out all that is not behaviour, and keeps names apart from shape."""
+
+import ast
+from collections.abc import Iterable
+from functools import cached_property
+
+from goalgate.source.module import Module
+from goalgate.source.symbols import Class, Defined, External, Function, resolve
+from goalgate.source.syntax import FunctionNode, assigned, dotted, last_name, walk
+
+MODULE_CODE = "<module>"
+# The kinds of name: a definition's key; an attribute or keyword; where one is declared; a dotted string.
+REFERENCE, WORD, PARAMETER, FIELD, TEXT = "reference", "word", "parameter", "field", "text"
+
+_IGNORED_FIELDS = ("ctx", "annotation", "returns", "type_comment", "type_params", "kind")
+_METADATA = ("__all__", "__version__", "__author__", "__doc__")
+_TYPE_MAKERS = ("TypeVar", "ParamSpec", "TypeVarTuple")
+_TYPING_DECORATORS = ("override", "final")
+
+
+class Unit:
+    """A function, a class without its methods, a variable, or the rest of a module's code."""
+
+    def __init__(self, module: Module, name: str, nodes: list[ast.stmt], owner: "Unit | None" = None) -> None:
+        self.module, self.name, self.nodes, self.owner = module, name, nodes, owner
+        self.key, self.leaf, self.node = f"{module.path}:{name}", name.rpartition(".")[2], nodes[0]
+        self.names: list[tuple[str, str]] = []
+        self.members: list[Unit] = []
+        self._parts: list[str] = []
+        self._locals: dict[str, int] = {}
+        for node in nodes:
+            self._add_definition(node)
+        self.shape = tuple(self._parts)
+
+    @cached_property
+    def family(self) -> list["Unit"]:
+        return [self, *(unit for member in self.members for unit in member.family)]
+
+    def _add_definition(self, node: ast.stmt) -> None:
+        if isinstance(node, ast.ClassDef):
+            self._add(["class", _decorators(node), [b for b in node.bases if not _is_generic(b)], node.keywords])
+            self.members = _group(
+                self.module, [s for s in node.body if isinstance(s, FunctionNode | ast.ClassDef)], self
+            )
+            for statement in node.body:
+                if isinstance(statement, ast.AnnAssign) and not statement.value:
+                    # In a data class or a model, a bare annotation is a field.
+                    self._add_field(statement.target, None) if node.bases or node.decorator_list else None
+                elif pairs := assigned(statement):
+                    self._add_field(*pairs[0])
+                elif not isinstance(statement, FunctionNode | ast.ClassDef) and not _is_inert(statement):
+                    self._add(statement)
+        elif isinstance(node, FunctionNode):
+            self._locals = _locals_of(node)
+            self._add([type(node).__name__, _decorators(node), node.args, node.body])
+        elif self.name == MODULE_CODE:
+            self._add(node)
+        else:
+            self._locals = _locals_of(value := assigned(node)[0][1])
+            self._add(["variable", value])
+
+    def _add_field(self, target: ast.expr, value: ast.expr | None) -> None:
+        self._name(FIELD, ast.unparse(target))
+        self._add(value)
+
+    def _name(self, kind: str, name: str) -> None:
+        self._parts.append(kind)
+        self.names.append((kind, name))
+
+    def _add(self, start: object) -> None:
+        waiting = [start]
+        while waiting:
+            waiting += self._expand(waiting.pop())[::-1]
+
+    def _expand(self, node: object) -> list[object]:
+        """Records a node, and returns what lies below it."""
+        match node:
+            case list():
+                kept = [item for item in node if not (isinstance(item, ast.stmt) and _is_inert(item))]
+                return [f"[{len(kept)}", *kept]
+            case ast.Name() | ast.Attribute() if self._add_name(node):
+                return []
+            case ast.Attribute(value=holder, attr=attribute):
+                is_declared = isinstance(node.ctx, ast.Store) and dotted(holder) in ("self", "cls")
+                self._name(FIELD if is_declared else WORD, attribute)
+                return [holder]
+            case ast.arg(arg=name):
+                self._name(PARAMETER, name)
+                return []
+            case ast.keyword(arg=str(name), value=value):
+                self._name(WORD, name)
+                return [value]
+            case ast.AnnAssign(target=target, value=value):
+                return ["Assign", [target], value]
+            case ast.Call(func=callee, args=[_, value]) if dotted(callee) in ("cast", "typing.cast"):
+                return [value]
+            case ast.Constant(value=str(text)) if all(part.isidentifier() for part in text.split(".")):
+                self._name(TEXT, text)
+                return []
+            case ast.Constant(value=constant):
+                return [repr(constant)]
+            case ast.AST():
+                fields = [(field, getattr(node, field, None)) for field in node._fields if field not in _IGNORED_FIELDS]
+                kept = [self._locals.get(value, value) if field == "name" else value for field, value in fields]  # type: ignore[arg-type]
+                return [type(node).__name__, *kept]
+        self._parts.append(str(node))
+        return []
+
+    def _add_name(self, node: ast.Name | ast.Attribute) -> bool:
+        """Records a name as what it really is. An attribute of something else is left to the caller."""
+        name = dotted(node)
+        first = name.partition(".")[0]
+        symbol = resolve(self.module, name) if name and first not in self._locals else None
+        if isinstance(symbol, External):
+            self._parts.append(symbol.replace("collections.abc.", "typing."))
+        elif isinstance(symbol, Defined):
+            self._name(REFERENCE, symbol.key)
+        elif isinstance(node, ast.Attribute):
+            return False
+        elif name in self._locals:
+            self._parts.append(f"local {self._locals[name]}")
+        elif isinstance(symbol, Module):
+            self._name(TEXT, symbol.name)
+        else:
+            self._name(WORD, name)
+        return True
+
+
+def units_of(module: Module) -> list[Unit]:
+    return _group(module, module.tree.body, None)
+
+
+def _group(module: Module, body: Iterable[ast.stmt], owner: Unit | None) -> list[Unit]:
+    grouped: dict[str, list[ast.stmt]] = {}
+    for statement in body:
+        targets = [target for target, _ in assigned(statement)]
+        if isinstance(statement, FunctionNode | ast.ClassDef):
+            if not any(last_name(decorator) == "overload" for decorator in statement.decorator_list):
+                grouped.setdefault(statement.name, []).append(statement)
+        elif len(targets) == 1 and isinstance(targets[0], ast.Name):
+            if not _is_type_or_alias(module, targets[0].id, statement):
+                grouped.setdefault(targets[0].id, []).append(statement)
+        elif not _is_inert(statement):
+            grouped.setdefault(MODULE_CODE, []).append(statement)
+    return [Unit(module, f"{owner.name}.{name}" if owner else name, nodes, owner) for name, nodes in grouped.items()]
+
+
+def _is_inert(node: ast.stmt) -> bool:
+    match node:
+        case ast.Pass() | ast.Import() | ast.ImportFrom() | ast.Expr(value=ast.Constant()) | ast.AnnAssign(value=None):
+            return True
+        case ast.If(test=test, orelse=otherwise) if last_name(test) == "TYPE_CHECKING":
+            return all(map(_is_inert, otherwise))
+        case ast.Try(body=[ast.Import() | ast.ImportFrom(), *_] as body, handlers=handlers, orelse=[], finalbody=[]):
+            return all(map(_is_inert, body + [statement for handler in handlers for statement in handler.body]))
+        case ast.AugAssign(target=ast.Name(id="__all__")):
+            return True
+    return False
+
+
+def _is_type_or_alias(module: Module, name: str, statement: ast.stmt) -> bool:
+    value = assigned(statement)[0][1]
+    if name in _METADATA or "TypeAlias" in (
+        type(statement).__name__,
+        last_name(getattr(statement, "annotation", None)),
+    ):
+        return True
+    if isinstance(value, ast.Call):
+        return last_name(value) in _TYPE_MAKERS
+    if dotted(value):
+        return isinstance(resolve(module, name), Class | Function)
+    is_composed = isinstance(value, ast.Subscript) or (isinstance(value, ast.BinOp) and isinstance(value.op, ast.BitOr))
+    has_calls = any(isinstance(part, ast.Call) for part in walk(value))
+    return is_composed and not has_calls and name.lstrip("_")[:1].isupper() and not name.isupper()
+
+
+def _decorators(node: FunctionNode | ast.ClassDef) -> list[ast.expr]:
+    return [decorator for decorator in node.decorator_list if last_name(decorator) not in _TYPING_DECORATORS]
+
+
+def _is_generic(base: ast.expr) -> bool:
+    return isinstance(base, ast.Subscript) and last_name(base.value) == "Generic"
+
+
+def _locals_of(function: ast.AST) -> dict[str, int]:
+    """Numbers the local names in the order in which they are bound, so that renaming one changes nothing."""
+    bound: list[tuple[int, int, str]] = []
+    shared: set[str] = set()
+    for node in walk(function):
+        if isinstance(node, ast.arg):
+            bound.append((node.lineno, node.col_offset, node.arg))
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            bound.append((node.lineno, node.col_offset, node.id))
+        elif isinstance(node, FunctionNode | ast.ClassDef | ast.ExceptHandler) and node is not function and node.name:
+            bound.append((node.lineno, node.col_offset, node.name))
+        elif isinstance(node, ast.Global):
+            shared.update(node.names)
+    names = dict.fromkeys(name for *_, name in sorted(bound) if name not in shared)
+    return {name: index for index, name in enumerate(names)}

@@ -1,0 +1,66 @@
+"""A concrete function that the change adds has a body: not only `pass`, `...` or NotImplementedError.
+
+A stub satisfies imports and type checkers while the work is left undone. Interfaces, abstract methods, overloads,
+a base class's hook that a subclass overrides, and the methods of a null object are not stubs. Nor is an empty body
+that a decorator, a special method or a framework's base class gives its meaning.
+"""
+
+from goalgate.change.behaviour import ChangedFunction, changed_functions
+from goalgate.change.change import Change, Outcome
+from goalgate.config.policy import INFRASTRUCTURE, Options
+from goalgate.core.names import words
+from goalgate.source.hierarchy import extends, external_bases, lineage
+from goalgate.source.roles import is_interface, is_protocol
+from goalgate.source.symbols import Class, classes_of, resolve
+from goalgate.source.syntax import is_stub, last_name, only_raises_not_implemented
+
+_PLAIN_DECORATORS = ("staticmethod", "classmethod", "property", "cached_property", "override", "final", "cache")
+_FILLED_IN_DECORATORS = ("overload", "singledispatch", "singledispatchmethod")
+_DOES_NOTHING = ("null", "noop", "dummy", "silent", "disabled")
+
+
+def check_change(change: Change, options: Options) -> Outcome:
+    violations = []
+    for function in changed_functions(change):
+        if function.is_added and is_stub(function.node) and not _is_deliberate(function):
+            does = "only raises NotImplementedError" if only_raises_not_implemented(function.node) else "does nothing"
+            steps = [
+                f"Write the body of {function.name}, with a test that fails without it.",
+                "Or delete it until it is needed.",
+            ]
+            message = f"{function.name} is still a stub: it {does}"
+            violations.append(function.module.violation(function.node, function.name, message, steps))
+    return Outcome(violations)
+
+
+def _is_deliberate(function: ChangedFunction) -> bool:
+    node = function.node
+    decorators = [last_name(used) for used in node.decorator_list]
+    if any(name.startswith("abstract") or name in _FILLED_IN_DECORATORS for name in decorators):
+        return True
+    is_empty = not only_raises_not_implemented(node)
+    if is_empty and (node.name.endswith("__") and node.name != "__call__"):
+        return True
+    if is_empty and (any(name not in _PLAIN_DECORATORS for name in decorators) or _says_so(function.name)):
+        return True
+    owner = resolve(function.module, function.name.rpartition(".")[0])
+    if not isinstance(owner, Class):
+        return False
+    if is_protocol(owner) or (is_empty and (external_bases(owner) or (extends(owner, "ABC") and is_interface(owner)))):
+        return True
+    # A class that only raises is an interface, unless it stands where an adapter or an implementation would.
+    implements = any(node.name in ancestor.facts.methods for ancestor in lineage(owner)[1:])
+    if is_interface(owner) and not implements and (extends(owner, "ABC") or owner.module.layer != INFRASTRUCTURE):
+        return True
+    return _is_overridden(owner, node.name)
+
+
+def _says_so(name: str) -> bool:
+    spoken = words(name.replace("NoOp", "Noop").replace("no_op", "noop"))
+    return any(word in _DOES_NOTHING for word in spoken[:1])
+
+
+def _is_overridden(owner: Class, method: str) -> bool:
+    modules = [module for module in owner.module.project.modules() if module.is_production]
+    classes = (found for module in modules if method.encode() in module.source for found in classes_of(module))
+    return any(method in found.facts.methods and owner in lineage(found)[1:] for found in classes)
