@@ -53,9 +53,22 @@ def read_yaml(root: str, path: str, schema: Schema, limit: int = MAX_BYTES) -> L
 
 
 def parse_yaml(content: str, path: str, schema: Schema) -> Located:
+    result: Located = _Reader(path, 10_000 + len(content)).read(_compose(content, path), schema, "the file", 0)
+    return result
+
+
+def text_at_key(content: str, path: str, key: str) -> str | None:
+    """One value of a mapping whose other keys are not goalgate's to judge."""
+    reader, node = _Reader(path, 10_000 + len(content)), _compose(content, path)
+    entries = reader.entries(node, 0) if isinstance(node, yaml.MappingNode) else []
+    values = [reader.read(value, {"type": "string"}, key, 1) for name, value in entries if name.value == key]
+    return values[-1] if values else None
+
+
+def _compose(content: str, path: str) -> yaml.Node:
     try:
         # The pure-Python loader is used because libyaml's overflows the C stack on deep nesting.
-        node = yaml.compose(content, yaml.SafeLoader)
+        node: yaml.Node | None = yaml.compose(content, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = " (indent with spaces, not tabs)" if "'\\t'" in str(error.problem) else ""
@@ -68,8 +81,7 @@ def parse_yaml(content: str, path: str, schema: Schema) -> Located:
         raise CannotJudge(f"not valid YAML: a bad escape, or nested deeper than {MAX_DEPTH} levels", path, 1) from None
     if node is None or node.tag == _NULL:
         node = yaml.MappingNode("", [], yaml.Mark(path, 0, 0, 0, None, 0))
-    result: Located = _Reader(path, 10_000 + len(content)).read(node, schema, "the file", 0)
-    return result
+    return node
 
 
 class _Reader:

@@ -1,0 +1,95 @@
+"""A Markdown file as its headings, code spans and code blocks, each with its line."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from goalgate.core.files import read_text
+
+MAX_BYTES = 2_000_000
+_FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n(?!#[^\n]*\n\n)(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+_CODE_OR_COMMENT = r"(?ms)^[ \t]*(`{3,}|~{3,})[^`\n]*$.*?(?:^[ \t]*\1|\Z)|`[^`\n]+`|(<!--.*?(?:-->|\Z))"
+
+
+class Heading(NamedTuple):
+    line: int
+    # The line after it; an underlined heading takes two.
+    end: int
+    level: int
+    text: str
+
+
+class Span(NamedTuple):
+    line: int
+    text: str
+    # The paragraph, list item or table row that holds it.
+    context: str
+
+
+class Block(NamedTuple):
+    # The line of its first line of code.
+    line: int
+    language: str
+    text: str
+
+
+class Document(NamedTuple):
+    path: str
+    lines: list[str]
+    # The same lines with front matter and comments blanked.
+    visible: list[str]
+    headings: list[Heading]
+    spans: list[Span]
+    blocks: list[Block]
+
+    def headings_over(self, line: int) -> list[Heading]:
+        """The headings of the sections that hold a line, outermost first."""
+        found: list[Heading] = []
+        for heading in self.headings:
+            if heading.line <= line:
+                found = [outer for outer in found if outer.level < heading.level] + [heading]
+        return found
+
+
+def front_matter(text: str) -> str:
+    """The YAML between the opening `---` lines, padded so that its line numbers are the file's."""
+    match = re.match(_FRONT_MATTER, text)
+    return "\n" * text.count("\n", 0, match.start(1)) + match[1] if match and match[1] else ""
+
+
+def read_document(root: str, path: str) -> Document | None:
+    text = read_text(root, path, MAX_BYTES)
+    return None if text is None else parse_document(text, path)
+
+
+def parse_document(text: str, path: str) -> Document:
+    from markdown_it import MarkdownIt
+
+    shown = re.sub(_FRONT_MATTER, _blanked, text)
+    shown = re.sub(_CODE_OR_COMMENT, lambda match: _blanked(match) if match[2] else match[0], shown)
+    document = Document(path, text.split("\n"), shown.split("\n"), [], [], [])
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(shown)
+    for index, token in enumerate(tokens):
+        start, end = token.map or (0, 0)
+        if token.type == "heading_open":
+            document.headings.append(Heading(start + 1, end + 1, int(token.tag[1]), tokens[index + 1].content))
+        elif token.type in ("fence", "code_block"):
+            language = (token.info.strip("{}. ").lower().split() or [""])[0]
+            document.blocks.append(Block(start + 1 + (token.type == "fence"), language, token.content))
+        elif token.type == "inline":
+            codes = [child.content for child in token.children or () if child.type == "code_inline"]
+            document.spans.extend(_spans(document.visible[start:end], start + 1, codes))
+    return document
+
+
+def _blanked(match: re.Match[str]) -> str:
+    return "\n" * match[0].count("\n")
+
+
+def _spans(lines: list[str], first: int, codes: list[str]) -> Iterator[Span]:
+    """markdown-it gives lines for blocks only, so each span is looked for after the one before it."""
+    context, position, line = "\n".join(lines), 0, first
+    for code in codes:
+        if (found := context.find(f"`{code}`", position)) >= 0:
+            line, position = line + context.count("\n", position, found), found + len(code) + 2
+        yield Span(line, code, context)
