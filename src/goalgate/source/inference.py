@@ -24,6 +24,21 @@ class Scope:
         outer: "Scope | None" = None,
     ) -> None:
         self.module, self.node, self.owner, self.outer = module, node, owner, outer
+        self._inferring: set[str] = set()
+
+    @property
+    def name(self) -> str:
+        own = getattr(self.node, "name", self.module.name)
+        return f"{self.owner.name}.{own}" if self.owner and isinstance(self.node, FunctionNode) else own
+
+    def signature(self) -> list[tuple[ast.AST, str, ast.expr | None]]:
+        """A function's parameters and its `return`, or a class's fields: each one's node, name and annotation."""
+        if isinstance(self.node, FunctionNode):
+            variadic = filter(None, (self.node.args.vararg, self.node.args.kwarg))
+            taken = [*(parameter for parameter, _ in parameters_of(self.node)), *variadic]
+            return [*((p, p.arg, p.annotation) for p in taken), (self.node, "return", self.node.returns)]
+        body = statements(self.node.body) if isinstance(self.node, ast.ClassDef) else ()
+        return [(field, dotted(field.target), field.annotation) for field in body if isinstance(field, ast.AnnAssign)]
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
@@ -112,7 +127,12 @@ class Scope:
         if name and (binding := self._binding(name)):
             if binding.annotations.get(name):
                 return types_in(self.module, binding.annotations[name])
+            # `query = query.filter()` leads back to the name that is being worked out.
+            if name in binding._inferring:
+                return []
+            binding._inferring.add(name)
             found = [kind for value in binding.values.get(name, ()) for kind in binding.types(value, depth + 1)]
+            binding._inferring.remove(name)
             if found or isinstance(node, ast.Name):
                 return list(dict.fromkeys(found))
         is_global = name and not self._binding(name.partition(".")[0])
