@@ -1,21 +1,19 @@
 """Remediation steps that several checks give, in the names of the checked repository."""
 
+from collections.abc import Iterable
+
 from goalgate.config.policy import INNER_LAYERS
+from goalgate.source.hierarchy import lineage, methods
 from goalgate.source.module import Module
 from goalgate.source.roles import is_adapter, is_interface, ports_of
-from goalgate.source.symbols import Class, Defined, Symbol
+from goalgate.source.symbols import Class, Defined, Symbol, Type
 
 
 def inner_package(module: Module) -> str:
     """The inner-layer package where a port for this module belongs: the nearest one."""
     layout = module.project.layout
     places = [place for place, layer in layout.layer_paths.items() if layer in INNER_LAYERS]
-
-    def nearness(place: str) -> tuple[int, bool, str]:
-        shared = sum(a == b for a, b in zip(place.split("/"), module.stem.split("/"), strict=False))
-        return -shared, layout.layer_paths[place] != INNER_LAYERS[0], place
-
-    return layout.name_of(min(places, key=nearness)) if places else "the domain layer"
+    return layout.nearest(places, module.stem) or "the domain layer"
 
 
 def invert_dependency(user: Module, used: Symbol) -> list[str]:
@@ -34,3 +32,28 @@ def invert_dependency(user: Module, used: Symbol) -> list[str]:
         f"If `{name}` does no I/O, move it into {home} and import it from there.",
         f"Otherwise declare a port for it in {home}, and have the composition root pass in the implementation.",
     ]
+
+
+def retype_to_port(user: Module, what: str, concrete: Type) -> str:
+    """How `what`, which is typed as an adapter or a library's client, gets an interface for its type."""
+    if not isinstance(concrete, Class):
+        return (
+            f"Declare a port in {inner_package(user)} for what `{concrete}` is used for, and annotate {what} with it."
+        )
+    if ports := ports_of(concrete):
+        return f"Annotate {what} as `{ports[0].qualified}`, which `{concrete.name}` implements."
+    offered = [f"`{name}`" for name in methods(concrete) if not name.startswith("_")]
+    wanted = f" ({', '.join(offered[:4])}{', …' * (len(offered) > 4)})" if offered else ""
+    return (
+        f"Declare a Protocol in {inner_package(user)} with the methods of `{concrete.name}` that are needed{wanted}, "
+        f"and annotate {what} with it."
+    )
+
+
+def name_of(kind: Type) -> str:
+    return kind.name if isinstance(kind, Class) else str(kind)
+
+
+def homes_of(types: Iterable[Type]) -> list[Module]:
+    """The modules that define these types and their bases: an edit to any of them can cause a violation."""
+    return [ancestor.module for kind in types if isinstance(kind, Class) for ancestor in lineage(kind)]

@@ -27,13 +27,16 @@ _CLIENT_NOUNS = """client session sessionmaker engine connection connect pool cu
 _CLIENT_WORDS = frozenset(_CLIENT_NOUNS.split())
 
 
-def io_kind(name: str, extra: Collection[str]) -> str | None:
-    """What kind of I/O library a dotted name belongs to, if any."""
-    while name:
-        if name in IO_PACKAGES or name in extra:
-            return IO_PACKAGES.get(name, "I/O")
+def io_package(name: str, extra: Collection[str]) -> str | None:
+    """The I/O library that a dotted name belongs to, if any."""
+    while name and name not in IO_PACKAGES and name not in extra:
         name = name.rpartition(".")[0]
-    return None
+    return str(name) or None
+
+
+def io_kind(name: str, extra: Collection[str]) -> str | None:
+    package = io_package(name, extra)
+    return package and IO_PACKAGES.get(package, "I/O")
 
 
 def is_io_client(name: str, extra: Collection[str]) -> bool:

@@ -1,8 +1,10 @@
 """Where a project's packages, layers and tests are. It is worked out from paths alone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
+
+from goalgate.config.policy import DOMAIN
 
 TEST_FOLDERS = frozenset(("tests", "test", "testing", "unit_tests", "integration_tests", "e2e_tests", "__tests__"))
 _AUXILIARY_FOLDERS = frozenset(
@@ -29,6 +31,15 @@ class Layout(NamedTuple):
         while place and place not in self.layer_paths:
             place = place.rpartition("/")[0]
         return self.layer_paths[place] if place and not self.is_test(path) else None
+
+    def nearest(self, places: Iterable[str], stem: str) -> str:
+        """The name of the place that shares most of its path with a module; the domain wins a tie."""
+
+        def distance(place: str) -> tuple[int, bool, str]:
+            shared = sum(a == b for a, b in zip(place.split("/")[:-1], stem.split("/"), strict=False))
+            return -shared, self.layer_paths[place] != DOMAIN, place
+
+        return self.name_of(min(places, key=distance, default=""))
 
     def is_test(self, path: str) -> bool:
         """Tests and what supports them."""

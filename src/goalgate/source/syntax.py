@@ -70,7 +70,7 @@ def definitions_in(body: Iterable[ast.stmt], prefix: str = "") -> Iterator[tuple
                 yield from definitions_in(statement.body, f"{prefix}{statement.name}.")
 
 
-def methods_of(node: ast.ClassDef) -> list[FunctionNode]:
+def methods_of(node: ast.ClassDef | ast.Module) -> list[FunctionNode]:
     return [statement for statement in statements(node.body) if isinstance(statement, FunctionNode)]
 
 

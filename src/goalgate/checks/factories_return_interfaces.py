@@ -1,0 +1,59 @@
+"""A factory's creating methods return interfaces, not adapters.
+
+A caller that is promised a concrete adapter comes to depend on it, and the factory can no longer choose. A factory
+is a class named `*Factory` or `*FactoryImpl`; its creating methods are `create*`, `build*`, `make*`, `new*` and
+`__call__`. Without an annotation, what the method plainly returns counts. A creating function that
+returns an adapter though a port exists is a warning. Entities, values and third-party types may be returned freely.
+"""
+
+from collections.abc import Iterator
+
+from goalgate.checks.remedies import homes_of, retype_to_port
+from goalgate.config.policy import INFRASTRUCTURE, Options
+from goalgate.core.violation import WARNING, Violation
+from goalgate.source.creation import creating_methods
+from goalgate.source.inference import scopes_of
+from goalgate.source.module import Module
+from goalgate.source.reach import reaches_outside
+from goalgate.source.roles import adapters_among, is_creating, ports_of
+from goalgate.source.syntax import FunctionNode
+
+_PORT = """
+# shop/domain/ports.py
+from typing import Protocol
+class Mailer(Protocol):
+    def send(self, text: str) -> None: ...
+# shop/infrastructure/mail.py
+from shop.domain.ports import Mailer
+class SmtpMailer:
+    def send(self, text: str) -> None:
+        print(text)
+class MailerFactory:
+"""
+FAILS = _PORT + "    def create(self) -> SmtpMailer:\n        return SmtpMailer()\n"
+PASSES = _PORT + "    def create(self) -> Mailer:\n        return SmtpMailer()\n"
+
+_CREATING_FUNCTIONS = (b"def create", b"def build", b"def make", b"def new")
+
+
+def check_module(module: Module, options: Options) -> Iterator[Violation]:
+    for creator in creating_methods(module):
+        if adapters := adapters_among(creator.products):
+            names = " and ".join(adapter.name for adapter in adapters)
+            message = f"{creator.name} returns the concrete {names}, not an interface"
+            steps = [retype_to_port(module, f"the result of `{creator.node.name}`", adapter) for adapter in adapters]
+            yield module.violation(creator.node, creator.name, message, steps, causes=homes_of(adapters))
+    if module.is_production and any(start in module.source for start in _CREATING_FUNCTIONS):
+        yield from _creating_functions(module)
+
+
+def _creating_functions(module: Module) -> Iterator[Violation]:
+    if module.layer != INFRASTRUCTURE and not reaches_outside(module):
+        return
+    for scope in scopes_of(module):
+        node = scope.node
+        if isinstance(node, FunctionNode) and node in module.tree.body and is_creating(node.name):
+            for adapter in list(filter(ports_of, adapters_among(scope.result_types())))[:1]:
+                message = f"{node.name} returns the concrete {adapter.name}, though {ports_of(adapter)[0].name} exists"
+                step = retype_to_port(module, f"the result of `{node.name}`", adapter)
+                yield module.violation(node, node.name, message, [step], WARNING, homes_of([adapter]))

@@ -1,0 +1,198 @@
+"""Models, providers and their URLs come from configuration, not from literals in the code.
+
+A literal decides for every deployment, and is found only when the provider retires the model. It is an error to pass
+or assign a model name, a provider name or a known provider's URL, by keyword or by position; `"default"` given as a
+model name counts. A default or fallback is a warning, except that a default model in the inner layers is an error.
+
+Settings modules and classes, tests, help text, enums, tables of several models, comparisons, prefix tests and
+dispatch on a configured provider are left alone, as is a provider's own adapter giving its own name or URL. Models
+are known by family (GPT, Claude, Gemini, Llama and so on); any other counts only as an LLM library's `model=`.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from goalgate.config import schemas
+from goalgate.config.policy import INNER_LAYERS, Options
+from goalgate.core.names import matches_path, words
+from goalgate.core.violation import ERROR, WARNING, Violation
+from goalgate.source import providers
+from goalgate.source.io_packages import io_kind
+from goalgate.source.literals import ASSIGNED, DEFAULT, PASSED, RETURNED, Literal, Use, Uses, literals_on
+from goalgate.source.module import Module
+from goalgate.source.providers import MODEL, PROVIDER, URL
+from goalgate.source.roles import has_behaviour, is_creating
+from goalgate.source.symbols import Class, Defined, External
+from goalgate.source.syntax import FunctionNode, last_name, string_of, walk
+
+OPTIONS = {"configuration": schemas.texts("More paths that hold configuration, written as in .gitignore.")}
+FAILS = """
+# shop/application/summary.py
+def summarise(llm, text):
+    return llm.complete(text, model="gpt-4o")
+"""
+PASSES = """
+# shop/settings.py
+MODEL = "gpt-4o"
+# shop/application/summary.py
+def summarise(llm, text, model):
+    return llm.complete(text, model=model)
+"""
+
+_CONFIGURATION = ("config", "configs", "configuration", "conf", "settings", "setting", "env")
+_PROSE = ("help", "description", "example", "examples", "title", "label", "placeholder", "doc", "prefix", "metavar")
+# Calls that look at, look up, list or log a string.
+_READERS = """startswith endswith removeprefix removesuffix replace split find index count match search fullmatch
+    compile get pop append add remove discard register print echo debug info warning error exception getLogger"""
+
+
+def check_module(module: Module, options: Options) -> Iterator[Violation]:
+    if not module.is_production or _is_configuration(module, options):
+        return
+    source, search = module.source.lower(), providers.candidates().search
+    if not search(source):
+        return
+    uses = Uses(module)
+    for literal in literals_on(module, [number for number, line in enumerate(source.splitlines(), 1) if search(line)]):
+        if not search(f'"{literal.text.lower()}"'.encode(errors="replace")) and not _is_model_keyword(literal):
+            continue
+        use = None if _is_declaration(literal) else uses.of(literal.node, literal.above)
+        kind = use and _kind(literal, use, uses)
+        if use and kind and (severity := _severity(module, literal, use, kind)):
+            yield _violation(uses, literal, use, kind, severity)
+
+
+def _is_configuration(module: Module, options: Options) -> bool:
+    ends = [words(part)[-1:] for part in module.name.split(".")]
+    return any(end and end[0] in _CONFIGURATION for end in ends) or matches_path(
+        module.path, options.get("configuration", ())
+    )
+
+
+def _is_model_keyword(literal: Literal) -> bool:
+    return getattr(literal.above[-1], "arg", "") in ("model", "model_name")
+
+
+def _is_declaration(literal: Literal) -> bool:
+    """In a settings class or an enum, in an example, or one of several in a table."""
+    for node in literal.above:
+        if isinstance(node, ast.ClassDef):
+            ends = [word for name in (node.name, *map(last_name, node.bases)) for word in words(name)[-1:]]
+            if any(end in (*_CONFIGURATION, "enum", "choices") for end in ends):
+                return True
+        elif (
+            isinstance(node, ast.keyword)
+            and not {"example", "examples", "extra"}.isdisjoint(words(node.arg or "")[-1:])
+            and node.arg != "extra"
+        ):
+            return True
+        elif isinstance(node, ast.Dict | ast.List | ast.Tuple | ast.Set):
+            texts = {text for inner in walk(node) if (text := string_of(inner))}
+            kinds = (providers.is_model, providers.is_provider, providers.providers_at)
+            if any(sum(bool(is_kind(text)) for text in texts) > 1 for is_kind in kinds):
+                return True
+    return False
+
+
+def _names(receiver: str, *nouns: str) -> bool:
+    said = [word for word in words(receiver) if word not in ("name", "id", "type", "key", "str")]
+    return bool(said) and said[-1] in nouns
+
+
+def _kind(literal: Literal, use: Use, uses: Uses) -> str | None:
+    text, called = literal.text, last_name(use.call)
+    if _names(use.receiver, *_PROSE):
+        return None
+    if providers.providers_at(text):
+        return None if not use.receiver and called in _READERS.split() and called != "get" else URL
+    if isinstance(literal.node, ast.JoinedStr) or (not use.receiver and called in _READERS.split()):
+        return None
+    if _names(use.receiver, "model", "llm") and _is_meant_as_model(literal, use, uses):
+        return MODEL
+    if providers.is_model(text):
+        # `GPT_4 = "gpt-4"` gives a model a name, and a key such as "fast" maps to one; neither chooses it.
+        is_named = (
+            use.how == ASSIGNED and set(words(use.receiver)) - {"model"} <= set(words(text)) and bool(use.receiver)
+        )
+        is_mapped = isinstance(literal.above[-1], ast.Dict) and "model" not in words(use.receiver)
+        return None if is_named or is_mapped else MODEL
+    is_chosen = use.receiver in ("", "name", "kind") and (
+        is_creating(called) or _names(called, "provider", "client", "llm")
+    )
+    is_asked_for = is_chosen or _names(use.receiver, "provider", "vendor", "backend", "llm")
+    return PROVIDER if providers.is_provider(text) and is_asked_for else None
+
+
+def _is_meant_as_model(literal: Literal, use: Use, uses: Uses) -> bool:
+    """Cars, devices and ORMs have models too."""
+    if providers.is_model(literal.text):
+        return True
+    callee = uses.callee(use.call, literal.above) if use.call else None
+    if isinstance(callee, External):
+        return io_kind(callee, ()) == "LLM"
+    if literal.text == "default":
+        is_record = isinstance(callee, Class) and not has_behaviour(callee)
+        is_plain = use.receiver != "model" or (use.call is not None and not is_record)
+        return is_plain or providers.speaks_of_llms(uses.module.source)
+    if providers.may_be_model(literal.text):
+        return providers.speaks_of_llms(uses.module.source)
+    path = {last_name(node) for node in walk(use.call.func)} if use.call else set()
+    return use.how == PASSED and not path.isdisjoint(("completions", "embeddings"))
+
+
+def _severity(module: Module, literal: Literal, use: Use, kind: str) -> str | None:
+    tests = [node.test for node in literal.above if isinstance(node, ast.If | ast.IfExp)]
+    is_dispatch = any(
+        map(_tests_provider, [*tests, *(n.pattern for n in literal.above if isinstance(n, ast.match_case))])
+    )
+    if kind != MODEL and (is_dispatch or _is_own(module, literal)):
+        return None
+    if use.how == RETURNED:
+        return None if is_dispatch or kind == PROVIDER else WARNING
+    if any(last_name(getattr(test, "left", None)) == "__name__" for test in tests):
+        return WARNING
+    if use.how in (PASSED, ASSIGNED):
+        return ERROR
+    return ERROR if use.how == DEFAULT and kind == MODEL and module.layer in INNER_LAYERS else WARNING
+
+
+def _tests_provider(test: ast.AST) -> bool:
+    texts = [text for node in walk(test) for text in (string_of(node), last_name(node)) if text]
+    return any(
+        text == "startswith" or providers.is_model(text) or any(map(providers.is_provider, (text, *words(text))))
+        for text in texts
+    )
+
+
+def _is_own(module: Module, literal: Literal) -> bool:
+    """Whether the code around a provider's name or URL is named for that provider."""
+    if module.layer in INNER_LAYERS:
+        return False
+    names = [node.name for node in literal.above if isinstance(node, ast.ClassDef | FunctionNode)]
+    if not any(isinstance(node, ast.ClassDef) for node in literal.above):
+        names += [node.name for node in module.tree.body if isinstance(node, ast.ClassDef)]
+    spelt = [words(name) for name in (*names, *module.name.split(".")[-3:])]
+    runs = {
+        "".join(said[start : start + length]) for said in spelt for start in range(len(said)) for length in (1, 2, 3)
+    }
+    return not runs.isdisjoint(providers.providers_at(literal.text) or ["".join(words(literal.text))])
+
+
+def _violation(uses: Uses, literal: Literal, use: Use, kind: str, severity: str) -> Violation:
+    module, text = uses.module, literal.text
+    around = ".".join(node.name for node in literal.above if isinstance(node, ast.ClassDef | FunctionNode))
+    role = "is hard-coded" if use.how in (PASSED, ASSIGNED, RETURNED) else "is the default"
+    message = f"the {kind} {text!r} {role}" + (f" for `{use.receiver}`" if use.receiver else "")
+    homes = [
+        other
+        for other in module.project.modules()
+        if other.stem.endswith(("settings", "config")) and other.is_production
+    ]
+    home = min(homes, key=lambda other: (other.path.count("/"), other.path)).path if homes else "a settings module"
+    steps = [
+        f"Add a setting for this {kind} to {home}.",
+        f"Have {around or module.name} take it as a parameter, and pass the setting in from the composition root.",
+    ]
+    callee = uses.callee(use.call, literal.above) if use.call else None
+    causes = [callee.module] if isinstance(callee, Defined) else []
+    return module.violation(literal.node, f"{around} {text}".strip(), message, steps, severity, causes)
