@@ -3,7 +3,8 @@
 A test can hand a service a fake only through a parameter whose type allows one. A service is a class with behaviour
 in the application or domain layer; its constructor's parameters and its fields are judged, and so is every call in
 it. An infrastructure class named `*Service` errs only by building an adapter in its constructor, and that is a
-warning where a parameter can stand in for it. Callables, settings, values and pure domain services are fine.
+warning where a parameter can stand in for it. So is a factory that builds adapters in an inner layer: its imports
+are the fault. Callables, settings, values and pure domain services are fine.
 """
 
 import ast
@@ -15,7 +16,7 @@ from goalgate.core.violation import ERROR, WARNING, Violation
 from goalgate.source.inference import Scope, scopes_of
 from goalgate.source.module import Module
 from goalgate.source.reach import reaches_outside
-from goalgate.source.roles import is_adapter, is_client, is_service
+from goalgate.source.roles import is_adapter, is_client, is_container_module, is_factory, is_service
 from goalgate.source.symbols import Class, External, Function, Type, types_in
 from goalgate.source.syntax import FunctionNode, dotted, walk
 
@@ -38,11 +39,12 @@ _CONSTRUCTORS = ("__init__", "__post_init__", "__attrs_post_init__")
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
-    if module.layer in INNER_LAYERS and reaches_outside(module):
+    if module.layer in INNER_LAYERS and reaches_outside(module) and not is_container_module(module):
         for scope in scopes_of(module):
             if scope.owner and is_service(scope.owner):
                 yield from _taken(scope, scope.owner)
-                yield from (_building(scope, scope.owner, node, kind, ERROR) for node, kind in _built(scope))
+                severity = WARNING if is_factory(scope.owner) and not _is_constructor(scope) else ERROR
+                yield from (_building(scope, scope.owner, node, kind, severity) for node, kind in _built(scope))
     elif module.layer == INFRASTRUCTURE and b"Service" in module.source:
         for scope in filter(_is_constructor, scopes_of(module)):
             if scope.owner and scope.owner.name.removesuffix("Impl").endswith("Service"):
@@ -73,7 +75,9 @@ def _taken(scope: Scope, service: Class) -> Iterator[Violation]:
 
 def _built(scope: Scope) -> Iterator[tuple[ast.expr, Type]]:
     lambdas = [inner for node in scope.nodes if isinstance(node, ast.Lambda) for inner in walk(node.body)]
-    for node in dict.fromkeys(scope.nodes + lambdas):
+    # A decorator is applied once, as the class is defined; it is no collaborator.
+    decorating = {inner for used in getattr(scope.node, "decorator_list", ()) for inner in walk(used)}
+    for node in dict.fromkeys(node for node in scope.nodes + lambdas if node not in decorating):
         if isinstance(node, ast.Call):
             yield from ((node, kind) for kind in _concrete(scope.module, _made_by(scope, node)))
         elif isinstance(node, ast.keyword) and node.arg in ("default_factory", "factory"):

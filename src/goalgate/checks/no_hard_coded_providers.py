@@ -151,6 +151,13 @@ def _severity(module: Module, literal: Literal, use: Use, kind: str) -> str | No
         return None if is_dispatch or kind == PROVIDER else WARNING
     if any(last_name(getattr(test, "left", None)) == "__name__" for test in tests):
         return WARNING
+    if (
+        kind == URL
+        and module.layer not in INNER_LAYERS
+        and not providers.is_provider(providers.providers_at(literal.text)[0])
+    ):
+        # A payment or mail provider's own adapter is often named for its job alone.
+        return WARNING
     if use.how in (PASSED, ASSIGNED):
         return ERROR
     return ERROR if use.how == DEFAULT and kind == MODEL and module.layer in INNER_LAYERS else WARNING

@@ -9,6 +9,13 @@ from goalgate.source.roles import is_adapter, is_interface, ports_of
 from goalgate.source.symbols import Class, Defined, Symbol, Type
 
 
+def as_imported(user: Module, name: str) -> str:
+    """A dotted name as this module's own imports would spell it: some projects write `src.` before every one."""
+    roots = {root[:-1].replace("/", ".") for root in user.project.layout.source_roots if root}
+    prefixes = [root for root in sorted(roots) for known in user.imports if known.module.startswith(f"{root}.")]
+    return f"{prefixes[0]}.{name}" if prefixes and not name.startswith(f"{prefixes[0]}.") else name
+
+
 def inner_package(module: Module) -> str:
     """The inner-layer package where a port for this module belongs: the nearest one."""
     layout = module.project.layout
@@ -22,7 +29,7 @@ def invert_dependency(user: Module, used: Symbol) -> list[str]:
     name = used.qualified if isinstance(used, Defined) else used.name if isinstance(used, Module) else "it"
     if isinstance(used, Class) and is_adapter(used):
         if ports := [port for port in ports_of(used) if port.module.layer in (*INNER_LAYERS, None)]:
-            first = f"Import `{ports[0].qualified}`, which `{used.name}` implements, and use that type instead."
+            first = f"Use `{as_imported(user, ports[0].qualified)}` instead, which `{used.name}` implements."
         else:
             first = f"Declare a Protocol in {home} with the methods of `{used.name}` that this module uses."
         return [first, f"Take it as a parameter, and pass `{used.name}` in from the composition root."]
@@ -41,7 +48,7 @@ def retype_to_port(user: Module, what: str, concrete: Type) -> str:
             f"Declare a port in {inner_package(user)} for what `{concrete}` is used for, and annotate {what} with it."
         )
     if ports := ports_of(concrete):
-        return f"Annotate {what} as `{ports[0].qualified}`, which `{concrete.name}` implements."
+        return f"Annotate {what} as `{as_imported(user, ports[0].qualified)}`, which `{concrete.name}` implements."
     offered = [f"`{name}`" for name in methods(concrete) if not name.startswith("_")]
     wanted = f" ({', '.join(offered[:4])}{', …' * (len(offered) > 4)})" if offered else ""
     return (

@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 
 from goalgate.config.policy import APPLICATION, COMPOSITION, DOMAIN, INFRASTRUCTURE, LAYERS, PRESENTATION, Policy
 from goalgate.core.errors import CannotJudge, nearest
-from goalgate.core.names import counted
+from goalgate.core.names import counted, within
 from goalgate.source.io_packages import IO_PACKAGES
-from goalgate.source.layout import Layout, stem_of
+from goalgate.source.layout import WIRING_NAMES, Layout, stem_of
 from goalgate.source.listing import PROJECT_FILES
 
 # Names that mean a layer wherever they stand.
@@ -21,17 +21,7 @@ _LAYER_NAMES = {
 # Names that mean one only beside such a layer, or beside a package that holds one.
 _NEIGHBOUR_NAMES = {
     PRESENTATION: ("api", "cli", "web", "webapp", "web_app", "ui", "rest", "controllers", "routers", "routes"),
-    COMPOSITION: (
-        "bootstrap",
-        "container",
-        "containers",
-        "composition",
-        "composition_root",
-        "di",
-        "ioc",
-        "wiring",
-        "main",
-    ),
+    COMPOSITION: (*WIRING_NAMES, "main"),
 }
 _INBOUND = ("inbound", "input", "in", "incoming", "driving", "primary")
 _UNSURE = ("services", "core", "interfaces", "interface", "repositories", "persistence", "db", "application", "domain")
@@ -53,7 +43,8 @@ def build_layout(paths: Sequence[str], policy: Policy) -> tuple[Layout, list[str
         layout = bare._replace(
             source_roots=_source_roots(paths, packages, layer_paths, policy), layer_paths=layer_paths
         )
-        saw = f"saw {', '.join(layout.name_of(place) for place in unsure[:8])}, which may be layers" if unsure else ""
+        names = list(dict.fromkeys(map(layout.name_of, unsure)))
+        saw = f"saw {', '.join(names[:8])}, which may be layers" if names else ""
         if not layer_paths:
             raise CannotJudge(_no_layers(layout, production, saw))
         found = "; ".join(f"{layer}: {', '.join(names)}" for layer, names in layer_patterns(layout).items())
@@ -117,7 +108,7 @@ def _detect_layers(production: list[str], packages: set[str]) -> tuple[dict[str,
         return bool(named or holders)
 
     visit(tree, "")
-    return found, sorted(unsure)
+    return found, sorted(place for place in unsure if not any(within(place, layer, "/") for layer in found))
 
 
 def _holds_domain(place: str, found: dict[str, str]) -> bool:
@@ -140,6 +131,10 @@ def _layers_among(siblings: Tree) -> dict[str, str]:
             del named[name]
     if APPLICATION in named.values() and DOMAIN not in named.values() and "entities" in siblings:
         named["entities"] = DOMAIN
+    # `interfaces` holds either ports or the user interface, and what is inside it tells which.
+    for name in ("interfaces", "interface") if named else ():
+        if not siblings.get(name, {}).keys().isdisjoint((*_NEIGHBOUR_NAMES[PRESENTATION], *_WEB_HANDLERS, "http")):
+            named[name] = PRESENTATION
     # A lone `adapters.py` or `domain.py` is an ordinary module name.
     return named if len(set(named.values())) > 1 else {name: named[name] for name in named if siblings[name]}
 

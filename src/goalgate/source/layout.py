@@ -7,6 +7,7 @@ from typing import NamedTuple
 from goalgate.config.policy import DOMAIN
 
 TEST_FOLDERS = frozenset(("tests", "test", "testing", "unit_tests", "integration_tests", "e2e_tests", "__tests__"))
+WIRING_NAMES = ("bootstrap", "container", "containers", "composition", "composition_root", "di", "ioc", "wiring")
 _AUXILIARY_FOLDERS = frozenset(
     ("docs", "doc", "examples", "example", "samples", "scripts", "benchmarks", "notebooks", "migrations", "alembic")
 )

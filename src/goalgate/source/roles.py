@@ -2,11 +2,12 @@
 
 from collections import Counter
 
-from goalgate.config.policy import INFRASTRUCTURE, INNER_LAYERS
+from goalgate.config.policy import DOMAIN, INFRASTRUCTURE, INNER_LAYERS
 from goalgate.core.names import words
 from goalgate.source.facts import FunctionFacts
 from goalgate.source.hierarchy import extends, external_bases, lineage, members, methods, parameters, per_class
 from goalgate.source.io_packages import is_io_client
+from goalgate.source.layout import WIRING_NAMES
 from goalgate.source.module import Module
 from goalgate.source.project import Project
 from goalgate.source.symbols import Class, External, Function, Type, classes_in, classes_of
@@ -16,6 +17,7 @@ _ERROR_BASES = ("Exception", "Error", "Warning")
 _DATA_DECORATORS = ("dataclass", "define", "frozen", "mutable", "s", "attrs")
 _DATA_NOUNS = ("config", "configuration", "settings", "options", "dto")
 _CONTAINER_BASES = ("dependency_injector.containers.", "dishka.", "injector.Module", "lagom.")
+_DI_LIBRARIES = ("dependency_injector", "dishka", "injector", "lagom")
 _CREATING_VERBS = ("create", "build", "make", "new")
 
 
@@ -210,8 +212,11 @@ def factories_for(port: Class) -> list[Class]:
 
 
 def is_container_module(module: Module) -> bool:
-    """A module that holds a DI library's container and no service is wiring, in whichever layer it lies."""
-    if not any(known.module.startswith(("dependency_injector", "dishka", "injector")) for known in module.imports):
+    """A module that holds a container and no service is wiring, in whichever layer it lies."""
+    uses_library = any(known.module.partition(".")[0] in _DI_LIBRARIES for known in module.imports)
+    is_named_so = module.layer != DOMAIN and module.stem.rpartition("/")[2] in WIRING_NAMES
+    if not uses_library and not is_named_so:
         return False
     classes = classes_of(module)
-    return any(map(is_container, classes)) and all(is_container(c) or not has_behaviour(c) for c in classes)
+    containers = [c for c in classes if is_container(c) or (is_named_so and c.name.endswith("Container"))]
+    return (is_named_so or bool(containers)) and not any(has_behaviour(c) for c in classes if c not in containers)
