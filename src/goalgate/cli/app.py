@@ -8,8 +8,8 @@ import typer
 
 from goalgate import __version__
 from goalgate.checks.registry import CHECKS
-from goalgate.cli.options import Config, Format, Output
-from goalgate.cli.output import deliver
+from goalgate.cli.options import AllowPolicyChange, Config, Format, Output, Reason
+from goalgate.cli.output import deliver, show
 from goalgate.core.errors import CannotJudge
 from goalgate.core.verdict import Report
 
@@ -92,3 +92,125 @@ def validate_edit(
     from goalgate.cli import check as command
 
     deliver(lambda: command.validate_edit(paths, stdin, config), format, output)
+
+
+@app.command(rich_help_panel=CHANGE)
+def start(
+    name: Annotated[str, typer.Argument(help="Names the change, and its spec specs/NAME.md.")],
+    workflow: Annotated[str | None, typer.Option(help="sdlc, tdd, refactor or your own; else the config's.")] = None,
+    base: Annotated[str | None, typer.Option(metavar="REF", help="Count the commits since REF as part of it.")] = None,
+    again: Annotated[bool, typer.Option("--again", help="For a person: abandon the change in progress.")] = False,
+    config: Config = None,
+    format: Format = "text",
+) -> None:
+    """Begin a change on this branch."""
+    from goalgate.cli import start as command
+
+    deliver(lambda: command.start(name, workflow, base, again, config), format)
+
+
+@app.command(rich_help_panel=CHANGE)
+def status(config: Config = None, format: Format = "text", output: Output = None) -> None:
+    """Show the goal tree, and the next thing to do."""
+    from goalgate.cli import status as command
+
+    deliver(lambda: command.status(config), format, output)
+
+
+@app.command(rich_help_panel=CHANGE)
+def advance(
+    to: Annotated[str | None, typer.Option(metavar="GOAL", help="Stop at this goal.")] = None,
+    again: Annotated[bool, typer.Option("--again", help="Judge a blocked goal though no file changed.")] = False,
+    code_first: Annotated[bool, typer.Option("--code-first", help="Take the red on the base's source.")] = False,
+    allow_policy_change: AllowPolicyChange = False,
+    config: Config = None,
+    format: Format = "text",
+    output: Output = None,
+) -> None:
+    """Fire every transition whose guard holds, and stop at the first that does not."""
+    from goalgate.cli import advance as command
+
+    deliver(lambda: command.advance(to, again, code_first, allow_policy_change, config), format, output)
+
+
+@app.command(rich_help_panel=CHANGE)
+def approve(goal: str, reason: Reason, config: Config = None, format: Format = "text") -> None:
+    """For a person: sign a goal off. The approval lapses when what was approved changes."""
+    from goalgate.cli import advance as command
+
+    deliver(lambda: command.approve(goal, reason, config), format)
+
+
+@app.command(rich_help_panel=CHANGE)
+def resume(reason: Reason, config: Config = None, format: Format = "text") -> None:
+    """For a person: let an escalated change go on, with a new budget."""
+    from goalgate.cli import advance as command
+
+    deliver(lambda: command.resume(reason, config), format)
+
+
+@app.command(rich_help_panel=CHANGE)
+def ci(
+    base: Annotated[str, typer.Option(metavar="REF", help="The branch that the change will merge into.")],
+    allow_policy_change: AllowPolicyChange = False,
+    approved: Annotated[list[str] | None, typer.Option(metavar="GOAL", help="For a person: approve a goal.")] = None,
+    config: Config = None,
+    format: Format = "text",
+    output: Output = None,
+) -> None:
+    """Judge the commits since the merge base against the whole workflow, by the base's policy."""
+    from goalgate.cli import ci as command
+
+    deliver(lambda: command.ci(base, allow_policy_change, approved or (), config), format, output)
+
+
+@app.command(rich_help_panel=INSPECT)
+def log(
+    record: Annotated[str | None, typer.Argument(metavar="[ID]", help="Show its diff and feedback.")] = None,
+    restore: Annotated[str | None, typer.Option(metavar="DIR", help="Write that attempt's files here.")] = None,
+    every_change: Annotated[bool, typer.Option("--all", help="Show every change, not only this branch's.")] = False,
+    verify: Annotated[bool, typer.Option("--verify", help="Exit 1 if a record was altered or is missing.")] = False,
+    stats: Annotated[bool, typer.Option("--stats", help="Count attempts and pass rates by gate.")] = False,
+    export: Annotated[bool, typer.Option("--export", help="Write the attempts as JSON Lines, for training.")] = False,
+    config: Config = None,
+    format: Annotated[str, typer.Option(help="text or json.")] = "text",
+    output: Annotated[str | None, typer.Option(metavar="FILE", help="Write to a file.")] = None,
+) -> None:
+    """Show the attempts of the change as a tree, or one of them in full."""
+    from goalgate.cli import log as command
+
+    def work() -> str:
+        command.require_one_job(record, restore, [every_change, verify, stats, export])
+        trace = command.Log(config, format, to_file=bool(output))
+        if record is not None:
+            return trace.one(record) if restore is None else trace.restore(record, restore)
+        return trace.examples() if export else trace.stats() if stats else trace.tree(every_change)
+
+    if verify and not (record or restore or every_change or stats or export):
+        deliver(lambda: command.verify(config), format, output)
+    show(work, format, output)
+
+
+@app.command(rich_help_panel=INSPECT)
+def graph(
+    diagram: Annotated[str, typer.Argument(help="net, trace or layers.")] = "net",
+    config: Config = None,
+    format: Annotated[str, typer.Option(help="mermaid or dot.", autocompletion=lambda: ["mermaid", "dot"])] = "mermaid",
+    output: Annotated[str | None, typer.Option(metavar="FILE", help="Write to a file.")] = None,
+) -> None:
+    """Draw the net with its marking, the trace, or the layers with their offending imports."""
+    from goalgate.cli import graph as command
+
+    show(lambda: command.graph(diagram, format, config), format, output)
+
+
+@app.command(rich_help_panel=INSPECT)
+def report(
+    config: Config = None,
+    format: Annotated[str, typer.Option(help="How to say where the page is: text or json.")] = "text",
+    output: Annotated[str | None, typer.Option(metavar="FILE", help="Instead of .goalgate/report.html.")] = None,
+) -> None:
+    """Write one self-contained HTML page: the net, the violations, the layers and the timeline."""
+    from goalgate.cli import report as command
+
+    show(lambda: command.report(output, format, config), format)

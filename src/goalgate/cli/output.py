@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
-from goalgate.core.errors import CannotJudge
+from goalgate.core.errors import CannotJudge, unknown
 from goalgate.core.files import write_atomically
 from goalgate.core.verdict import CANNOT_JUDGE, EXIT_CODES, Report
 from goalgate.reports.formats import FORMATS, HOSTED, render, require_format
@@ -94,12 +94,19 @@ def _from_repository_top(report: Report) -> Report:
     return report._replace(violations=[v._replace(path=v.path and prefix + v.path) for v in report.violations])
 
 
-def show(work: Callable[[], str]) -> None:
+def require_text_or_json(format: str) -> None:
+    if format not in ("text", "json"):
+        raise CannotJudge(unknown("format", format, ("text", "json")))
+
+
+def show(work: Callable[[], str], format: str = "text", output: str | None = None) -> None:
     """For a command whose result is text, and no verdict."""
 
     def printed() -> Report:
-        sys.stdout.write(work())
+        with progress("working"):
+            content = work()
+        write(content, output)
         return Report("")
 
     if (report := guarded(printed)).error:
-        deliver(lambda: report)
+        deliver(lambda: report, "json" if format == "json" else "text")

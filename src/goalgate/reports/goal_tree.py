@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from goalgate.core.names import counted
 from goalgate.core.verdict import GoalView
 from goalgate.reports.escaping import printable
 from goalgate.reports.terminal import CYAN, DIM, GREEN, PIPE, RED, YELLOW, Terminal, columns
-from goalgate.reports.wording import counted
 
 # Each status has its own mark, so that none depends on colour: drawn, in ASCII, and its style.
 _MARKS = {

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 
+from goalgate.core.names import counted
 from goalgate.core.verdict import Report
 from goalgate.core.violation import Violation
 from goalgate.reports.escaping import lines_of, log_lines, markup, printable
 from goalgate.reports.excerpts import marked_lines
 from goalgate.reports.goal_tree import tree_lines
-from goalgate.reports.wording import VERDICTS, by_check, counted, label, place, summary
+from goalgate.reports.wording import VERDICTS, by_check, label, place, summary
 
 # GitHub drops a step summary of more than 1 MiB.
 _MAX_BYTES = 900_000

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from goalgate.checks.registry import CHANGE, CHECKS
+from goalgate.core.names import counted
 from goalgate.core.verdict import PASS, Report
 from goalgate.core.violation import ERROR, Violation
 from goalgate.reports.escaping import lines_of, log_lines, printable
 from goalgate.reports.excerpts import marked_lines
 from goalgate.reports.goal_tree import tree_lines
 from goalgate.reports.terminal import BLUE, BOLD, CYAN, DIM, GREEN, PIPE, RED, YELLOW, Terminal
-from goalgate.reports.wording import by_check, counted, label, place, steps, summary
+from goalgate.reports.wording import by_check, label, place, steps, summary
 
 # A check with more violations than the first number shows only the second.
 _FOLD_ABOVE, _SHOWN_WHEN_FOLDED = 10, 5

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from goalgate.core.names import counted
 from goalgate.core.verdict import CANNOT_JUDGE, FATAL, PASS, RETRY, Report
 from goalgate.core.violation import ERROR, Violation, errors
 
@@ -10,12 +11,8 @@ NOT_JUDGED = "could-not-judge"
 _CAUSES = {"baseline": "in the baseline"}
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def label(violation: Violation) -> str:
-    return f"{','.join(violation.gates)} {violation.check}".strip()
+    return " ".join([*violation.gates[:1], violation.check])
 
 
 def place(violation: Violation) -> str:

@@ -1,0 +1,1 @@
+"""Diagrams: what each one shows, and the notations that draw any of them."""

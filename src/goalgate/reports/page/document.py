@@ -1,0 +1,108 @@
+"""One HTML page that needs no other file and makes no request."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+from importlib.resources import files
+
+from goalgate import __version__
+from goalgate.core.verdict import Report
+from goalgate.core.violation import ERROR, WARNING, Violation
+from goalgate.reports.diagrams import svg
+from goalgate.reports.diagrams.model import Diagram
+from goalgate.reports.escaping import lines_of, markup
+from goalgate.reports.excerpts import split_excerpt
+from goalgate.reports.history import aim, feedback, outcome
+from goalgate.reports.wording import by_check, label, place, summary
+from goalgate.trace.attempts import rounds
+from goalgate.trace.store import Json, Record, Trace
+
+
+def render(title: str, report: Report, net: Diagram, layers: Diagram, trace: Trace, records: Sequence[Record]) -> str:
+    style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
+    policy = f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}"
+    next_step = f"<p><b>Next:</b> {markup(report.next_step)}</p>" if report.next_step else ""
+    marking = f"&#9679; marks the state: {markup(', '.join(report.state))}." if report.state else "No state is marked."
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="generator" content="goalgate {__version__}">
+<title>goalgate: {markup(title)}</title>
+<style>{style}</style>
+</head>
+<body>
+<header>
+<h1>goalgate: {markup(title)}</h1>
+<p><span class="tag {report.verdict}">{report.verdict}</span>{markup(summary(report))}</p>
+{next_step}{"".join(f'<p class="quiet">{markup(note)}</p>' for note in report.notes)}
+</header>
+<section id="net"><h2>Goal net</h2>{svg.render(net)}<p class="quiet">{marking}</p></section>
+<div class="columns">
+<section id="violations"><h2>Violations</h2>{_violations(report.violations)}</section>
+<div>
+<section id="layers"><h2>Layers</h2>{_layers(layers)}</section>
+<section id="timeline"><h2>Timeline</h2>{_timeline(trace, records)}</section>
+</div>
+</div>
+<script>{script}</script>
+</body>
+</html>
+"""
+
+
+def _allowed(content: str) -> str:
+    return f"'sha256-{b64encode(sha256(content.encode()).digest()).decode()}'"
+
+
+def _violations(violations: Sequence[Violation]) -> str:
+    if not violations:
+        return '<p class="quiet">None.</p>'
+    groups = by_check(violations)
+    return f"""<form id="filters">
+<input name="words" type="search" placeholder="Filter by path or text" aria-label="Filter by path or text">
+{_choice("check", "All checks", groups)}{_choice("severity", "Any severity", (ERROR, WARNING))}
+<output name="shown" class="quiet"></output>
+</form>
+{"".join(_violation(violation) for group in groups.values() for violation in group)}"""
+
+
+def _choice(name: str, anything: str, values: Iterable[str]) -> str:
+    options = "".join(f"<option>{markup(value)}</option>" for value in values)
+    return f'<select name="{name}" aria-label="{name}"><option value="">{anything}</option>{options}</select>'
+
+
+def _violation(violation: Violation) -> str:
+    headline, *details = map(markup, lines_of(violation.message))
+    before, span, after = map(markup, split_excerpt(violation))
+    severity = markup(violation.severity)
+    source = [f'<span class="quiet">{violation.line} | </span>{before}<mark>{span}</mark>{after}']
+    shown = "\n".join(source * bool(violation.excerpt.strip()) + details)
+    return f"""<article class="{severity}" data-check="{markup(violation.check)}" data-severity="{severity}">
+<h3>{headline}</h3>
+<p><span class="tag">{severity} {markup(label(violation))}</span> <code>{markup(place(violation))}</code></p>
+{shown and f"<pre>{shown}</pre>"}<ol>{"".join(f"<li>{markup(step)}</li>" for step in violation.remediation)}</ol>
+</article>
+"""
+
+
+def _layers(layers: Diagram) -> str:
+    return svg.render(layers) if layers.nodes else '<p class="quiet">This project has no layers.</p>'
+
+
+def _timeline(trace: Trace, records: Sequence[Record]) -> str:
+    shown = sorted((record for siblings in rounds(records) for record in siblings), key=lambda record: record.id)
+    entries = "\n".join(_event(record, trace.detail(record)) for record in shown)
+    return f'<ol class="timeline">{entries}</ol>' if shown else '<p class="quiet">No change is in progress.</p>'
+
+
+def _event(record: Record, detail: Json) -> str:
+    goal = f"<b>{markup(aim(record))}</b> " if "transition" in record.body else ""
+    moment = markup(record.body["time"])
+    stamp = f'<time class="quiet" datetime="{moment}" title="{moment}">{moment[11:19]} #{record.id}</time>'
+    entry = f"{stamp} {goal}{markup(outcome(record, detail))}"
+    if told := feedback(record, detail):
+        entry = f"<details><summary>{entry}</summary><pre>{markup(told)}</pre></details>"
+    return f'<li class="{markup(record.body.get("verdict", "event"))}">{entry}</li>'

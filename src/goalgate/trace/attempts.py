@@ -1,0 +1,63 @@
+"""A change's records as people think of them: rounds of sibling attempts at one goal, and the events between."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from goalgate.core.verdict import CANNOT_JUDGE, FATAL, PASS, RETRY
+from goalgate.trace.store import Record
+
+ATTEMPT = "attempt"
+_EVENTS = ("start", "approve", "resume", "moved")
+
+
+def rounds(records: Iterable[Record]) -> list[list[Record]]:
+    """Attempts at one transition from the same parents, up to the one that passes; any other event is alone."""
+    found: list[list[Record]] = []
+    unfinished: dict[object, list[Record]] = {}
+    for record in records:
+        if record.kind == ATTEMPT:
+            key = record.body["transition"], *record.body["parents"]
+            if key not in unfinished:
+                found.append(unfinished.setdefault(key, []))
+            unfinished[key].append(record)
+            if record.body["verdict"] in (PASS, FATAL):
+                del unfinished[key]
+        elif record.kind in _EVENTS or record.body.get("skipped"):
+            found.append([record])
+    return found
+
+
+class GateStats(NamedTuple):
+    gate: str
+    attempts: int
+    passed: int
+    retried: int
+    fatal: int
+    # These are not attempts: they say nothing of the work.
+    not_judged: int
+    pass_rate: float | None
+    first_try_rate: float | None
+    attempts_per_pass: float | None
+
+
+def gate_stats(records: Iterable[Record]) -> list[GateStats]:
+    """By gate, in the order first met. A guard that is only a command or an approval goes by its goal's name."""
+    by_gate: dict[str, list[list[str]]] = {}
+    for siblings in rounds(records):
+        if siblings[0].kind == ATTEMPT:
+            for gate in siblings[0].body["gates"] or [siblings[0].body["goal"]]:
+                by_gate.setdefault(gate, []).append([record.body["verdict"] for record in siblings])
+    return [_stats(gate, verdicts) for gate, verdicts in by_gate.items()]
+
+
+def _stats(gate: str, by_round: Sequence[Sequence[str]]) -> GateStats:
+    verdicts = [verdict for listed in by_round for verdict in listed]
+    passed, retried, fatal, not_judged = map(verdicts.count, (PASS, RETRY, FATAL, CANNOT_JUDGE))
+    attempts = passed + retried + fatal
+    firsts = [judged[0] for listed in by_round if (judged := [v for v in listed if v != CANNOT_JUDGE])]
+    rates = _ratio(passed, attempts), _ratio(firsts.count(PASS), len(firsts)), _ratio(attempts, passed)
+    return GateStats(gate, attempts, passed, retried, fatal, not_judged, *rates)
+
+
+def _ratio(part: int, whole: int) -> float | None:
+    return round(part / whole, 3) if whole else None
