@@ -13,6 +13,7 @@ from goalgate.core.files import read_text
 
 class Scenario(NamedTuple):
     line: int
+    last_line: int
     name: str
     # Each step's kind (Context, Action, Outcome, Conjunction or Unknown) and text, after those of its background.
     steps: tuple[tuple[str, str], ...]
@@ -67,7 +68,9 @@ def _scenarios(children: Sequence[Any], background: tuple[tuple[str, str], ...])
         rows = [row["cells"] for examples in node["examples"] for row in examples["tableBody"]]
         is_outline = node["examples"] or node["keyword"].endswith(("Outline", "Template"))
         examples = tuple(tuple(cell["value"] for cell in row) for row in rows) if is_outline else None
-        yield Scenario(node["location"]["line"], node["name"], background + steps, examples)
+        line = node["location"]["line"]
+        last_line = rows[-1][0]["location"]["line"] if rows and rows[-1] else line
+        yield Scenario(line, last_line, node["name"], background + steps, examples)
 
 
 def changed_features(change: Change) -> list[FeatureFile]:
@@ -77,7 +80,7 @@ def changed_features(change: Change) -> list[FeatureFile]:
             text = read_text(change.project.root, edit.new_path) or ""
             old = _before(change.repository.read(edit.old_blob)) if edit.old_path else []
             try:
-                scenarios = [scenario for scenario in parse_scenarios(text) if scenario[1:] not in old]
+                scenarios = [scenario for scenario in parse_scenarios(text) if scenario[2:] not in old]
                 found.append(FeatureFile(edit.new_path, text.split("\n"), scenarios))
             except NotGherkin as error:
                 found.append(FeatureFile(edit.new_path, text.split("\n"), [], error))
@@ -86,6 +89,6 @@ def changed_features(change: Change) -> list[FeatureFile]:
 
 def _before(content: bytes) -> list[tuple[Any, ...]]:
     try:
-        return [scenario[1:] for scenario in parse_scenarios(content.decode("utf-8-sig", errors="replace"))]
+        return [scenario[2:] for scenario in parse_scenarios(content.decode("utf-8-sig", errors="replace"))]
     except NotGherkin:
         return []

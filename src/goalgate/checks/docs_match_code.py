@@ -34,7 +34,7 @@ def check_change(change: Change, options: Options) -> Outcome:
     if not judged:
         return Outcome(skipped="the project has no architecture docs, and the change no spec")
     reality = Reality(change.once("glossary", lambda: Glossary(project)), paths)
-    violations = []
+    violations: list[Violation] = []
     for document in judged:
         found = _mismatches(reality, document, only_architecture=document.path in readmes)
         violations += _reported(change, document, found)
@@ -51,6 +51,7 @@ def _mismatches(reality: Reality, document: Document, only_architecture: bool) -
         return is_on_topic and not selection.is_under_aside(document, line)
 
     found = [m for span in document.spans for m in claims.in_span(reality, span)]
+    found += [m for heading in document.headings for m in claims.in_heading(reality, heading)]
     found += [m for block in document.blocks for m in claims.in_block(reality, document, block)]
     return [mismatch for mismatch in dict.fromkeys(found) if describes(mismatch.line)]
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from goalgate.config.policy import yaml_files
+from goalgate.core.files import read_bytes
 from goalgate.core.violation import ERROR, Violation
+from goalgate.source.project import Project
 
 
 def in_text(
@@ -25,3 +28,13 @@ def in_text(
 def line_holding(lines: Sequence[str], *texts: str) -> int:
     """The first line with the first of these texts that occurs at all."""
     return next((number for text in texts for number, line in enumerate(lines, 1) if text in line), 1)
+
+
+def in_policy(project: Project, written: str, symbol: str, message: str, remediation: Iterable[str]) -> Violation:
+    """A violation of the whole project, placed at the line of YAML that asks for the check."""
+    root, config_file = project.root, project.policy.config_file
+    for path in (*yaml_files(root, "gates"), *yaml_files(root, "workflows")):
+        lines = (read_bytes(f"{root}/{path}") or b"").decode("utf-8-sig", "replace").splitlines()
+        if any(written in line for line in lines):
+            return in_text(path, lines, line_holding(lines, written), symbol, message, remediation)
+    return in_text(config_file, [], 1, symbol, message, remediation)

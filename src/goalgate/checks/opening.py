@@ -2,7 +2,7 @@
 
 import os
 
-from goalgate.checks.registry import CHECKS, options_of
+from goalgate.checks.registry import CHANGE, CHECKS, options_of
 from goalgate.config.policy import CONFIG_FILE, Policy, policy_files
 from goalgate.core.files import digest, read_bytes
 from goalgate.source.store import Store
@@ -12,7 +12,8 @@ def load_policy(root: str, store: Store, config_file: str = CONFIG_FILE) -> Poli
     def read() -> Policy:
         from goalgate.config.loading import read_policy
 
-        return read_policy(root, config_file, CHECKS, options_of)
+        is_static = {check: entry.scope != CHANGE for check, entry in CHECKS.items()}
+        return read_policy(root, config_file, is_static, options_of)
 
     paths = policy_files(root, config_file)
     stamp = digest(paths, *(read_bytes(os.path.join(root, path), 60_000_000) for path in paths))

@@ -67,6 +67,8 @@ def find(project: Project, checks: list[str], overrides: Mapping[str, Options] =
     for check in checks:
         if scopes[check] == CHANGE:
             raise CannotJudge(f"'{check}' judges a change or runs a command; use `goalgate advance` or `goalgate ci`")
+        if "in" in options[check]:
+            load("rule-places").require_selection(project, check, options[check]["in"])
     found = [v for check in checks if scopes[check] == PROJECT for v in _judge_project(project, check, options[check])]
     # `parses` goes last: by then a file is parsed already, or needs no tree at all.
     by_module = sorted((check for check in checks if scopes[check] == MODULE), key=lambda check: check == "parses")

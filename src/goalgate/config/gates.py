@@ -6,13 +6,15 @@ from graphlib import CycleError, TopologicalSorter
 
 from goalgate.config import schemas
 from goalgate.config.policy import DEFAULT_GATE, Gate, Options, shipped, yaml_files
-from goalgate.config.rules import parts_of, runs_commands, validate_rule
+from goalgate.config.rules import parts_of, validate_rule
 from goalgate.config.yaml_reader import MAX_BYTES, Located, parse_yaml, plain
 from goalgate.core.errors import unknown
 from goalgate.core.files import read_bytes, read_text
 
+MAX_PARTS = 100
 
-def read_gates(root: str, built_in: Collection[str]) -> tuple[dict[str, Gate], dict[str, Options]]:
+
+def read_gates(root: str, built_in: Mapping[str, bool]) -> tuple[dict[str, Gate], dict[str, Options]]:
     definitions: list[tuple[str, Located]] = []
     rules = Located()
     for file in (*_gate_files(shipped("")), *_gate_files(root)):
@@ -41,10 +43,26 @@ def read_gates(root: str, built_in: Collection[str]) -> tuple[dict[str, Gate], d
     _refuse_cycles("rule", {name: parts_of(rule) for name, rule in rules.items()}, rules)
 
     parts = {part for rule in rules.values() for part in parts_of(rule)}
-    everyday = tuple(name for name in rules if name not in parts and not runs_commands(name, rules))
+    is_static = _static_checks(built_in, rules)
+    for name in rules:
+        if not (is_static[name] or name in parts or any(name in gate.checks for gate in gates.values())):
+            hint = f"add it to one, as in `gates: {{9: {{checks: [{name}]}}}}`"
+            raise rules.error(name, f"rule '{name}' is in no gate, so it would never run; {hint}")
+    everyday = tuple(name for name in rules if name not in parts and is_static[name])
     default = gates[DEFAULT_GATE]
     gates[DEFAULT_GATE] = default._replace(checks=tuple(dict.fromkeys(default.checks + everyday)))
     return gates, plain(rules)
+
+
+def _static_checks(built_in: Mapping[str, bool], rules: Located) -> dict[str, bool]:
+    is_static, sizes = dict(built_in), dict.fromkeys(built_in, 1)
+    for name in TopologicalSorter({name: parts_of(rule) for name, rule in rules.items()}).static_order():
+        if name in rules:
+            is_static[name] = "run" not in rules[name] and all(is_static[part] for part in parts_of(rules[name]))
+            sizes[name] = 1 + sum(sizes[part] for part in parts_of(rules[name]))
+            if sizes[name] > MAX_PARTS:
+                raise rules.error(name, f"rule '{name}' combines more checks than the limit of {MAX_PARTS}")
+    return is_static
 
 
 def _gate_files(root: str) -> Iterator[Located]:

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 
 from goalgate.config import schemas
 from goalgate.config.baseline import read_baseline
@@ -15,7 +15,8 @@ from goalgate.core.errors import CannotJudge, unknown
 OptionsOf = Callable[[str], Mapping[str, schemas.Schema]]
 
 
-def read_policy(root: str, config_file: str, built_in: Collection[str], options_of: OptionsOf) -> Policy:
+def read_policy(root: str, config_file: str, built_in: Mapping[str, bool], options_of: OptionsOf) -> Policy:
+    """`built_in` says of each of goalgate's checks whether it is static."""
     if config_file == CONFIG_FILE and os.path.lexists(os.path.join(root, "goalgate.yml")):
         raise CannotJudge(f"rename this file to {CONFIG_FILE}", "goalgate.yml")
     gates, rules = read_gates(root, built_in)
@@ -24,8 +25,9 @@ def read_policy(root: str, config_file: str, built_in: Collection[str], options_
     lines = {pattern: layers.places[layer][1] for layer in layers for pattern in layers[layer]}
     roots = [posixpath.normpath(folder.replace("\\", "/")) for folder in config.get("source_roots", ())]
     lines.update(dict.fromkeys(roots, config.places.get("source_roots", config.place)[1]))
-    for key in ("exclude", "docs", "io_packages"):
-        config.refuse_comma_list(key)
+    config.require_patterns("exclude")
+    config.require_patterns("docs")
+    config.refuse_comma_list("io_packages")
     checks: dict[str, Options] = plain(config.get("checks", {}))
     return Policy(
         config_file=config_file,

@@ -10,7 +10,13 @@ if TYPE_CHECKING:
     from goalgate.config.yaml_reader import Located
 
 KINDS = ("forbid", "confine", "require", "run", "plugin", "all", "any", "not")
-_KEYS_BY_KIND = {"in": ("forbid", "require"), "to": ("confine",), "reads": ("run",), "timeout": ("run",)}
+_KEYS_BY_KIND = {
+    "in": ("forbid", "confine", "require"),
+    "to": ("confine",),
+    "reads": ("run",),
+    "timeout": ("run",),
+    "options": ("plugin",),
+}
 
 
 def kind_of(rule: Options) -> str:
@@ -34,7 +40,9 @@ def validate_rule(name: str, rule: "Located") -> None:
     for key, owners in _KEYS_BY_KIND.items():
         if key in rule and kind not in owners:
             raise rule.error(key, f"'{key}' goes with {' or '.join(owners)}, not with '{kind}'")
-    if not rule[kind] or (kind in ("forbid", "confine") and not any(rule[kind].values())):
+    if not (rule[kind].strip() if isinstance(rule[kind], str) else rule[kind]) or (
+        kind in ("forbid", "confine") and not any(rule[kind].values())
+    ):
         raise rule.error(kind, f"'{kind}' is empty, so rule '{name}' would pass everything")
     if kind == "confine" and not rule.get("to"):
         raise rule.error(kind, "'confine' needs 'to': the layers or paths where these are allowed")
@@ -42,12 +50,15 @@ def validate_rule(name: str, rule: "Located") -> None:
         raise rule.error(kind, "'require' needs 'name' or 'base'")
     for place in ("in", "to"):
         if place in rule:
-            rule[place].refuse_comma_list("paths")
+            if not any(rule[place].values()):
+                raise rule.error(place, f"'{place}' needs 'layers' or 'paths'")
+            rule[place].require_patterns("paths")
+    rule.require_patterns("reads")
     if kind in ("forbid", "confine"):
         rule[kind].refuse_comma_list("imports")
         rule[kind].refuse_comma_list("calls")
         for pattern in rule[kind].get("literals", ()):
             try:
                 re.compile(pattern)
-            except re.error as error:
+            except (re.error, RecursionError, OverflowError) as error:
                 raise rule[kind].error("literals", f"'{pattern}' is not a regular expression: {error}") from None

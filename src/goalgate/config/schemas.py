@@ -97,6 +97,7 @@ RULE = record(
     reads=texts("The files on which a command's verdict or an approval depends; all, by default."),
     timeout=number("Seconds that the command may take."),
     plugin=text("The name of an entry point in the group goalgate.checks."),
+    options=table("What the plugin is given as its options.", ANYTHING),
     all=texts("Checks that must all hold."),
     any=texts("Checks of which one must hold."),
     **{"in": _PLACE, "not": text("A check that must not hold.")},
@@ -118,7 +119,7 @@ _GOAL_KEYS = record(
     gate=text("A gate that must hold as well, before the goal is met."),
     run=text("A shell command that must pass as well."),
     approval=flag("A person must approve the goal."),
-    reads=texts("The files on which `run` or the approval depends; all, by default."),
+    reads=texts("The files on which `run` or the approval depends."),
     terminal=choice("The goal ends its net.", "success", "failure"),
     budget=number("Retries before a person must step in."),
     edit=texts("What may be edited while this goal is worked on: spec, docs, tests, structure, source, or paths."),
@@ -152,7 +153,11 @@ WORKFLOW = record(
     goals=table("Changes to goals of the extended workflow.", _GOAL),
     nets=table(
         "Nets by name.",
-        record(goals=table("Goals by name.", _GOAL), transitions={"type": "array", "items": _TRANSITION}),
+        record(
+            goals=table("Goals by name.", _GOAL),
+            without=texts("Goals of the extended net to leave out."),
+            transitions={"type": "array", "items": _TRANSITION},
+        ),
     ),
 )
 

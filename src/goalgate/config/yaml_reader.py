@@ -4,6 +4,7 @@ A scalar stays text until the schema asks for a number or a truth value, so a ba
 what its author meant.
 """
 
+import re
 from typing import Any
 
 import yaml
@@ -11,6 +12,7 @@ import yaml
 from goalgate.config.schemas import Schema
 from goalgate.core.errors import CannotJudge, unknown
 from goalgate.core.files import read_text
+from goalgate.core.names import matches_path
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 50
@@ -41,6 +43,17 @@ class Located(dict[str, Any]):
         for value in self.get(key, ()):
             if ", " in value:
                 raise self.error(key, f"'{value}' is one value; for a list, write `{key}: [{value}]`")
+
+    def require_patterns(self, key: str) -> None:
+        self.refuse_comma_list(key)
+        for pattern in self.get(key, ()):
+            try:
+                matches_path("", [pattern])
+            except (ValueError, re.error):
+                raise self.error(key, f"'{pattern}' is not a pattern as .gitignore has them") from None
+            if pattern.startswith("./") or re.search(r"\w\\[\w*]", pattern):
+                mended = pattern.replace("\\", "/").removeprefix(".")
+                raise self.error(key, f"'{pattern}' would match nothing; write it as in .gitignore: {mended}")
 
     def merge(self, other: "Located") -> None:
         self.update(other)

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from goalgate.change.markdown import Block, Document, Span
+from goalgate.change.markdown import Block, Document, Heading, Span
 from goalgate.checks.documentation import signatures
 from goalgate.checks.documentation.reality import Reality, callables, lacks, last_part
 from goalgate.checks.documentation.selection import introduces_example, is_placeholder_name, is_said_in_passing
@@ -22,7 +22,7 @@ _USUAL_FILES = ("__init__.py", "__main__.py", "setup.py", "conftest.py", "manage
 _EXTENSIONS = r"\.(py[ic]?|md|toml|ya?ml|json|ini|cfg|txt|db|sqlite3?|log|env|sh|com|org|io|dev|html|js|lock)$"
 # Packages with these names share them with variables and with keys of settings.
 _EVERYDAY_ROOTS = ("app", "api", "config", "settings", "db", "client", "server", "cli", "logging", "models", "data")
-_KINDS = r"(?i)\b(class|entity|aggregate|value object|port|interface|protocol|service|adapter|event|exception|type)"
+_KINDS = r"(?i)\b(class|entity|aggregate|value object|port|interface|protocol|service|adapter|event|exception|type)s?\b"
 
 
 class Mismatch(NamedTuple):
@@ -62,13 +62,19 @@ def in_span(reality: Reality, span: Span) -> Iterator[Mismatch]:
             yield Mismatch(span.line, last, "is no function or method of this project", similar, is_certain)
         elif last not in reality.glossary.foreign and re.search(r"->|\w: ", tail):
             yield from _signature(reality, span.line, reality.functions(last), tail)
-    if match or re.fullmatch(r"[\w\[\], |.:]+", code):
+    if match or re.fullmatch(r"(\w+: )?[\w\[\], |.]*[\]|][\w ]*", code):
         for found in _unknown_types(reality, span.line, code):
             if not _is_credited_to_others(reality, span):
                 is_named_as_code = code != found.name or bool(re.search(_KINDS, span.context))
                 is_near = nearest(found.name, reality.class_names, 0.8) is not None
-                is_ours = found.is_certain or is_near or is_named_as_code or _beside_our_classes(reality, span)
-                yield found._replace(is_certain=is_ours)
+                is_likely = is_near or is_named_as_code or _beside_our_classes(reality, span)
+                yield found._replace(is_certain=found.is_certain or (is_likely and reality.is_application))
+
+
+def in_heading(reality: Reality, heading: Heading) -> Iterator[Mismatch]:
+    """A heading that is one name, such as OrderRepository, needs no backticks to be read as a class."""
+    if heading.level > 1 and heading.text.isidentifier():
+        yield from (found for found in _unknown_types(reality, heading.line, heading.text) if found.is_certain)
 
 
 def in_block(reality: Reality, document: Document, block: Block) -> Iterator[Mismatch]:
@@ -194,7 +200,10 @@ def _path(reality: Reality, line: int, path: str) -> Iterator[Mismatch]:
     is_ours = reality.holds_python(first) if rest else is_python
     is_folder = "." not in path and (path.endswith("/") or first == "src" or path.count("/") > 1)
     if first and is_ours and (is_python or is_folder) and not _exists(reality, path):
-        yield _missing_path(reality, line, path)
+        above = [path[:end] for end, character in enumerate(path) if character == "/"]
+        deepest = next((folder for folder in reversed(above) if reality.paths_ending(folder)), "")
+        if is_python or reality.holds_python(deepest):
+            yield _missing_path(reality, line, path)._replace(is_certain=bool(rest) or reality.is_application)
 
 
 def _exists(reality: Reality, path: str) -> bool:
@@ -205,7 +214,8 @@ def _exists(reality: Reality, path: str) -> bool:
 def _missing_path(reality: Reality, line: int, path: str) -> Mismatch:
     parent = path.rstrip("/").rpartition("/")[0]
     folders = tuple(reality.paths_ending(parent)) if parent else ("",)
-    beside = {last_part(real): real for real in reality.paths if real.startswith(folders) and real not in folders}
+    alike = [real for real in reality.paths if real.endswith(".py" if path.endswith(".py") else "/")]
+    beside = {last_part(real): real for real in alike if real.startswith(folders) and real not in folders}
     moved, similar = reality.paths_ending(last_part(path)), nearest(last_part(path), beside, 0.6)
     return Mismatch(line, path, "does not exist", moved[0] if moved else beside.get(similar or ""))
 

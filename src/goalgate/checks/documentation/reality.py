@@ -15,7 +15,7 @@ from goalgate.source.syntax import last_name, string_of
 
 _PRODUCTS = frozenset(
     """PostgreSQL Postgres MySQL MariaDB SQLite MongoDB DynamoDB Redis RabbitMQ Kafka Celery Docker Dockerfile Makefile
-    Kubernetes GitHub GitLab OpenAI OpenRouter Anthropic LiteLLM LangChain OpenAPI GraphQL OAuth OAuth2 WebSocket FastAPI
+    Kubernetes GitHub GitLab OpenAI OpenRouter Anthropic LiteLLM LangChain OpenAPI GraphQL OAuth WebSocket FastAPI
     Starlette Django Flask SQLAlchemy SQLModel Alembic Pydantic PyPI PyYAML NumPy JavaScript TypeScript Python Stripe
     Authorization Bearer Given When Then And But Scenario Feature PascalCase CamelCase CapWords Depends APIRouter Field
     HTTPException Request Response Session AsyncSession AsyncClient TestClient Engine DeclarativeBase Unchanged
@@ -49,6 +49,8 @@ class Reality:
         for path in self.paths:
             self._by_last_part.setdefault(last_part(path), []).append(path)
         self._used: dict[str, bool] = {}
+        # A library with no layers documents its users' files and classes as much as its own.
+        self.is_application = bool(self.project.layout.layer_paths)
 
     def paths_ending(self, path: str) -> list[str]:
         """Docs give a path from the root, from a source root, or from a package."""

@@ -12,45 +12,20 @@ from goalgate.core.names import matches_path, singular, words
 _FOLDERS = ("docs", "doc", "documentation", "architecture", "design")
 _ARCHITECTURE = r"architectur|\bdesign\b|(domain|data) model|structure|\blayers\b|\bports\b|ubiquitous"
 # They tell of the past, of the future, or of the reader's own code.
-_NOT_THE_PRESENT = {
-    *(
-        "adr",
-        "decision",
-        "rfc",
-        "proposal",
-        "plan",
-        "planning",
-        "roadmap",
-        "todo",
-        "task",
-        "tracker",
-        "backlog",
-        "idea",
-    ),
-    *("changelog", "change", "history", "release", "news", "new", "migration", "archive", "archived", "draft", "old"),
-    *(
-        "tutorial",
-        "example",
-        "demo",
-        "howto",
-        "how",
-        "cookbook",
-        "recipe",
-        "troubleshooting",
-        "faq",
-        "template",
-        "blog",
-    ),
-}
+_NOT_THE_PRESENT = (
+    r"\b(adr|decision|rfc|proposal|plan|planning|roadmap|tracker|backlog|idea|changelog|release|migration|archived?"
+    r"|draft|old|tutorial|example|demo|how ?to|cookbook|troubleshooting|faq|blog|quickstart|development|contributing)\b"
+    r"|(^|/ )(todo|task|change|history|new|template|recipe)( /|$)"
+)
 _ASIDE_HEADING = (
-    r"(?i)\b(examples?|future|planned|roadmap|proposed|proposal|ideas?|to-?do|anti-?patterns?|alternatives?|rejected"
+    r"(?i)\b(examples?|future|planned|roadmap|proposed|proposal|ideas?|^to-?do$|anti-?patterns?|alternatives?|rejected"
     r"|before|bad|wrong|history|changelog|deprecated|out of scope|non-goals?|next steps|how to|adding|extending"
     r"|extension|writing|creating|your own|custom|migration|naming)\b|❌"
 )
 _ASIDE_BEFORE = (
     r"(?i)\b(e\.g|eg|for (example|instance)|such as|like|say|imagine|suppose|hypothetical|would|could|might|future"
-    r"|planned|later|someday|formerly|previously|former|old|used to|instead of|rather than|replace[sd]|remov(e[sd]?|ing)"
-    r"|delete[sd]|dropped|no longer|never|avoid|your|examples?|todo)\b|\b(no|not|not an?|without( an?)?|was) +\W*$|\[ \]"
+    r"|planned|later|someday|formerly|previously|former|used to|no longer|avoid|your|examples?)\b|\[ \]|todo:"
+    r"|\b(no|not|not an?|without( an?)?|was|old|instead of|rather than|replace[sd]|removed|deleted|dropped)( the)? +\W*$"
 )
 _ASIDE_AFTER = (
     r"(?i)^[^`]*?(\b(is|was|were|been|are) (now )?(removed|deleted|dropped|renamed|replaced|planned|gone)\b"
@@ -76,7 +51,8 @@ def markdown_among(paths: Sequence[str], policy: Policy) -> list[str]:
 
 def _is_architecture_doc(path: str, has_layers: bool) -> bool:
     named, top = words(path.rpartition(".")[0]), path.partition("/")[0].lower()
-    if is_spec(path) or not _NOT_THE_PRESENT.isdisjoint(map(singular, named)):
+    spoken = " / ".join(" ".join(map(singular, words(part))) for part in path.rpartition(".")[0].split("/"))
+    if is_spec(path) or re.search(_NOT_THE_PRESENT, spoken):
         return False
     if top in _FOLDERS:
         # The docs of a library with no layers are mostly about its users' code.
