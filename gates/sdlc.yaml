@@ -39,8 +39,8 @@ gates:
     checks: [tests-prove-change, tests-catch-gutting, policy-not-weakened]
     gates: [commit]
   20:
-    title: The implementation phase is complete
-    gates: [6, 7, 8, 9]
+    title: The implementation phase is complete; its net has seen to the scenarios and the red
+    gates: [8, 9]
   refactored:
     title: The tests guard the changed code, and the policy stands
     checks: [tests-catch-gutting, policy-not-weakened]

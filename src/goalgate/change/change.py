@@ -91,6 +91,10 @@ class Change:
     def project(self) -> Project:
         return self.once("project", self._open_project)
 
+    def save_cache(self) -> None:
+        if "project" in self._shared:
+            self.project.save()
+
     @cached_property
     def edits(self) -> list[Edit]:
         return self.repository.edits(self.base, self.tree)

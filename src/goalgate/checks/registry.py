@@ -22,10 +22,14 @@ class Entry(NamedTuple):
     needs_layers: bool = False
     # It starts other programs, so it may run beside others of its kind, and depends on the environment.
     runs_tools: bool = False
+    # Checks in one lane take turns: two runs of a project's tests may fight over a port or a database.
+    lane: str = ""
+    guards_policy: bool = False
 
 
 _ARCHITECTURE = Entry(MODULE, needs_layers=True)
 _TOOL = Entry(CHANGE, (CODE,), runs_tools=True)
+_TESTS = _TOOL._replace(lane="tests")
 
 CHECKS = {
     "parses": Entry(MODULE),
@@ -48,19 +52,19 @@ CHECKS = {
     "specification-complete": Entry(CHANGE, (SPEC,)),
     "domain-types-defined": Entry(CHANGE, (SPEC, PYTHON), needs_layers=True),
     "scenarios-defined": Entry(CHANGE, (SPEC, CODE)),
-    "scenarios-run": Entry(CHANGE, (SPEC, CODE), runs_tools=True),
-    "tests-failing": _TOOL,
-    "tests-passing": _TOOL,
-    "tests-not-weakened": _TOOL,
+    "scenarios-run": _TESTS,
+    "tests-failing": _TESTS,
+    "tests-passing": _TESTS,
+    "tests-not-weakened": _TESTS,
     "no-stubs": Entry(CHANGE),
-    "pytest": _TOOL,
+    "pytest": _TESTS,
     "mypy": _TOOL,
     "ruff": _TOOL,
     "formatter": _TOOL,
     "docs-match-code": Entry(CHANGE, (SPEC, DOCS, CODE)),
-    "tests-prove-change": _TOOL,
-    "tests-catch-gutting": _TOOL,
-    "policy-not-weakened": Entry(CHANGE, (SPEC, CODE)),
+    "tests-prove-change": _TESTS,
+    "tests-catch-gutting": _TESTS,
+    "policy-not-weakened": Entry(CHANGE, (SPEC, CODE), guards_policy=True),
 }
 
 

@@ -214,3 +214,34 @@ def report(
     from goalgate.cli import report as command
 
     show(lambda: command.report(output, format, config), format)
+
+
+def _installable() -> list[str]:
+    from goalgate.install.registry import INSTALLERS
+
+    return list(INSTALLERS)
+
+
+@app.command(rich_help_panel=SETUP)
+def install(
+    tool: Annotated[
+        str,
+        typer.Argument(help="just, pre-commit, github, claude, codex, gemini or cursor.", autocompletion=_installable),
+    ],
+    source: Annotated[
+        str | None, typer.Option("--from", metavar="URL[@REF]", help="Where pre-commit and CI get goalgate.")
+    ] = None,
+) -> None:
+    """Add goalgate to another tool's settings, keeping all else in them."""
+    from goalgate.cli import install as command
+    from goalgate.cli.output import show
+
+    show(lambda: command.install(tool, source))
+
+
+@app.command(rich_help_panel=SETUP)
+def hook(agent: Annotated[str, typer.Argument(help="claude, codex, gemini or cursor.")]) -> None:
+    """Answer a coding agent's event, read from stdin. `install` sets this up."""
+    from goalgate.cli import hook as command
+
+    command.hook(agent)

@@ -8,6 +8,7 @@ from goalgate.checks.static import run_static
 from goalgate.cli.session import Session
 from goalgate.config.policy import DEFAULT_GATE, Options
 from goalgate.core.errors import CannotJudge
+from goalgate.core.files import STATE_FOLDER, TRACE_FILE, read_bytes
 from goalgate.core.git import git, split_paths, try_git
 from goalgate.core.names import within
 from goalgate.core.verdict import PASS, RETRY, Report
@@ -45,11 +46,34 @@ def judge_edit(session: Session, paths: Sequence[str], proposed: Mapping[str, by
     """The violations in edited files, or in proposed content, and those elsewhere that stem from them."""
     edited = [*paths, *proposed]
     project = session.project({path: content for path, content in proposed.items() if path.endswith(".py")})
-    report = judge(project, session.policy.checks_of([DEFAULT_GATE]))
+    refused, overrides = _edit_rules(session, project, paths, proposed)
+    report = judge(project, session.policy.checks_of([DEFAULT_GATE]), overrides)
+    report = _with(report, [*report.violations, *refused])
     if "" in edited:
         return report
     related = [v for v in report.violations if any(within(p, e, "/") for e in edited for p in (v.path, *v.causes))]
     return _with(report, related)
+
+
+def _edit_rules(
+    session: Session, project: Project, paths: Sequence[str], proposed: Mapping[str, bytes | None]
+) -> tuple[list[Violation], Mapping[str, Options]]:
+    """The edits that the change in progress refuses, and the check options of its present goals."""
+    touches_state = any(path.lower().startswith(STATE_FOLDER) for path in (*paths, *proposed))
+    if not touches_state and not os.path.exists(os.path.join(session.root, TRACE_FILE)):
+        return [], {}
+    from goalgate.cli.changes import current_change
+    from goalgate.workflow import edit_rules
+
+    refused = [violation for path in (*paths, *proposed) for violation in edit_rules.protect_state(path)]
+    local = None if refused else current_change(session)
+    if local is None or local.history.arrival is None:
+        return refused, {}
+    files = [file for path in paths for file in [f for f in project.files if within(f, path, "/")] or [path]]
+    edits = {**{path: read_bytes(os.path.join(session.root, path), MAX_BYTES) for path in files}, **proposed}
+    goals = edit_rules.goals_in_hand(local.workflow, local.history)
+    since = local.history.arrival.body["tree"]
+    return edit_rules.refused_edits(goals, local.repository, since, project, edits), edit_rules.options_in_hand(goals)
 
 
 def judge(project: Project, checks: Sequence[str], overrides: Mapping[str, Options] = {}) -> Report:

@@ -9,4 +9,7 @@ from goalgate.reports.formats import FORMATS
 Config = Annotated[str | None, typer.Option(metavar="FILE", help="The config file, instead of goalgate.yaml.")]
 Format = Annotated[str, typer.Option(help=f"One of {', '.join(FORMATS)}.", autocompletion=lambda: list(FORMATS))]
 Output = Annotated[str | None, typer.Option(metavar="FILE", help="Write the format to a file; the terminal gets text.")]
+AllowPolicyChange = Annotated[
+    bool, typer.Option("--allow-policy-change", help="For a person: accept a change that loosens the policy.")
+]
 Reason = Annotated[str, typer.Option(help="Why; it is kept in the trace.")]

@@ -5,6 +5,7 @@ import os
 from goalgate.core.errors import CannotJudge
 
 STATE_FOLDER = ".goalgate"
+TRACE_FILE = f"{STATE_FOLDER}/trace.sqlite"
 _UNFINISHED = ".goalgate-unfinished"
 
 

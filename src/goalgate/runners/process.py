@@ -5,16 +5,17 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 
 from goalgate.core.errors import CannotJudge
 from goalgate.core.git import clean_environment
 
 MAX_OUTPUT = 100_000_000
-_running: set["subprocess.Popen[bytes]"] = set()
+_ending = threading.Event()
 
 
 class Finished(NamedTuple):
@@ -48,7 +49,6 @@ def run(
             )
         except OSError as error:
             raise CannotJudge(f"cannot run {error.filename}: {error.strerror}") from None
-        _running.add(process)
         try:
             stopped = _wait(process, timeout, (out, err))
         finally:
@@ -56,15 +56,21 @@ def run(
         return Finished(process.wait(), _text(out), _text(err), stopped)
 
 
-def end_all() -> None:
-    """For an interrupt, which reaches neither other threads nor other process groups."""
-    for process in list(_running):
-        _end(process)
+@contextmanager
+def ending_all() -> Iterator[None]:
+    """Make every thread's `run` give up. An interrupt reaches neither other threads nor other process groups."""
+    _ending.set()
+    try:
+        yield
+    finally:
+        _ending.clear()
 
 
 def _wait(process: "subprocess.Popen[bytes]", timeout: float, outputs: Sequence[IO[bytes]]) -> str:
     deadline = time.monotonic() + timeout
     while time.monotonic() < deadline:
+        if _ending.is_set():
+            raise CannotJudge("interrupted")
         # Popen.wait backs off to 50 ms between polls; a short timeout keeps that delay small.
         with suppress(subprocess.TimeoutExpired):
             process.wait(0.02)
@@ -76,7 +82,6 @@ def _wait(process: "subprocess.Popen[bytes]", timeout: float, outputs: Sequence[
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
-    _running.discard(process)
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
     else:

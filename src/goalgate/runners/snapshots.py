@@ -74,7 +74,8 @@ class Repository:
     def edits(self, old: str, new: str, renames: bool = True) -> list[Edit]:
         if old == new:
             return []
-        fields = iter(split_paths(git(self.top, "diff-tree", "-rz", "-M" if renames else "--no-renames", old, new)))
+        renaming = "-M" if renames else "--no-renames"
+        fields = iter(split_paths(git(self.top, "diff-tree", "-r", "-z", renaming, old, new)))
         found = []
         for header in fields:
             _, _, old_blob, new_blob, status = header.split()
@@ -88,6 +89,9 @@ class Repository:
 
     def read(self, blob: str) -> bytes:
         return git_bytes(self.top, "cat-file", "blob", blob)
+
+    def ignores(self, path: str) -> bool:
+        return try_git(self.root, "check-ignore", "--quiet", "--", f"./{path}") is not None
 
     def paths(self, tree: str) -> list[str]:
         return split_paths(git(self.top, "ls-tree", "-rz", "--name-only", tree))

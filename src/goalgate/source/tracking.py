@@ -1,13 +1,17 @@
 """Records what each result was computed from, so that an edit invalidates only what read it."""
 
+from _thread import _local
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
 
-class Tracker:
-    """Keys are strings: a fact (`path:name`), a file's existence (`?path`), or the token of a memoised query."""
+class Tracker(_local):
+    """Keys are strings: a fact (`path:name`), a file's existence (`?path`), or the token of a memoised query.
+
+    Each thread has its own, so checks that run at once cannot muddle each other's records.
+    """
 
     def __init__(self) -> None:
         self.reading: set[str] = set()

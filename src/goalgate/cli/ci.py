@@ -1,0 +1,134 @@
+"""`ci`: the verdict that binds, worked out from git alone."""
+
+import os
+import shlex
+from collections.abc import Sequence
+
+from goalgate.change.adoption import is_adoption
+from goalgate.change.change import Change, Intent, is_spec
+from goalgate.checks.opening import load_policy
+from goalgate.cli.session import Session
+from goalgate.config.net import Workflow
+from goalgate.config.policy import CONFIG_FILE, Policy
+from goalgate.core.errors import CannotJudge
+from goalgate.core.git import git, try_git
+from goalgate.core.verdict import FATAL, PASS, RETRY, Report
+from goalgate.reports.progress import announce
+from goalgate.runners.branches import commit_of, fork_point
+from goalgate.runners.scratch import scratch_folder
+from goalgate.runners.snapshots import Repository
+from goalgate.source.project import Project
+from goalgate.source.store import Store
+from goalgate.trace.replay import History
+from goalgate.trace.store import Trace
+from goalgate.workflow.advancing import report_of
+from goalgate.workflow.choosing import load_workflow, named_by_spec, too_light
+from goalgate.workflow.engine import Engine, Run
+from goalgate.workflow.local import goal_named
+from goalgate.workflow.standing import standing
+
+
+def ci(base: str, allow_policy_change: bool, approved: Sequence[str], config: str | None) -> Report:
+    session = Session(config)
+    repository = Repository(session.root)
+    fork = _merge_base(session.root, base)
+    base_tree, tree = repository.tree_of(fork), repository.tree_of("HEAD")
+    notes = [f"judged {fork[:10]}..HEAD"]
+    # Nothing stored is trusted here: the cache is in memory, and so is the trace.
+    store = Store()
+    with scratch_folder() as scratch:
+        root = session.root
+        if not _is_pristine(repository):
+            repository.export(tree, root := os.path.join(scratch, "head"))
+            notes.append("uncommitted changes were left out")
+        ruling = _ruling_tree(repository, base, base_tree, tree, session.config_file, allow_policy_change)
+        policy_root = root if ruling == tree else os.path.join(scratch, "policy")
+        if ruling != tree:
+            repository.export(ruling, policy_root)
+        policy = load_policy(policy_root, store, session.config_file)
+        project = _open(root, policy, store, session.config_file)
+        configured = load_workflow(policy_root, policy.workflow, policy, store)
+        spec, workflow = _spec_and_workflow(repository, base_tree, tree, project, policy_root, configured)
+        intent = Intent(spec, workflow.spec, red_on_base=True, in_ci=True, allow_policy_change=allow_policy_change)
+        with Change(repository, lambda: project, project.policy, base_tree, tree, intent, session.root) as change:
+            report = _judge(change, workflow, configured, approved)
+    return report._replace(notes=[f"{notes[0]} by the workflow {workflow.name}", *notes[1:], *report.notes])
+
+
+def _judge(change: Change, workflow: Workflow, configured: Workflow, approved: Sequence[str]) -> Report:
+    history = History(Trace(change.home), [], trial=True)
+    history.add("start", {"tree": change.base})
+    if refusal := too_light(workflow, configured, change):
+        return Report(RETRY, refusal, state=[])
+    names = [goal_named(workflow if _has(workflow, goal) else configured, goal) for goal in approved]
+    progress = Engine(workflow, change, history, Run(approved=names, announce=announce), {}).advance()
+    stands = standing(workflow, history)
+    advice = {PASS: "", RETRY: "Mend this, commit, and run it again.", FATAL: "A person must step in."}
+    return report_of(progress, stands)._replace(next_step=advice[progress.verdict])
+
+
+def _has(workflow: Workflow, goal: str) -> bool:
+    return goal.lower() in map(str.lower, workflow.goals)
+
+
+def _merge_base(root: str, base: str) -> str:
+    if commit_of(root, "HEAD") is None:
+        raise CannotJudge("there are no commits to judge yet")
+    commit = commit_of(root, base)
+    fork = fork_point(root, [commit]) if commit else None
+    if git(root, "rev-parse", "--is-shallow-repository") == "true":
+        advice = "run `git fetch --unshallow`, or set `fetch-depth: 0` in actions/checkout"
+        raise CannotJudge(f"this is a shallow clone, in which the merge base cannot be trusted; {advice}")
+    if commit is None:
+        branch = base.removeprefix("origin/")
+        if commit_of(root, f"origin/{branch}"):
+            raise CannotJudge(f"there is no commit '{base}' here; use `--base {shlex.quote(f'origin/{branch}')}`")
+        fetch = shlex.join(["git", "fetch", "origin", f"{branch}:refs/remotes/origin/{branch}"])
+        raise CannotJudge(f"there is no commit '{base}' here; run `{fetch}`, and use `--base origin/{branch}`")
+    if fork is None:
+        raise CannotJudge(f"'{base}' and HEAD share no history; name the branch that this one was cut from")
+    return fork
+
+
+def _is_pristine(repository: Repository) -> bool:
+    """Whether the checkout is exactly HEAD, so that the tools can run in it, beside whatever was built there."""
+    changed = git(repository.root, "--no-optional-locks", "status", "--porcelain", "--untracked-files=all", ".")
+    hidden = [line for line in git(repository.root, "ls-files", "-v").splitlines() if not line.startswith("H")]
+    return not hidden and all("__pycache__/" in line for line in changed.splitlines())
+
+
+def _ruling_tree(repository: Repository, base: str, base_tree: str, tree: str, config: str, allowed: bool) -> str:
+    """The tree whose policy judges the change."""
+    if allowed:
+        return tree
+    tip = repository.tree_of(commit_of(repository.root, base))
+    name = CONFIG_FILE if os.path.isabs(config) else config
+    has_config = [
+        try_git(repository.top, "cat-file", "-e", f"{where}:{name}") is not None for where in (base_tree, tip)
+    ]
+    if has_config == [False, True]:
+        # Branching from before the project adopted goalgate is no way around its policy.
+        return tip
+    return tree if is_adoption(repository, base_tree, tree) else base_tree
+
+
+def _open(root: str, policy: Policy, store: Store, config: str) -> Project:
+    try:
+        return Project(root, policy, store)
+    except CannotJudge:
+        # The change renamed a package that the base's config names. policy-not-weakened still compares the layers.
+        own = load_policy(root, Store(), config)
+        return Project(root, policy._replace(layers=own.layers, source_roots=own.source_roots, lines=own.lines), store)
+
+
+def _spec_and_workflow(
+    repository: Repository, base: str, tree: str, project: Project, policy_root: str, configured: Workflow
+) -> tuple[str, Workflow]:
+    """The spec that the change adds, else one that it edits; of several, the one whose workflow asks the most."""
+    specs = [edit for edit in repository.edits(base, tree, renames=False) if is_spec(edit.new_path)]
+    choices = []
+    for edit in [edit for edit in specs if not edit.old_path] or specs:
+        name = named_by_spec(project.root, edit.path, project.store)
+        named = load_workflow(policy_root, name, project.policy, project.store, edit.path) if name else configured
+        choices.append((len(named.guards(project.policy)), bool(name), edit.path, named))
+    return max(choices, key=lambda choice: choice[:3])[2:] if choices else ("", configured)

@@ -1,0 +1,113 @@
+"""The control state of a change, derived from its records and from nothing else.
+
+The kinds of record, with the keys of their bodies:
+
+- start: name, branch, workflow, spec, base (a commit, or null), base_tree, trunks, fork, tree
+- attempt: transition, goal, gates, verdict, fingerprint, checks (each one's fingerprint), tree, before (the tree
+  that the work on the goal began from), errors, cost, parents (the records whose output fed it), undone
+  (transitions whose firing it takes back), recheck, generated, skipped, evidence. Its detail: violations, outcomes,
+  error, and under `drive` the prompt and the agent's output.
+- step: a transition with no guard fired; the same keys.
+- approve: goal, fingerprint, reason, by.  resume: reason, by.  moved: branch.
+- accepted, landed: `drive` is about to apply, and has applied, the edit from `before` to `tree`.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from goalgate.core.verdict import CANNOT_JUDGE, FATAL, PASS
+from goalgate.trace.store import Json, Record, Trace
+
+
+class History:
+    """With `trial`, new records stay in memory: `ci` and an agent's unaccepted attempts leave no state behind."""
+
+    def __init__(self, trace: Trace, records: Iterable[Record], trial: bool = False) -> None:
+        self.trace, self._is_trial = trace, trial
+        self.records: list[Record] = []
+        # By transition id.
+        self.fired: dict[str, Record] = {}
+        # By goal: the retries since it last passed, and the budget that they used.
+        self.retries: dict[str, list[Record]] = {}
+        self.spent: Counter[str] = Counter()
+        self.approvals: dict[str, Record] = {}
+        self.escalation: Record | None = None
+        # The record after which the present goals became active.
+        self.arrival: Record | None = None
+        self._details: dict[int, Json] = {}
+        for record in records:
+            self._apply(record)
+
+    @property
+    def start(self) -> Json:
+        return self.records[0].body
+
+    def last_retry(self, goal: str) -> Record | None:
+        return self.retries[goal][-1] if goal in self.retries else None
+
+    def fork(self) -> "History":
+        return History(self.trace, self.records, trial=True)
+
+    def add(self, kind: str, body: Json, detail: Json | None = None) -> Record:
+        detail = detail or {}
+        change = self.records[0].id if self.records else None
+        if self._is_trial:
+            record = Record(self.records[-1].id + 1 if self.records else 1, change or 1, kind, body)
+        else:
+            record = self.trace.append(change, kind, body, detail)
+        self._details[record.id] = detail
+        self._apply(record)
+        return record
+
+    def commit(self) -> None:
+        if not self._is_trial:
+            self.trace.commit()
+
+    def detail(self, record: Record) -> Json:
+        if record.id not in self._details:
+            self._details[record.id] = self.trace.detail(record)
+        return self._details[record.id]
+
+    def _apply(self, record: Record) -> None:
+        self.records.append(record)
+        body = record.body
+        if record.kind == "start":
+            self.arrival = record
+        elif record.kind == "approve":
+            self.approvals[body["goal"]] = record
+        elif record.kind == "resume":
+            self.escalation = None
+            self.spent.clear()
+            self.retries.clear()
+        elif record.kind in ("attempt", "step") and body["verdict"] != CANNOT_JUDGE:
+            self._apply_verdict(record)
+
+    def _apply_verdict(self, record: Record) -> None:
+        body, goal = record.body, record.body["goal"]
+        if body["undone"] or (body["verdict"] == PASS and body["transition"] not in self.fired):
+            self.arrival = record
+        for transition in body["undone"]:
+            self.fired.pop(transition, None)
+        if body["verdict"] == PASS:
+            self.fired[body["transition"]] = record
+            if record.kind == "attempt":
+                self.retries.pop(goal, None)
+                self.spent.pop(goal, None)
+        else:
+            self.retries.setdefault(goal, []).append(record)
+            self.spent[goal] += body["cost"]
+        if body["verdict"] == FATAL:
+            self.escalation = record
+
+
+def changes_by_branch(trace: Trace) -> dict[str, Record]:
+    """The `start` record of each branch's latest change."""
+    starts: dict[int, Record] = {}
+    found: dict[str, Record] = {}
+    for record in trace.records(kinds=("start", "moved")):
+        start = starts.setdefault(record.change, record)
+        found = (
+            {branch: other for branch, other in found.items() if other is not start} if record is not start else found
+        )
+        found[record.body["branch"]] = start
+    return found

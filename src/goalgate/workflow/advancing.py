@@ -1,0 +1,53 @@
+"""`advance` for the change in progress: on the files as they are, until they stand still."""
+
+from goalgate.change.change import Change
+from goalgate.core.verdict import FATAL, RETRY, Report
+from goalgate.core.violation import Violation
+from goalgate.workflow.choosing import load_workflow, too_light
+from goalgate.workflow.engine import Engine, FilesChanged, Progress, Run
+from goalgate.workflow.guards import Outcomes
+from goalgate.workflow.local import LocalChange
+from goalgate.workflow.standing import standing
+
+_TRIES = 3
+
+
+def advance_local(local: LocalChange, run: Run, known: Outcomes | None = None, **intent: bool) -> Progress:
+    """The caller holds the trace's lock. `known` are outcomes that were judged elsewhere on the same files."""
+    tries = 0
+    while True:
+        try:
+            with local.change(local.snapshot(), **intent) as change:
+                if refusal := _wrong_workflow(local, change):
+                    return Progress(RETRY, refusal, [], {}, [])
+                engine = Engine(
+                    local.workflow, change, local.history, run._replace(snapshot=local.snapshot), dict(known or {})
+                )
+                progress = engine.advance()
+                change.save_cache()
+                return progress
+        except FilesChanged:
+            local.reload()
+            if (tries := tries + 1) == _TRIES:
+                raise
+
+
+def _wrong_workflow(local: LocalChange, change: Change) -> list[Violation]:
+    if local.workflow.name == local.policy.workflow or local.history.escalation:
+        return []
+    configured = load_workflow(local.root, local.policy.workflow, local.policy, local.store)
+    stamp = change.base, change.tree, change.intent, local.policy
+    return local.store.remember("too light", stamp, lambda: too_light(local.workflow, configured, change))
+
+
+def report_of(progress: Progress, stands: Report) -> Report:
+    """One report from what was judged and where that leaves the change."""
+    if stands.verdict == FATAL:
+        return stands
+    return stands._replace(
+        verdict=progress.verdict, violations=progress.violations, notes=progress.notes, held_back=progress.held_back
+    )
+
+
+def local_report(local: LocalChange, progress: Progress) -> Report:
+    return report_of(progress, standing(local.workflow, local.history))

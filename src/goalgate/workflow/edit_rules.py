@@ -1,0 +1,92 @@
+"""`edit-allowed`: what may be edited while the present goals are worked on."""
+
+from collections.abc import Mapping
+
+from goalgate.change.change import is_prose, is_spec
+from goalgate.config.net import EDIT_KINDS, Goal, Workflow
+from goalgate.config.policy import Options
+from goalgate.core.files import STATE_FOLDER
+from goalgate.core.git import GitFailed
+from goalgate.core.names import matches_path, within
+from goalgate.core.violation import Violation
+from goalgate.runners.snapshots import Repository
+from goalgate.source.project import Project
+from goalgate.trace.replay import History
+from goalgate.workflow.marking import frontier
+
+EDIT_ALLOWED = "edit-allowed"
+
+
+def goals_in_hand(workflow: Workflow, history: History) -> list[Goal]:
+    """The active goals and, after a fall back, the later ones that had been reached: mending may need their files."""
+    active = [transition.goal for transition in frontier(workflow, history.fired)]
+    undone = {transition for record in history.records for transition in record.body.get("undone", ())}
+    reached = history.fired.keys() | undone
+    later = [t.goal for t in workflow.transitions if t.id in undone and t.id not in history.fired]
+    later += [transition.goal for transition in frontier(workflow, reached)] if later else []
+    return [workflow.goals[name] for name in dict.fromkeys(active + later)]
+
+
+def options_in_hand(goals: list[Goal]) -> Mapping[str, Options]:
+    return {check: options for goal in goals for check, options in goal.checks.items()}
+
+
+def protect_state(path: str) -> list[Violation]:
+    if not within(path.lower(), STATE_FOLDER, "/"):
+        return []
+    steps = ("Leave this folder alone; `goalgate status` says what to do next.",)
+    return [Violation(path, 1, 1, path, f"{STATE_FOLDER}/ is goalgate's own record", steps, check=EDIT_ALLOWED)]
+
+
+def refused_edits(
+    goals: list[Goal], repository: Repository, since: str, project: Project, edits: Mapping[str, bytes | None]
+) -> list[Violation]:
+    """`edits` is each file's content now; `since` is the tree at which the goals became active."""
+    if not goals or any(goal.edit is None for goal in goals):
+        return []
+    allowed = list(dict.fromkeys(kind for goal in goals for kind in goal.edit or ()))
+    spoken = "; ".join(EDIT_KINDS.get(kind, kind) for kind in allowed) or "nothing"
+    steps = (
+        f"Undo this edit for now. While {goals[0].name} is the goal, you may edit: {spoken}.",
+        f"Reach {goals[0].aim}. Then run `goalgate advance`.",
+    )
+    found = []
+    for path, content in edits.items():
+        kind = _kind_of(path, project)
+        may_shape = kind == "source" and "structure" in allowed
+        if kind in allowed or matches_path(path, [pattern for pattern in allowed if pattern not in EDIT_KINDS]):
+            continue
+        if (may_shape and not path.endswith(".py")) or _same_text(old := _content_at(repository, since, path), content):
+            continue
+        if may_shape:
+            from goalgate.change.structure import new_behaviour
+
+            module = project.module(path)
+            for name, node in new_behaviour(module, old or b""):
+                message = f"`{name}` has new behaviour, but the goal is {goals[0].name}"
+                found.append(module.violation(node.lineno, name, message, steps))
+        elif not repository.ignores(path):
+            found.append(
+                Violation(path, 1, 1, path, f"this file may not be edited while the goal is {goals[0].name}", steps)
+            )
+    return [violation._replace(check=EDIT_ALLOWED) for violation in found]
+
+
+def _kind_of(path: str, project: Project) -> str:
+    if is_spec(path):
+        return "spec"
+    if path.endswith(".feature") or project.layout.is_test(path):
+        return "tests"
+    return "docs" if is_prose(path) else "source"
+
+
+def _content_at(repository: Repository, tree: str, path: str) -> bytes | None:
+    try:
+        return repository.read(f"{tree}:{path}")
+    except GitFailed:
+        return None
+
+
+def _same_text(old: bytes | None, new: bytes | None) -> bool:
+    """git may store a file with other line endings than it has on disk."""
+    return old == new or (old is not None and new is not None and old.splitlines() == new.splitlines())

@@ -1,0 +1,89 @@
+"""What each verdict read, so that it is judged again only when that changes."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from goalgate import __version__
+from goalgate.change.change import Change, is_prose, is_spec
+from goalgate.checks.registry import CODE, DOCS, PYTHON, SPEC
+from goalgate.checks.static import entry_of, options_for
+from goalgate.config.net import Transition, Workflow
+from goalgate.core.files import digest
+from goalgate.core.names import matches_path
+
+Reads = Callable[[str], bool]
+
+_KINDS: dict[str, Reads] = {
+    SPEC: is_spec,
+    DOCS: lambda path: is_prose(path) and not is_spec(path),
+    CODE: lambda path: not is_prose(path),
+    # The layout depends on these files too.
+    PYTHON: lambda path: path.endswith((".py", ".gitignore", "pyproject.toml", "setup.cfg")),
+}
+COMMAND, APPROVAL = "command", "approval"
+
+
+class Fingerprints:
+    """The files are the base plus the change's edits, so the edits that a check reads stand for all of its input."""
+
+    def __init__(self, workflow: Workflow, change: Change) -> None:
+        self._workflow, self._change, self._policy = workflow, change, change.policy
+        self._alternatives = workflow.alternatives()
+
+    @cached_property
+    def _common(self) -> str:
+        return digest(__version__, self._change.base, self._policy._replace(lines={}), self._workflow.spec)
+
+    @cached_property
+    def _environment(self) -> object:
+        from goalgate.runners.environment import environment_stamp
+
+        return environment_stamp(self._change.home, self._policy)
+
+    def _of(self, reads: Reads, *others: object) -> str:
+        edits = [edit for edit in self._change.edits if any(reads(path) for path in edit[:2] if path)]
+        return digest(self._common, edits, others)
+
+    def reads(self, check: str) -> Reads:
+        kinds = entry_of(check, self._policy).reads
+        if kinds:
+            return lambda path: any(_KINDS[kind](path) for kind in kinds)
+        return _matching(self._policy.rules[check].get("reads", ()))
+
+    def of_checks(self, transition: Transition) -> dict[str, str]:
+        overrides = self._workflow.goals[transition.goal].checks
+        found = {}
+        for check in self._policy.checks_of(transition.gates):
+            environment = self._environment if entry_of(check, self._policy).runs_tools else None
+            found[check] = self._of(self.reads(check), check, options_for(check, self._policy, overrides), environment)
+        if transition.command:
+            found[COMMAND] = self._of(_matching(transition.reads), transition.id, transition.command, self._environment)
+        return found
+
+    def of_approval(self, transition: Transition) -> str:
+        """What a person approves: the named paths, else what the goal's checks read, else everything."""
+        checks = [] if transition.reads else [self.reads(check) for check in self._policy.checks_of(transition.gates)]
+        reads = _any(checks) if checks else _matching(transition.reads)
+        return digest([edit for edit in self._change.edits if any(reads(path) for path in edit[:2] if path)])
+
+    def of_transition(self, transition: Transition) -> str:
+        group = self._alternatives[transition.inputs]
+        choice = self._of(self._condition_reads(group), [other.id for other in group]) if len(group) > 1 else None
+        return digest(self.of_checks(transition), choice, transition.approval and self.of_approval(transition))
+
+    def _condition_reads(self, group: Iterable[Transition]) -> Reads:
+        conditions = [transition.when for transition in group if transition.when]
+        return _any([_matching(when.paths) if when.paths else _KINDS[PYTHON] for when in conditions])
+
+    def is_read(self, transition: Transition, path: str) -> bool:
+        readers = [self.reads(check) for check in self._policy.checks_of(transition.gates)]
+        readers += [_matching(transition.reads)] * bool(transition.command or transition.approval)
+        return _any([*readers, self._condition_reads(self._alternatives[transition.inputs])])(path)
+
+
+def _matching(patterns: Iterable[str]) -> Reads:
+    return lambda path: not patterns or matches_path(path, patterns)
+
+
+def _any(readers: list[Reads]) -> Reads:
+    return lambda path: any(reads(path) for reads in readers)

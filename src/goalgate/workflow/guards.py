@@ -1,0 +1,118 @@
+"""Gets the outcome of each guard: from the trace where nothing that it read has changed, else by running it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from goalgate.change.change import Change, Outcome
+from goalgate.checks.dispatch import judge_check
+from goalgate.checks.registry import MODULE, Entry
+from goalgate.checks.static import entry_of, find, why_skipped
+from goalgate.config.net import Transition, Workflow
+from goalgate.core.verdict import CANNOT_JUDGE
+from goalgate.core.violation import Violation, errors
+from goalgate.trace.replay import History
+from goalgate.trace.store import Json
+from goalgate.workflow.fingerprints import COMMAND, Fingerprints
+
+# By fingerprint.
+Outcomes = dict[str, Outcome]
+_Job = tuple[str, str, Callable[[], Outcome]]
+
+
+class Guards:
+    def __init__(
+        self, workflow: Workflow, change: Change, history: History, fingerprints: Fingerprints, known: Outcomes
+    ) -> None:
+        self._workflow, self._change, self._history, self._fingerprints = workflow, change, history, fingerprints
+        self.known = known
+
+    def recall(self, transition: Transition, failures_too: bool) -> None:
+        for check, fingerprint in self._fingerprints.of_checks(transition).items():
+            for record in () if fingerprint in self.known else reversed(self._history.records):
+                if record.body.get("checks", {}).get(check) == fingerprint and record.body["verdict"] != CANNOT_JUDGE:
+                    outcome = outcome_from(self._history.detail(record)["outcomes"][check])
+                    if failures_too or not (errors(outcome.violations) or outcome.fatal):
+                        self.known[fingerprint] = outcome
+                    break
+
+    def run(
+        self, transitions: Sequence[Transition], announce: Callable[[str], None], before_tools: Callable[[], None]
+    ) -> bool:
+        """Run what is not known yet, and say whether that started any tool. Tools in different lanes run at once."""
+        lanes: dict[str, list[_Job]] = {}
+        for transition in transitions:
+            overrides = self._workflow.goals[transition.goal].checks
+            for check, fingerprint in self._fingerprints.of_checks(transition).items():
+                if fingerprint not in self.known:
+                    is_command = check == COMMAND
+                    entry = Entry("", runs_tools=True) if is_command else entry_of(check, self._change.policy)
+                    job = (
+                        partial(self._command, transition)
+                        if is_command
+                        else partial(judge_check, self._change, check, overrides)
+                    )
+                    lane = (entry.lane or fingerprint) if entry.runs_tools else ""
+                    lanes.setdefault(lane, []).append((check, fingerprint, job))
+        if not lanes:
+            return False
+        self._load_evidence()
+        static = lanes.pop("", [])
+        self._warm([check for check, _, _ in static])
+        self._run_lane(static)
+        if lanes:
+            before_tools()
+            names = dict.fromkeys(check for jobs in lanes.values() for check, _, _ in jobs)
+            announce(f"{transitions[0].goal}: {', '.join(names)}")
+            self._run_at_once(list(lanes.values()))
+        return bool(lanes)
+
+    def _warm(self, checks: list[str]) -> None:
+        """Judging a file for several checks in one pass parses it once."""
+        together = [check for check in checks if entry_of(check, self._change.policy).scope == MODULE]
+        if len(together) > 1:
+            find(self._change.project, [check for check in together if not why_skipped(check, self._change.project)])
+
+    def _run_lane(self, jobs: list[_Job]) -> None:
+        for _, fingerprint, job in jobs:
+            if fingerprint not in self.known:
+                self.known[fingerprint] = job()
+
+    def _run_at_once(self, lanes: list[list[_Job]]) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        from goalgate.runners.process import ending_all
+
+        with ThreadPoolExecutor(min(len(lanes), 32)) as pool:
+            try:
+                running = [pool.submit(self._run_lane, jobs) for jobs in lanes]
+                for lane in running:
+                    lane.result()
+            except BaseException:
+                with ending_all():
+                    pool.shutdown(cancel_futures=True)
+                raise
+
+    def _command(self, transition: Transition) -> Outcome:
+        from goalgate.checks.command import run_guard
+
+        outcome = run_guard(self._change, transition.command, self._change.policy.timeout)
+        return outcome._replace(violations=[violation._replace(check=COMMAND) for violation in outcome.violations])
+
+    def _load_evidence(self) -> None:
+        latest = {check: record for record in self._history.records for check in record.body.get("evidence", ())}
+        for check, record in latest.items():
+            self._change.evidence[check] = self._history.detail(record)["outcomes"][check]["evidence"]
+
+
+def outcome_data(outcome: Outcome) -> Json:
+    return {**outcome._asdict(), "violations": [violation._asdict() for violation in outcome.violations]}
+
+
+def outcome_from(data: Json) -> Outcome:
+    return Outcome(**{**data, "violations": [violation_from(violation) for violation in data["violations"]]})
+
+
+def violation_from(data: Mapping[str, Any]) -> Violation:
+    fields: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in data.items()}
+    return Violation(**fields)

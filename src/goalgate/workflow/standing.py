@@ -1,0 +1,102 @@
+"""Where a change stands: its goal tree, and the next thing to do."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from goalgate.config.net import Goal, Transition, Workflow
+from goalgate.core.names import counted
+from goalgate.core.verdict import FATAL, PASS, GoalView, Report
+from goalgate.core.violation import ERROR
+from goalgate.trace.replay import History
+from goalgate.workflow.guards import violation_from
+from goalgate.workflow.marking import frontier, play, states_of
+
+MET, ACTIVE, STALE, NOT_APPLICABLE, FAILED, PENDING = "met", "active", "stale", "not applicable", "failed", "pending"
+
+
+def standing(
+    workflow: Workflow, history: History, stale: Mapping[str, str] = {}, broken: Mapping[str, str] = {}
+) -> Report:
+    """`stale` and `broken` say, by transition id, why a firing may no longer hold, and why it does not."""
+    fired = history.fired.keys() - broken.keys()
+    marking, played = play(workflow, fired)
+    active = frontier(workflow, fired)
+    views = _Views(workflow, history, played, active, {**stale, **broken})
+    report = Report(PASS, state=states_of(marking), goals=views.of(workflow.goals[workflow.root]))
+    if history.escalation:
+        return _escalated(workflow, history, report)
+    if stale or broken:
+        return report._replace(next_step="Run `goalgate advance` to judge the stale goals again.")
+    if workflow.root in marking:
+        return report._replace(next_step=f"{workflow.root} is met. Commit, and let `goalgate ci` confirm it.")
+    aims = "; ".join(dict.fromkeys(workflow.goals[transition.goal].aim for transition in active))
+    return report._replace(
+        next_step=f"Reach {aims}. Then run `goalgate advance`." if aims else "Run `goalgate advance`."
+    )
+
+
+def _escalated(workflow: Workflow, history: History, report: Report) -> Report:
+    assert history.escalation
+    goal = history.escalation.body["goal"]
+    tries = history.retries[goal]
+    found = [list(map(violation_from, history.detail(record)["violations"])) for record in tries]
+    errors = [{v.key: v for v in violations if v.severity == ERROR} for violations in found]
+    is_spent = goal in workflow.goals and history.spent[goal] >= workflow.goals[goal].budget
+    cause = "its retry budget is spent" if is_spent else "the verdict was fatal"
+    notes = [f"A person must step in at {goal}: {cause}, after {counted(len(tries), 'attempt')}."]
+    for record, blocking in zip(tries[-10:], errors[-10:], strict=True):
+        checks = ", ".join(sorted({key[0] for key in blocking})) or record.body.get("skipped", "")
+        notes.append(f"tried: {counted(len(blocking), 'error')} ({checks}); see `goalgate log {record.id}`")
+    latest = {key: violation for blocking in errors for key, violation in blocking.items()}
+    for key, times in Counter(key for blocking in errors for key in blocking).most_common(3):
+        notes.append(
+            f"kept failing, {times} of {len(tries)} times: {key[0]} in {key[1]}: {latest[key].message.splitlines()[0]}"
+        )
+    next_step = 'A person mends the cause, then runs `goalgate resume --reason "..."`.'
+    state = [workflow.failure_state(goal)]
+    return report._replace(verdict=FATAL, violations=found[-1], notes=notes, state=state, next_step=next_step)
+
+
+class _Views:
+    def __init__(
+        self,
+        workflow: Workflow,
+        history: History,
+        played: list[Transition],
+        active: list[Transition],
+        stale: Mapping[str, str],
+    ) -> None:
+        self.workflow, self.history = workflow, history
+        self.met = {place: history.fired[step.id] for step in played for place in step.outputs}
+        self.active = {transition.goal for transition in active}
+        self.stale = {step.goal: stale[step.id] for step in workflow.transitions if step.id in stale}
+        self.gates = {step.goal: ", ".join(step.gates) for step in workflow.transitions if step.gates}
+        self.failed = history.escalation.body["goal"] if history.escalation else None
+        # The places that can still get a token; a goal that neither has had one nor can is on a branch not taken.
+        self.open = set(play(workflow, {step.id for step in played})[0])
+        for step in workflow.transitions:
+            if self.open.issuperset(step.inputs):
+                self.open.update(step.outputs)
+
+    def of(self, goal: Goal, skipped: str = "") -> GoalView:
+        record = self.met.get(goal.name)
+        skipped = skipped or (record.body.get("skipped", "") if record else "")
+        if not record and not skipped and goal.name not in self.open:
+            skipped = "another branch was taken"
+        inner = [self.workflow.goals[name] for name in goal.children]
+        children = [self.of(child, skipped) for child in inner if child.terminal != "failure"]
+        below = {child.status for child in children}
+        view = GoalView(goal.name, PENDING, gate=self.gates.get(goal.name, ""), children=children)
+        if goal.name == self.failed or FAILED in below:
+            return view._replace(status=FAILED)
+        if goal.name in self.stale or STALE in below:
+            return view._replace(status=STALE, detail=self.stale.get(goal.name, ""))
+        if skipped:
+            return view._replace(status=NOT_APPLICABLE, detail=skipped)
+        if record:
+            return view._replace(status=MET)
+        if goal.name not in self.active:
+            return view._replace(status=ACTIVE) if ACTIVE in below else view
+        last = self.history.last_retry(goal.name)
+        detail = f"blocked by {counted(last.body['errors'], 'error')}" if last else ""
+        return view._replace(status=ACTIVE, detail=detail, attempts_left=goal.budget - self.history.spent[goal.name])
