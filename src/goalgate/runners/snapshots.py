@@ -1,6 +1,7 @@
 """Snapshots of a project's files as git trees. The user's index, stash and branches are never touched."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -37,8 +38,11 @@ class Repository:
         self.top = top
         self.prefix = "" if top == root else os.path.relpath(root, top).replace(os.sep, "/") + "/"
 
-    def snapshot(self, scratch: str) -> str:
-        """The working files that git does not ignore. `scratch` is a folder for the private index."""
+    def snapshot(self, scratch: str, whole: bool = False) -> str:
+        """The working files that git does not ignore. `scratch` is a folder for the private index.
+
+        `whole` gives the tree of the repository's top, where the project is in a subfolder.
+        """
         index = os.path.join(scratch, f"index-{os.getpid()}")
         real = os.path.join(self.git_folder, "index")
         try:
@@ -51,7 +55,7 @@ class Repository:
             never = [f":(exclude,glob)**/{pattern}" for pattern in (*_NEVER, _UNFINISHED)]
             git(self.root, "-c", "core.safecrlf=false", "add", "--all", "--", ".", *never, env=env)
             tree = git(self.top, "write-tree", env=env)
-            return self.tree_of(tree) if self.prefix else tree
+            return self.tree_of(tree) if self.prefix and not whole else tree
         finally:
             with suppress(FileNotFoundError):
                 os.remove(index)
@@ -96,12 +100,15 @@ class Repository:
     def paths(self, tree: str) -> list[str]:
         return split_paths(git(self.top, "ls-tree", "-rz", "--name-only", tree))
 
-    def export(self, tree: str, folder: str) -> None:
+    def export(self, tree: str, folder: str, only: Sequence[str] | None = None) -> None:
         """Write a tree's files into a folder that has a sibling place for the private index."""
         os.makedirs(folder, exist_ok=True)
         env = {"GIT_INDEX_FILE": (index := folder.rstrip("/\\") + ".index"), "GIT_DIR": self.git_folder}
         try:
-            git(folder, "--work-tree=.", "-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u", tree, env=env)
+            git(folder, "--work-tree=.", "-c", "core.sparseCheckout=false", "read-tree", tree, env=env)
+            which = ["--all"] if only is None else ["-z", "--stdin"]
+            listed = b"".join(os.fsencode(path) + b"\0" for path in only or ())
+            git_bytes(folder, "--work-tree=.", "checkout-index", "--force", *which, env=env, stdin=listed)
         finally:
             with suppress(FileNotFoundError):
                 os.remove(index)
