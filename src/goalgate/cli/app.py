@@ -245,3 +245,19 @@ def hook(agent: Annotated[str, typer.Argument(help="claude, codex, gemini or cur
     from goalgate.cli import hook as command
 
     command.hook(agent)
+
+
+@app.command(rich_help_panel=CHANGE)
+def drive(
+    agent: Annotated[
+        str, typer.Option(metavar="CMD", help="A shell command; it gets the prompt on stdin, and as {prompt_file}.")
+    ],
+    timeout: Annotated[int, typer.Option(metavar="SECONDS", min=1, help="For each attempt.")] = 1800,
+    to: Annotated[str | None, typer.Option(metavar="GOAL", help="Stop at this goal.")] = None,
+    config: Config = None,
+    format: Format = "text",
+) -> None:
+    """Have an agent work through the unmet goals, keeping only what passes."""
+    from goalgate.cli import drive as command
+
+    deliver(lambda: command.drive(agent, timeout, to, config), format)

@@ -19,10 +19,12 @@ def guarded(work: Callable[[], Report]) -> Report:
         return work()
     except BrokenPipeError:
         raise
-    except (CannotJudge, OSError) as error:
-        return Report(CANNOT_JUDGE, error=str(error))
     except Exception as error:
-        return Report(CANNOT_JUDGE, error=f"goalgate crashed: {error!r}{_log_crash()}")
+        return Report(CANNOT_JUDGE, error=explained(error))
+
+
+def explained(error: Exception) -> str:
+    return str(error) if isinstance(error, CannotJudge | OSError) else f"goalgate crashed: {error!r}{_log_crash()}"
 
 
 def _log_crash() -> str:

@@ -1,0 +1,56 @@
+"""Gemini CLI. Stdout is always one JSON object."""
+
+from goalgate.agents import claude
+from goalgate.agents.edits import file_edit
+from goalgate.agents.events import (
+    AFTER_EDIT,
+    BEFORE_EDIT,
+    BEFORE_SHELL,
+    OTHER,
+    STOP,
+    Answer,
+    Event,
+    Reply,
+    Subscription,
+    as_json,
+)
+from goalgate.agents.payload import Fields, folder_of, mapping, resolved, text
+
+_EDITORS, _SHELL = ("write_file", "replace"), "run_shell_command"
+_EDIT_EVENTS = {"BeforeTool": BEFORE_EDIT, "AfterTool": AFTER_EDIT}
+
+SETTINGS = ".gemini/settings.json"
+PROJECT_FOLDER = "${GEMINI_PROJECT_DIR:-.}"
+SUBSCRIPTIONS = (
+    Subscription(BEFORE_EDIT, "BeforeTool", _EDITORS),
+    Subscription(BEFORE_SHELL, "BeforeTool", [_SHELL]),
+    # `replace` corrects text that does not quite match, so what it writes may not be what was judged.
+    Subscription(AFTER_EDIT, "AfterTool", ["replace"]),
+    Subscription(STOP, "AfterAgent"),
+)
+
+settings_entry = claude.settings_entry
+
+
+def read(payload: Fields) -> Event:
+    name, folder = text(payload, "hook_event_name"), folder_of(payload)
+    if name == "AfterAgent":
+        return Event(STOP, folder, last_stop=bool(payload.get("stop_hook_active")))
+    tool = text(payload, "tool_name") if name in _EDIT_EVENTS else ""
+    if tool not in _EDITORS and (tool, name) != (_SHELL, "BeforeTool"):
+        return Event(OTHER)
+    arguments = mapping(payload.get("tool_input"), "'tool_input'")
+    if tool == _SHELL:
+        folder = resolved(folder, text(arguments, "dir_path", "directory", default=""))
+        return Event(BEFORE_SHELL, folder, command=text(arguments, "command"))
+    # The tool fails unless it expects as many matches as there are, so it always replaces them all.
+    return Event(_EDIT_EVENTS[name], folder, [file_edit(folder, arguments, replace_all=True)])
+
+
+def reply(kind: str, answer: Answer) -> Reply:
+    if not answer.text:
+        return as_json()
+    if kind == AFTER_EDIT:
+        # Denying here would hide the tool's result, and the agent would take its edit to have failed.
+        return as_json(hookSpecificOutput={"hookEventName": "AfterTool", "additionalContext": answer.text})
+    return as_json(decision="deny", reason=answer.text) if answer.blocks else as_json(systemMessage=answer.text)

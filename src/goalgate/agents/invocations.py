@@ -1,0 +1,116 @@
+"""Finds the programs that a shell script would run, through `sh -c`, `env`, `uv run`, `python -m` and the like."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from goalgate.agents.shell import Command, commands_in
+
+_KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{", "export")
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell")
+# Programs that run their arguments, each with its options that take a value.
+_LAUNCHERS = {
+    "builtin": "",
+    "command": "",
+    "env": "-u --unset -C --chdir",
+    "exec": "-a",
+    "nice": "-n",
+    "nohup": "",
+    "setsid": "",
+    "stdbuf": "-i -o -e",
+    "sudo": "-u -g -D",
+    "time": "-f -o",
+    "timeout": "-k -s --kill-after --signal",
+    "watch": "-n",
+    "xargs": "-a -d -I -L -n -P",
+}
+_RUNNERS = ("uv", "uvx", "pipx", "poetry", "pdm", "hatch", "pipenv", "rye", "pixi", "conda", "mamba", "micromamba")
+_RUNNER_OPTIONS = (
+    "-C -e -n -p -w --directory --env-file --environment --extra --from --group --index --name --package --prefix "
+    "--project --python --spec --with --with-editable --with-requirements"
+)
+
+
+class Invocation(NamedTuple):
+    program: str
+    arguments: Sequence[str]
+    environment: Mapping[str, str]
+    folder: str
+    outputs: Sequence[str]
+    stdin: str
+
+
+def invocations(script: str, folder: str, environment: Mapping[str, str] = {}) -> Iterator[Invocation]:
+    exported = dict(environment)
+    for command in commands_in(script):
+        own = dict(exported)
+        name, *arguments = _unwrapped(command.words, own) or [""]
+        program, stdin = _program(name), _input_of(command)
+        if "xargs" in command.words[:1]:
+            arguments += stdin.split()
+        yield Invocation(program, arguments, own, folder, command.outputs, stdin)
+        if not program:
+            exported = own
+        elif program == "unset":
+            exported = {name: value for name, value in exported.items() if name not in arguments}
+        elif program in ("cd", "pushd") and arguments:
+            folder = os.path.normpath(os.path.join(folder, arguments[-1]))
+        elif program == "eval":
+            yield from invocations(" ".join(arguments), folder, own)
+        elif program in _SHELLS:
+            is_inline = any(re.fullmatch(r"-[a-z]*c[a-z]*|-Command", argument) for argument in arguments)
+            inline = after_options(arguments, "-o -O")[:1] if is_inline else [stdin]
+            yield from invocations("".join(inline), folder, own)
+
+
+def after_options(words: Sequence[str], with_value: str) -> Sequence[str]:
+    index = 0
+    while index < len(words) and words[index].startswith("-"):
+        index += 1 + (words[index] in with_value.split())
+    return words[index:]
+
+
+def _program(word: str) -> str:
+    name = word.rpartition("/")[2].removesuffix(".exe").partition("@")[0]
+    return "python" if re.fullmatch(r"py|(python|pypy)[\d.]*", name) else name
+
+
+def _unwrapped(words: Sequence[str], environment: dict[str, str]) -> Sequence[str]:
+    """The command behind any launchers. Assignments on the way go into `environment`."""
+    while words:
+        name, equals, value = words[0].partition("=")
+        program, rest = _program(words[0]), words[1:]
+        if equals and name.isidentifier():
+            environment[name], words = value, rest
+        elif program in _KEYWORDS:
+            words = rest
+        elif program in _LAUNCHERS:
+            words = after_options(rest, _LAUNCHERS[program])[program == "timeout" :]
+        elif program == "uvx":
+            words = after_options(rest, _RUNNER_OPTIONS)
+        elif program in _RUNNERS and "run" in rest:
+            words = after_options(rest[rest.index("run") + 1 :], _RUNNER_OPTIONS)
+        elif program == "python" and (module := _module_run(rest)):
+            words = module
+        else:
+            break
+    return words
+
+
+def _module_run(arguments: Sequence[str]) -> Sequence[str]:
+    options = arguments[: len(arguments) - len(after_options(arguments, "-X -W"))]
+    for index, option in enumerate(options):
+        if match := re.fullmatch(r"-[A-Zbqsu]*m(.*)", option):
+            module, *rest = [*filter(None, [match[1]]), *arguments[index + 1 :]] or [""]
+            return [module.partition(".")[0].replace("_", "-"), *rest]
+    return []
+
+
+def _input_of(command: Command) -> str:
+    source = command.piped_from
+    if source is None:
+        return command.here_text
+    if source.words[:1] in (["echo"], ["printf"]):
+        return " ".join(after_options(source.words[1:], ""))
+    return source.here_text

@@ -1,0 +1,120 @@
+"""What `hook` decides before an edit, after one, and when the agent stops."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from goalgate.agents.additions import added, can_wait
+from goalgate.agents.edits import on_disk
+from goalgate.agents.events import Answer, Edit, Event
+from goalgate.agents.protected_paths import BASELINE, why_protected
+from goalgate.cli.check import judge, judge_edit
+from goalgate.cli.output import guarded
+from goalgate.cli.session import Session
+from goalgate.config.policy import BASELINE_FILE, CONFIG_FILE
+from goalgate.core.errors import CannotJudge
+from goalgate.core.git import ancestors
+from goalgate.core.names import counted
+from goalgate.core.verdict import Report
+from goalgate.core.violation import Violation, errors
+
+_STOP_GATE = "commit"
+
+
+def before_edit(event: Event) -> Answer:
+    for edit in event.edits:
+        if reason := why_protected(edit.path) or why_protected(os.path.realpath(edit.path)):
+            return _refusal(f"this edit is refused [edit-allowed]: {reason}.", "run `goalgate status`.")
+    answers = [_before(session, edits) for session, edits in _by_project(event)]
+    return max(answers, default=Answer())
+
+
+def after_edit(event: Event) -> Answer:
+    found = [v for session, edits in _by_project(event) for v in errors(judge_edit(session, list(edits)).violations)]
+    if not found:
+        return Answer()
+    headline = f"the edit was made, and the file has {counted(len(found), 'violation')}."
+    return _refusal(headline, "mend them in this order, then run `goalgate check`.", found)
+
+
+def at_stop(event: Event) -> Answer:
+    session = Session(start=event.folder)
+    found = errors(judge(session.project(), session.policy.checks_of([_STOP_GATE])).violations)
+    if not found:
+        return Answer()
+    headline = f"the work is not finished: the project has {counted(len(found), 'violation')}."
+    answer = _refusal(headline, f"mend them in this order, then run `goalgate check --gate {_STOP_GATE}`.", found)
+    return answer._replace(blocks=not event.last_stop)
+
+
+def _before(session: Session, edits: Mapping[str, Edit]) -> Answer:
+    after = guarded(lambda: judge_edit(session, [], {path: edit.content for path, edit in edits.items()}))
+    if after.error:
+        if _may_mend(session, edits, after.error):
+            return Answer()
+        raise CannotJudge(after.error)
+    if BASELINE_FILE in edits and _adds_lines(edits[BASELINE_FILE]):
+        return _refusal(f"this edit is refused: {BASELINE}.", "mend the violations, then run `goalgate check`.")
+    if not (found := errors(after.violations)):
+        return Answer()
+    moves = {session.relative(edit.moved_from, False): path for path, edit in edits.items() if edit.moved_from}
+    new = added(_as_it_stands(session, edits).violations, found, moves)
+    new = [violation for violation in new if not _was_hidden(violation, session, edits)]
+    if refused := [violation for violation in new if not can_wait(violation, edits)]:
+        headline = f"this edit is refused, and was not made: it adds {counted(len(refused), 'violation')}."
+        command = "goalgate status" if any(v.check == "edit-allowed" for v in refused) else "goalgate check"
+        return _refusal(headline, f"follow the steps above and edit again, then run `{command}`.", refused)
+    if not new:
+        return Answer()
+    headline = f"this edit goes through, and leaves {counted(len(new), 'violation')} to mend before you stop."
+    return _refusal(headline, "finish the change, then run `goalgate check`.", new)._replace(blocks=False)
+
+
+def _as_it_stands(session: Session, edits: Mapping[str, Edit]) -> Report:
+    return guarded(lambda: judge_edit(session, list(edits)))
+
+
+def _was_hidden(violation: Violation, session: Session, edits: Mapping[str, Edit]) -> bool:
+    """Whether mending a syntax error only brings an old line's violation to light."""
+    if violation.path not in edits or violation.check in ("parses", "edit-allowed"):
+        return False
+    old = on_disk(edits[violation.path].path) or b""
+    if not violation.excerpt or violation.excerpt.strip().encode(errors="replace") not in old:
+        return False
+    return bool(session.project().module(violation.path).syntax_problem)
+
+
+def _may_mend(session: Session, edits: Mapping[str, Edit], error: str) -> bool:
+    """While nothing can be judged, the edits that might end that go through, and no other Python does."""
+    if not any(path.endswith(".py") for path in edits):
+        return True
+    standing = _as_it_stands(session, edits).error
+    names_the_file = any(path in standing for path in edits)
+    # Each crash has its own log file, so two crashes never read the same.
+    return names_the_file or (bool(standing) and standing != error and "crashed" not in error)
+
+
+def _adds_lines(edit: Edit) -> bool:
+    old = iter((on_disk(edit.path) or b"").splitlines())
+    return not all(line in old for line in (edit.content or b"").splitlines())
+
+
+def _by_project(event: Event) -> list[tuple[Session, dict[str, Edit]]]:
+    """The edits under each project's root. A file that belongs to no project of ours is not judged."""
+    home = Session(start=event.folder)
+    groups: dict[str, tuple[Session, dict[str, Edit]]] = {}
+    for edit in event.edits:
+        nearest = Session(start=next(filter(os.path.isdir, ancestors(os.path.dirname(edit.path)))))
+        is_at_home = not os.path.isabs(home.relative(edit.path, must_be_inside=False))
+        # A worktree, or a project of a monorepo, may lie inside the folder that the agent started in.
+        markers = (CONFIG_FILE, ".git") if is_at_home else (CONFIG_FILE,)
+        is_own_project = any(os.path.lexists(os.path.join(nearest.root, marker)) for marker in markers)
+        if is_own_project or is_at_home:
+            session = nearest if is_own_project else home
+            groups.setdefault(session.root, (session, {}))[1][session.relative(edit.path)] = edit
+    return list(groups.values())
+
+
+def _refusal(headline: str, next_step: str, violations: Sequence[Violation] = ()) -> Answer:
+    from goalgate.agents.feedback import message
+
+    return Answer(True, message(headline, next_step, violations))

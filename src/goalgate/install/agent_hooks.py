@@ -1,0 +1,31 @@
+"""Subscribes `goalgate hook` to an agent's events."""
+
+import json
+import os
+
+from goalgate.agents import registry
+from goalgate.agents.events import BEFORE_EDIT
+from goalgate.core.files import read_text
+from goalgate.install.json_editing import JsonFile
+from goalgate.install.plan import Plan, Site
+from goalgate.install.search_path import MISSING, notes_on_search, search_path
+
+
+def plan(name: str, site: Site) -> Plan:
+    agent = registry.load(name)
+    settings = JsonFile(read_text(site.root, agent.SETTINGS) or "", agent.SETTINGS)
+    for key, value in getattr(agent, "REQUIRED_SETTINGS", {}).items():
+        settings.set_default([key], value)
+    call = f"goalgate hook {name}"
+    wanted = [s for s in agent.SUBSCRIPTIONS if call not in json.dumps(settings.get(["hooks", s.event]))]
+    for subscription in wanted:
+        # To an agent a missing program is a pass. Edits are refused instead; the shell stays open to mend it with,
+        # and stopping stays possible.
+        status = 2 if subscription.kind == BEFORE_EDIT else 1
+        command = (
+            f'PATH="{search_path(site.root, agent.PROJECT_FOLDER)}"; '
+            f"command -v goalgate >/dev/null || {{ echo '{MISSING}' >&2; exit {status}; }}; exec {call}"
+        )
+        settings.append(["hooks", subscription.event], agent.settings_entry(subscription, command))
+    notes = [*notes_on_search(site.root), "Restart the agent, and trust the project's hooks if it asks."]
+    return Plan(os.path.join(site.root, agent.SETTINGS), settings.text, notes)
