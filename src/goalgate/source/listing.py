@@ -70,6 +70,21 @@ def list_files(root: str, exclude: Sequence[str], store: Store) -> list[str]:
     return sorted(files)
 
 
+def would_list(root: str, path: str, exclude: Sequence[str]) -> bool:
+    """Whether a file would be found, once it is written."""
+    *parents, name = path.split("/")
+    folders: dict[str, _Folder] = {}
+    folder = ""
+    for entry in (*(f"{parent}/" for parent in parents), name):
+        markers = [marker for marker in _FOREIGN if os.path.lexists(f"{root}/{folder}{marker}")]
+        folders[folder] = (None, [entry, *markers], read_bytes(f"{root}/{folder}.gitignore") or b"", [], [])
+        _admit(folder, folders, exclude)
+        if not (folders[folder][3] or (folders[folder][4] and _may_hold_source(entry[:-1]))):
+            return False
+        folder += entry
+    return True
+
+
 def _entries(root: str, folder: str) -> list[str]:
     found = []
     with os.scandir(f"{root}/{folder}") as entries:

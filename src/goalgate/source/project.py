@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from goalgate.config.policy import Policy
 from goalgate.core.files import digest, read_bytes
 from goalgate.source.layout import Layout
-from goalgate.source.listing import Signature, list_files, signature
+from goalgate.source.listing import Signature, list_files, signature, would_list
 from goalgate.source.store import Store
 from goalgate.source.tracking import Tracker
 
@@ -50,7 +50,8 @@ class Project:
         self._parsed_bytes = 0
         paths = list_files(root, policy.exclude, store)
         if proposed or only is not None:
-            wanted = {path for path in paths if only is None or path in only} | set(proposed)
+            wanted = {path for path in paths if only is None or path in only}
+            wanted |= {path for path in proposed.keys() - wanted if would_list(root, path, policy.exclude)}
             paths = sorted(path for path in wanted if proposed.get(path, b"") is not None)
         self.files = self._read_states([path for path in paths if path.endswith(".py")])
         stamp = digest(
