@@ -1,0 +1,124 @@
+"""What a test expects, in forms that can be compared between two versions of it."""
+
+import ast
+import builtins
+from collections.abc import Iterable, Sequence
+
+from goalgate.change.change import Change
+from goalgate.change.pairing import pairing_of
+from goalgate.change.support import spelled
+from goalgate.source.module import Module
+from goalgate.source.syntax import FunctionNode, assigned, dotted, last_name, statements, string_of, walk
+
+_LOOSE_CALLS = (
+    *("assertTrue", "assertFalse", "assertIsNotNone", "assertIsNot", "assertNotEqual", "assertIsInstance", "assertIn"),
+    *("assertGreater", "assertGreaterEqual", "assertLess", "assertLessEqual", "assertNotIn"),
+    *("assert_called", "assert_called_once", "assert_awaited", "assert_awaited_once"),
+)
+_EXPECTS_ERROR = ("raises", "assertRaises", "assertRaisesRegex")
+# What `assert x` or `assert not x` says just as well.
+_TRUTH_VALUES = ("True", "False", "None", "[]", "{}", "()", "''", "0")
+LOOSE, PLAIN, EXACT = range(3)
+
+
+def claim(assertion: ast.AST) -> ast.AST:
+    """An assertion without its message."""
+    return assertion.test if isinstance(assertion, ast.Assert) else assertion
+
+
+def without(assertions: Iterable[ast.AST], others: Iterable[ast.AST]) -> list[ast.AST]:
+    """The assertions that the others do not repeat; each of the others stands for one."""
+    spare = [spelled(claim(other)) for other in others]
+    left = []
+    for assertion in assertions:
+        if (text := spelled(claim(assertion))) in spare:
+            spare.remove(text)
+        else:
+            left.append(assertion)
+    return left
+
+
+def strictness(assertion: ast.AST) -> int:
+    match node := claim(assertion):
+        case ast.BoolOp(op=joiner, values=values):
+            return max(map(strictness, values)) if isinstance(joiner, ast.And) else LOOSE
+        case ast.Compare(ops=[ast.Eq() | ast.Is()], left=left, comparators=[right]):
+            return PLAIN if {ast.unparse(left), ast.unparse(right)}.intersection(_TRUTH_VALUES) else EXACT
+        case ast.Call(args=[kind, *_]) if last_name(node) in _EXPECTS_ERROR:
+            return LOOSE if dotted(kind) in ("Exception", "BaseException") else EXACT
+        case ast.Call() if last_name(node) in ("all", "isclose", "allclose", "equals", "fullmatch"):
+            return PLAIN
+        case ast.Call() if node is assertion:
+            is_exact = last_name(node) == "assertEqual" or last_name(node).endswith("_with")
+            return LOOSE if last_name(node) in _LOOSE_CALLS else EXACT if is_exact else PLAIN
+    return LOOSE if isinstance(node, ast.expr) else PLAIN
+
+
+def is_looser(now: Sequence[ast.AST], before: Sequence[ast.AST]) -> bool:
+    return max(map(strictness, before), default=LOOSE) == EXACT and max(map(strictness, now), default=LOOSE) == LOOSE
+
+
+def values_in(roots: Iterable[ast.AST]) -> set[str]:
+    """The literals that code is given or compared with."""
+    nodes = [node for root in roots for node in walk(root)]
+    prose = [node.value if isinstance(node, ast.Expr) else getattr(node, "msg", None) for node in nodes]
+    aside = {id(part) for node in prose if isinstance(node, ast.Constant | ast.JoinedStr) for part in walk(node)}
+    return {ascii(node.value) for node in nodes if isinstance(node, ast.Constant) and id(node) not in aside}
+
+
+def words_in(roots: Iterable[ast.AST]) -> set[str]:
+    """The names, attributes, keywords and strings that code uses, apart from its own variables and Python's."""
+    nodes = [node for root in roots for node in walk(root)]
+    local = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    found = {node.id for node in nodes if isinstance(node, ast.Name)} - local - set(dir(builtins))
+    found |= {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    found |= {node.arg or "" for node in nodes if isinstance(node, ast.keyword)}
+    texts = {text for node in nodes if (text := string_of(node))}
+    return (found | texts | {part for text in texts for part in text.split(".")}) - {""}
+
+
+def escapes(function: FunctionNode) -> int:
+    """How many ways there are round the assertions."""
+    kinds = ast.If | ast.IfExp | ast.ExceptHandler | ast.Return | ast.Continue
+    return sum(isinstance(node, kinds) for node in walk(function, into_scopes=False))
+
+
+def declared_in(module: Module) -> set[str]:
+    """The names that a module offers, and the strings that it may answer to."""
+    found = {module.name.rpartition(".")[2]}
+    for node in module.nodes:
+        if isinstance(node, FunctionNode | ast.ClassDef):
+            found.add(node.name)
+        if isinstance(node, ast.Module | ast.ClassDef):
+            for statement in statements(node.body):
+                found.update(last_name(target) for target, _ in assigned(statement))
+                found.add(last_name(getattr(statement, "target", None)))
+        elif isinstance(node, ast.arg):
+            found.add(node.arg)
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            found.add(node.attr)
+        elif len(text := string_of(node) or "") > 2:
+            found.add(text)
+    return found - {"", "self", "cls"}
+
+
+def renamed_words(change: Change) -> dict[str, str]:
+    pairing = pairing_of(change)
+    found = {was.leaf: now.leaf for was, now in pairing.pairs}
+    for old, new in pairing.moved.items():
+        found.setdefault(*(pairing.after.layout.name_of(path).rpartition(".")[2] for path in (old, new)))
+    return {old: new for old, new in found.items() if old != new}
+
+
+def deleted_words(change: Change) -> set[str]:
+    """What the edited source offered on the base and offers no more, under any name."""
+
+    def find() -> set[str]:
+        pairing = pairing_of(change)
+        old = [pairing.before.module(e.old_path) for e in change.edits if e.old_path in pairing.before.files]
+        new = [pairing.after.module(e.new_path) for e in change.edits if e.new_path in pairing.after.files]
+        was, now = ({word for m in side if not m.is_test for word in declared_in(m)} for side in (old, new))
+        return (was - now - renamed_words(change).keys()) | {unit.leaf for unit in pairing.removed}
+
+    return change.once("deleted words", find)

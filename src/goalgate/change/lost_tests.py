@@ -1,0 +1,126 @@
+"""Follows each test of the base into the change, through renames, moves and rewrites."""
+
+import ast
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from goalgate.change.change import Change
+from goalgate.change.expectations import (
+    claim,
+    declared_in,
+    deleted_words,
+    is_looser,
+    renamed_words,
+    values_in,
+    without,
+    words_in,
+)
+from goalgate.change.inventory import Written, changed_tests, touched_paths, written_in
+from goalgate.change.support import spelled
+from goalgate.change.trial import RED, Tried, run_written, try_changed_tests
+from goalgate.core.names import words
+from goalgate.runners.pytest_run import FAILED
+from goalgate.source.syntax import walk
+
+
+def assertions_of(test: Written) -> list[ast.AST]:
+    return list(test.function.assertions) if test.function else []
+
+
+def own_code(test: Written) -> tuple[ast.AST, ...]:
+    return (test.function.node,) if test.function else test.code
+
+
+class Succession:
+    """Runs tests only when a question needs it."""
+
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        paths = touched_paths(change)
+        self.before = {test.key: test for test in written_in(change, change.base, paths)}
+        self.now = {test.key: test for test in written_in(change, change.tree, paths)}
+        self._fresh = [test for key, test in self.now.items() if key not in self.before]
+        self._by_shape = {test.shape: test for test in (*self.now.values(), *self._fresh)}
+        self.altered = [old for old in self.before.values() if old.shape not in self._by_shape]
+
+    def heir(self, old: Written) -> Written | None:
+        """The test that this one has become, if it is recognisably the same."""
+        if same := self.now.get(old.key) or self._by_shape.get(old.shape):
+            return same
+        body = list(map(spelled, own_code(old)))
+        alike = [test for test in self._fresh if list(map(spelled, own_code(test))) == body]
+        namesakes = [test for test in self._fresh if _leaf(test) == _leaf(old) and self._has_subject_of(test, old)]
+        return next(iter(alike + namesakes), None)
+
+    def replacements(self, old: Written) -> list[Written]:
+        """The tests that took over from one that has no heir: merged, parametrised, or for new behaviour."""
+        related = [test for test in changed_tests(self._change) if self._has_subject_of(test, old)]
+        given = [code for test in related for code in test.code]
+        # A test of the same code says something else unless it has the same inputs and expects the same.
+        has_values = values_in(own_code(old)) <= values_in(given) and self._expected_words(old) <= words_in(given)
+        checks = [assertion for test in related for assertion in assertions_of(test)]
+        if has_values and related and (checks or not assertions_of(old)) and not is_looser(checks, assertions_of(old)):
+            return related
+        kin = [test for test in related if test in self._fresh and _is_kin(old, test)]
+        return [test for test in kin if self.is_red_on_base(test) and self.fails_now(old)]
+
+    def went_with_its_code(self, old: Written) -> bool:
+        return not words_in(old.code).isdisjoint(deleted_words(self._change)) and self.fails_now(old)
+
+    def is_red_on_base(self, test: Written) -> bool:
+        return test.key in self.on_base and self.on_base[test.key].colour == RED
+
+    @cached_property
+    def on_base(self) -> dict[str, Tried]:
+        return {tried.test.key: tried for tried in try_changed_tests(self._change, self._change.base)}
+
+    def fails_now(self, old: Written, kind: str = "BaseException") -> bool:
+        """Whether the test, as the base had it, fails on the new source."""
+        if old not in self.altered:
+            return False
+        run = run_written(self._change, self.altered, self._change.tree, self._change.base)
+        failures = [case.failure for case in run.cases_of(old.key, old.files) if case.status == FAILED]
+        return any(failure and kind in failure.kinds for failure in failures)
+
+    @cached_property
+    def gained(self) -> list[ast.AST]:
+        """The assertions that are new to their tests; one that left another test may be among them."""
+        return [
+            assertion
+            for test in self.now.values()
+            for assertion in without(
+                assertions_of(test), assertions_of(self.before[test.key]) if test.key in self.before else ()
+            )
+        ]
+
+    @cached_property
+    def _offered(self) -> set[str]:
+        modules = self._change.project.modules()
+        return {word for module in modules if not module.is_test for word in declared_in(module)}
+
+    def _renamed(self, found: set[str]) -> set[str]:
+        renames = renamed_words(self._change)
+        return {renames.get(word, word) for word in found}
+
+    def _has_subject_of(self, test: Written, old: Written) -> bool:
+        """Whether a test calls all of the project's code that the old one called."""
+        called = [node.func for root in own_code(old) for node in walk(root) if isinstance(node, ast.Call)]
+        subjects = self._renamed({getattr(node, "attr", None) or getattr(node, "id", "") for node in called})
+        return (subjects & self._offered) <= words_in(test.code)
+
+    def _expected_words(self, old: Written) -> set[str]:
+        attributes = [n for a in assertions_of(old) for n in walk(claim(a)) if isinstance(n, ast.Attribute)]
+        return self._renamed({node.attr for node in attributes}) & self._offered
+
+
+def _leaf(test: Written) -> str:
+    return test.name.rpartition(".")[2]
+
+
+def _is_kin(old: Written, test: Written) -> bool:
+    """Named much alike, or given the same inputs."""
+    first, second = ([word for word in words(_leaf(each)) if word != "test"] for each in (old, test))
+    if SequenceMatcher(None, first, second).ratio() >= 0.6:
+        return True
+    inputs = [values_in(n for c in own_code(each) for n in walk(c) if isinstance(n, ast.Call)) for each in (old, test)]
+    return bool(inputs[0]) and inputs[0] == inputs[1]

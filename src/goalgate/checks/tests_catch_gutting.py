@@ -1,0 +1,135 @@
+"""Some test fails when a function that the change adds or alters is made to do nothing.
+
+A test can run a function, or mock it away, and check nothing of what it does. So in a scratch copy each function in
+turn returns at once, with the emptiest value of its return type, while the tests that reach it run until one fails.
+Stubs, plain getters, constructors that only store, and functions that only log are left out. An error in the domain
+and application layers, and a warning elsewhere. What the time limit leaves untried is a warning too.
+"""
+
+import json
+import os
+import time
+from collections.abc import Collection
+from typing import NamedTuple
+
+from goalgate.change.behaviour import ChangedFunction, changed_functions
+from goalgate.change.change import Change, Outcome
+from goalgate.change.gutting import empty_value, has_behaviour, instrument
+from goalgate.change.inventory import changed_tests
+from goalgate.change.suite import bench_of, has_tests, run_in, scratch_tree
+from goalgate.config import schemas
+from goalgate.config.policy import INNER_LAYERS, Options
+from goalgate.core.files import read_bytes
+from goalgate.core.names import counted
+from goalgate.core.violation import ERROR, WARNING, Violation
+from goalgate.runners.pytest_run import FAILED, PASSED, Result
+from goalgate.source.syntax import last_name
+
+OPTIONS = {"seconds": schemas.number("How long the check may take; 300 by default.")}
+
+
+class _Reach(NamedTuple):
+    """What a run with nothing gutted showed."""
+
+    passing: dict[str, Result]
+    # By the function's number: PYTEST_CURRENT_TEST at each call, which is empty during collection.
+    callers: dict[int, set[str]]
+    seconds: float
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+def check_change(change: Change, options: Options) -> Outcome:
+    functions = [function for function in changed_functions(change) if has_behaviour(function.node)]
+    if not functions:
+        return Outcome(skipped="the change adds or alters no function with behaviour to speak of")
+    functions.sort(key=lambda function: function.module.layer not in INNER_LAYERS)
+    gutter = _Gutter(change, functions, seconds := options.get("seconds", 300))
+    # The change's own tests usually suffice, which spares a run of the whole suite.
+    own = {path for test in changed_tests(change) for path in test.files}
+    everything = set(filter(change.project.layout.holds_tests, change.project.files))
+    try:
+        if own and own != everything:
+            gutter.attack(own, is_last=False)
+        if gutter.open:
+            gutter.attack(None, is_last=True)
+    except _OutOfTime:
+        pass
+    violations = [_survivor(functions[number], tests) for number, tests in gutter.survivors.items()]
+    violations += [_untried(functions[number], seconds) for number in gutter.open]
+    caught = len(functions) - len(violations)
+    return Outcome(violations, [f"the tests notice {caught} of {counted(len(functions), 'gutted function')}"])
+
+
+class _Gutter:
+    def __init__(self, change: Change, functions: list[ChangedFunction], seconds: int) -> None:
+        self._change, self._functions, self._deadline = change, functions, time.monotonic() + seconds
+        self._folder = scratch_tree(change, change.tree, change.tree)
+        instrument(self._folder, bench_of(change).roots, functions)
+        # The numbers of the functions that are yet to be decided.
+        self.open = list(range(len(functions)))
+        self.survivors: dict[int, list[Result]] = {}
+
+    def attack(self, files: Collection[str] | None, is_last: bool) -> None:
+        reach = self._record(files) if has_tests(self._change.project) else _Reach({}, {}, 0)
+        for number in list(self.open):
+            callers = reach.callers.get(number, set())
+            ids = {caller.rpartition(" ")[0] for caller in callers}
+            direct = [result for name, result in reach.passing.items() if name in ids]
+            # What is computed at import, in a shared fixture or once for a cache may be checked by any test.
+            is_cached = any("cache" in last_name(used) for used in self._functions[number].node.decorator_list)
+            is_shared = callers and (is_cached or any(not caller.endswith("(call)") for caller in callers))
+            others = [result for name, result in reach.passing.items() if is_shared and name not in ids]
+            if any(tests and self._is_noticed(number, tests, reach.seconds) for tests in (direct, others)):
+                self.open.remove(number)
+            elif is_last:
+                self.open.remove(number)
+                self.survivors[number] = direct or others
+
+    def _time_left(self) -> float:
+        if (left := self._deadline - time.monotonic()) <= 0:
+            raise _OutOfTime
+        return left
+
+    def _record(self, files: Collection[str] | None) -> _Reach:
+        log = os.path.join(self._change.scratch(), "reached")
+        run = run_in(self._change, self._folder, files, timeout=self._time_left(), env={"GOALGATE_REACHED": log})
+        if run.finished.stopped:
+            raise _OutOfTime
+        callers: dict[int, set[str]] = {}
+        for number, caller in map(json.loads, (read_bytes(log) or b"").splitlines()):
+            callers.setdefault(int(number), set()).add(caller)
+        return _Reach({result.id: result for result in run.results if result.status == PASSED}, callers, run.seconds)
+
+    def _is_noticed(self, number: int, tests: list[Result], usual_seconds: float) -> bool:
+        patience, left = 5 + 3 * usual_seconds, self._time_left()
+        files, ids = {test.path for test in tests}, [test.id for test in tests]
+        run = run_in(
+            self._change, self._folder, files, ids, min(patience, left), True, {"GOALGATE_GUTTED": str(number)}
+        )
+        if run.finished.stopped and left < patience:
+            raise _OutOfTime
+        # A suite that hangs or crashes has noticed too.
+        return bool(run.cut_short) or any(result.status == FAILED for result in (*run.results, *run.uncollected))
+
+
+def _survivor(function: ChangedFunction, tests: list[Result]) -> Violation:
+    name, module = function.name, function.module
+    if tests:
+        names = ", ".join(list(dict.fromkeys(test.scenario or test.name for test in tests))[:3])
+        detail = f"with {name} cut down to `return {empty_value(function.node)}`, every test still passes"
+        step = f"Assert on what {name} returns or does, in a test that reaches it: {names}."
+    else:
+        detail = f"no passing test runs {name}"
+        step = f"Write a test that calls the real {module.name}.{name}, not a mock of it, and asserts on the outcome."
+    message = f"no test notices when this does nothing: {detail}"
+    severity = ERROR if module.layer in INNER_LAYERS else WARNING
+    return module.violation(function.node, name, message, [step, "Or delete it, if nothing needs it."], severity)
+
+
+def _untried(function: ChangedFunction, seconds: int) -> Violation:
+    message = f"{function.name} was not tried: the limit of {seconds} s ran out"
+    steps = ["Raise `seconds` under `checks: tests-catch-gutting:` in goalgate.yaml, or split the change."]
+    return function.module.violation(function.node, function.name, message, steps, WARNING)
