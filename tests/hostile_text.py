@@ -17,9 +17,9 @@ PROJECT = {
 REPORT = Report(
     RETRY,
     [
-        Violation("::error::forged.py", 1, 2, LINES, LINES, (LINES, "- x"), excerpt="##[error]" + TEXT, check="pytest"),
-        Violation("", 0, 0, "", LINES, (), "warning", check="mypy"),
-        Violation("caf\udce9.py", 1, 1, "", "undecodable", (), check="ruff"),
+        Violation("::error::forged.py", 1, 2, LINES, LINES, (LINES, "- x"), excerpt="##[error]" + TEXT, check="a"),
+        Violation("", 0, 0, "", LINES, (), "warning", check="b"),
+        Violation("caf\udce9.py", 1, 1, "", "undecodable", (), check="c"),
     ],
     notes=[LINES],
     state=["A"],

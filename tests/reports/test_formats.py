@@ -117,7 +117,7 @@ def test_hostile_text_stays_text(repo, name):
             assert len(valid_sarif(text)["results"]) == count
         elif name == "markdown":
             page = MarkdownIt().enable(["table", "strikethrough"]).render(text)
-            assert set(re.findall(r"<(\w+)", page)) <= {"h2", "h3", "p", "strong", "pre", "ol", "li"}
+            assert set(re.findall(r"<(\w+)", page)) <= {"h2", "h3", "p", "strong", "pre", "code", "ol", "li"}
 
 
 def test_an_odd_file_name_can_be_read_back(repo):

@@ -9,7 +9,7 @@ from goalgate.reports import text
 from goalgate.reports.escaping import lines_of, printable
 from goalgate.reports.goal_tree import branches
 from goalgate.reports.terminal import BLUE, BOLD, DIM, GREEN, RED, YELLOW, Terminal
-from goalgate.trace.attempts import ATTEMPT, GateStats, rounds
+from goalgate.trace.attempts import ATTEMPT, GateStats, rounds, still_held
 from goalgate.trace.store import Json, Record, Trace
 from goalgate.workflow.guards import violation_from
 
@@ -70,9 +70,14 @@ def tree_lines(trace: Trace, records: Sequence[Record], terminal: Terminal) -> I
             continue
         fed_by = ", ".join(f"#{parent}" for parent in siblings[0].body["parents"])
         yield from terminal.painted(BOLD, printable(f"{aim(siblings[0])}, after {fed_by}"), branch, trunk + "    ")
-        for record in siblings:
-            twig, below = branches(terminal, record is siblings[-1])
+        held = ", ".join(f"#{record.id}" for record in siblings if still_held(record))
+        tries = [record for record in siblings if not still_held(record)]
+        for record in tries:
+            twig, below = branches(terminal, record is tries[-1] and not held)
             yield from entry(record, trunk + twig, trunk + below)
+        if held:
+            twig, below = branches(terminal, last=True)
+            yield from terminal.painted(DIM, f"still held at {held}", trunk + twig, trunk + below + "  ")
 
 
 def record_lines(record: Record, detail: Json, diff: str, terminal: Terminal) -> Iterator[str]:

@@ -57,7 +57,8 @@ def _entry(violation: Violation) -> str:
 def _inline(text: str) -> str:
     escaped = re.sub(_SPECIAL, r"\\\g<0>", " ".join(lines_of(text)).strip())
     # The word joiner keeps a decorator's name from notifying the user of that name.
-    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("@", "@&#8288;")
+    escaped = escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("@", "@&#8288;")
+    return re.sub(r"\\`([^`]+)\\`", r"<code>\1</code>", escaped)
 
 
 def _verbatim(lines: Iterable[str]) -> str:

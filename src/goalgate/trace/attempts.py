@@ -10,21 +10,31 @@ ATTEMPT = "attempt"
 _EVENTS = ("start", "approve", "resume", "moved")
 
 
+def still_held(record: Record) -> bool:
+    """A met goal was judged again because its files changed, and passed: nobody was attempting it."""
+    return bool(record.body.get("recheck") and record.body["verdict"] == PASS and not record.body.get("generated"))
+
+
 def rounds(records: Iterable[Record]) -> list[list[Record]]:
-    """Attempts at one transition from the same parents, up to the one that passes; any other event is alone."""
+    """The attempts at one transition up to the one that passes, then those that confirm it. Other events are alone."""
     found: list[list[Record]] = []
-    unfinished: dict[object, list[Record]] = {}
+    latest: dict[tuple[int, str], list[Record]] = {}
     for record in records:
         if record.kind == ATTEMPT:
-            key = record.body["transition"], *record.body["parents"]
-            if key not in unfinished:
-                found.append(unfinished.setdefault(key, []))
-            unfinished[key].append(record)
-            if record.body["verdict"] in (PASS, FATAL):
-                del unfinished[key]
-        elif record.kind in _EVENTS or record.body.get("skipped"):
+            siblings = latest.get(key := (record.change, record.body["transition"]))
+            if not siblings or (siblings[-1].body["verdict"] == PASS and not still_held(record)):
+                found.append(siblings := [])
+                latest[key] = siblings
+            siblings.append(record)
+        elif record.kind in _EVENTS or (record.body.get("skipped") and not still_held(record)):
             found.append([record])
     return found
+
+
+def events(records: Iterable[Record]) -> list[Record]:
+    """The records worth showing, in the order that they were written."""
+    shown = (record for siblings in rounds(records) for record in siblings if not still_held(record))
+    return sorted(shown, key=lambda record: record.id)
 
 
 class GateStats(NamedTuple):
@@ -46,7 +56,7 @@ def gate_stats(records: Iterable[Record]) -> list[GateStats]:
     for siblings in rounds(records):
         if siblings[0].kind == ATTEMPT:
             for gate in siblings[0].body["gates"] or [siblings[0].body["goal"]]:
-                by_gate.setdefault(gate, []).append([record.body["verdict"] for record in siblings])
+                by_gate.setdefault(gate, []).append([r.body["verdict"] for r in siblings if not still_held(r)])
     return [_stats(gate, verdicts) for gate, verdicts in by_gate.items()]
 
 

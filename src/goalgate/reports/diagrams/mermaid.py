@@ -8,7 +8,7 @@ from goalgate.reports.escaping import printable
 
 _BRACKETS = {BOX: "[{}]", ROUND: "([{}])", BAR: "[[{}]]"}
 # A label may be read as HTML or Markdown, so only words stay as they are, with the marks that join their parts.
-_SPECIAL = r"[^A-Za-z0-9 ,_./-]|(?<![A-Za-z0-9])[_./-]|[_./-](?![A-Za-z0-9])"
+_SPECIAL = r"[^A-Za-z0-9 ,'()_./-]|(?<![A-Za-z0-9])[_./-]|[_./-](?![A-Za-z0-9])"
 
 
 def render(diagram: Diagram) -> str:

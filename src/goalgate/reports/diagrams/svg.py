@@ -7,7 +7,7 @@ A level of such boxes, or one with a crowded row, runs from left to right instea
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from goalgate.reports.diagrams.model import BAR, BOX, COLOURS, ROUND, Diagram, Edge, Node
+from goalgate.reports.diagrams.model import BAR, BOX, COLOURS, PLAIN, ROUND, Diagram, Edge, Node
 from goalgate.reports.escaping import markup, printable
 from goalgate.reports.terminal import clipped, columns
 
@@ -81,7 +81,13 @@ def _hashable(edge: Edge) -> Edge:
 
 def _margin(lanes: Sequence[Edge], diagram: Diagram) -> float:
     """Only a stack has room for labels beside its lanes; elsewhere they are tooltips."""
-    return sum(_LANE + (_width(edge.label[:1]) if diagram.stacked else 0) for edge in lanes)
+    return sum(_LANE + (_width([_caption(edge, diagram)]) if diagram.stacked else 0) for edge in lanes)
+
+
+def _caption(edge: Edge, diagram: Diagram) -> str:
+    """A stack has many lanes, so only its marked edges get more than a word."""
+    caption = _short(edge.label[0]) if edge.label else ""
+    return caption.split(" ")[0] if diagram.stacked and edge.tone == PLAIN else caption
 
 
 def _rows(names: list[str], edges: Sequence[Edge]) -> list[list[str]]:
@@ -125,12 +131,12 @@ def _edge(edge: Edge, boxes: dict[str, _Box], lane: float | None, diagram: Diagr
     else:
         is_back = target.row <= source.row
         # Lanes that span more rows meet a node nearer to its middle, so that they do not overlap.
-        offset = 14 - 3 * min(abs(target.row - source.row), 4)
+        offset = max(18 - 5 * abs(target.row - source.row), 1)
         offset *= -1 if is_back else 1
         leaves, arrives = source.along + source.depth / 2 + offset, target.along + target.depth / 2 - offset
         sides = [box.across + box.breadth * is_back for box in (source, target)]
         route = [(leaves, sides[0]), (leaves, lane), (arrives, lane), (arrives, sides[1])]
-        at, anchor = ((leaves + arrives) / 2 + 3, lane + (-4 if is_back else 4)), "end" if is_back else "start"
+        at, anchor = ((arrives + _LINE, lane - 4), "end") if is_back else ((target.along - 7, lane + 4), "start")
     stroke = COLOURS[edge.tone][1]
     points = " ".join(_point(*point, sideways) for point in route)
     classes = f"{edge.tone} dashed" if edge.dashed else edge.tone
@@ -138,7 +144,7 @@ def _edge(edge: Edge, boxes: dict[str, _Box], lane: float | None, diagram: Diagr
     svg += f' marker-end="url(#{diagram.name}-{edge.tone})"/>'
     if edge.label and (diagram.stacked or (lane is None and not sideways)):
         place = f'transform="translate({_point(*at, sideways)})" text-anchor="{anchor}"'
-        svg += f'<text class="edge" {place} fill="{stroke}">{markup(_short(edge.label[0]))}</text>'
+        svg += f'<text class="edge" {place} fill="{stroke}">{markup(_caption(edge, diagram))}</text>'
     return f"<g>{_tooltip(edge.label)}{svg}</g>"
 
 

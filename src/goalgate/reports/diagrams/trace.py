@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from goalgate.core.verdict import CANNOT_JUDGE, FATAL, PASS, RETRY
 from goalgate.reports.diagrams.model import BAD, DOUBTFUL, GOOD, IDLE, ROUND, Diagram, Edge, Node
 from goalgate.reports.history import aim, outcome
-from goalgate.trace.attempts import ATTEMPT, rounds
+from goalgate.trace.attempts import ATTEMPT, events, rounds, still_held
 from goalgate.trace.store import Record, Trace
 
 _TONES = {PASS: GOOD, RETRY: DOUBTFUL, FATAL: BAD, CANNOT_JUDGE: IDLE}
@@ -16,11 +16,17 @@ def trace_diagram(trace: Trace, records: Sequence[Record]) -> Diagram:
         return Diagram("trace", [Node("none", ["no change is in progress"], IDLE)], [])
     nodes: list[Node] = []
     edges: list[Edge] = []
-    for record in sorted((record for siblings in rounds(records) for record in siblings), key=lambda r: r.id):
+    # A goal that still held is drawn once, as the attempt that passed.
+    drawn_as = {
+        later.id: max(record.id for record in siblings if not still_held(record))
+        for siblings in rounds(records)
+        for later in filter(still_held, siblings)
+    }
+    for record in events(records):
         name, said = f"r{record.id}", outcome(record, trace.detail(record))
         if "transition" in record.body:
             tone = _TONES[record.body["verdict"]] if record.kind == ATTEMPT else IDLE
-            edges += [Edge(f"r{parent}", name) for parent in record.body["parents"]]
+            edges += [Edge(f"r{drawn_as.get(parent, parent)}", name) for parent in record.body["parents"]]
             nodes.append(Node(name, [f"#{record.id} {aim(record)}", said], tone))
         else:
             edges += [Edge(nodes[-1].id, name, dashed=True)] if nodes else []

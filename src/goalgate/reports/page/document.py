@@ -1,5 +1,6 @@
 """One HTML page that needs no other file and makes no request."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
@@ -14,14 +15,14 @@ from goalgate.reports.escaping import lines_of, markup
 from goalgate.reports.excerpts import split_excerpt
 from goalgate.reports.history import aim, feedback, outcome
 from goalgate.reports.wording import by_check, label, place, summary
-from goalgate.trace.attempts import rounds
+from goalgate.trace.attempts import events
 from goalgate.trace.store import Json, Record, Trace
 
 
 def render(title: str, report: Report, net: Diagram, layers: Diagram, trace: Trace, records: Sequence[Record]) -> str:
     style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
     policy = f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}"
-    next_step = f"<p><b>Next:</b> {markup(report.next_step)}</p>" if report.next_step else ""
+    next_step = f"<p><b>Next:</b> {_prose(report.next_step)}</p>" if report.next_step else ""
     marking = f"&#9679; marks the state: {markup(', '.join(report.state))}." if report.state else "No state is marked."
     return f"""<!doctype html>
 <html lang="en">
@@ -57,6 +58,10 @@ def _allowed(content: str) -> str:
     return f"'sha256-{b64encode(sha256(content.encode()).digest()).decode()}'"
 
 
+def _prose(text: str) -> str:
+    return re.sub("`([^`]+)`", r"<code>\1</code>", markup(text))
+
+
 def _violations(violations: Sequence[Violation]) -> str:
     if not violations:
         return '<p class="quiet">None.</p>'
@@ -75,25 +80,27 @@ def _choice(name: str, anything: str, values: Iterable[str]) -> str:
 
 
 def _violation(violation: Violation) -> str:
-    headline, *details = map(markup, lines_of(violation.message))
+    headline, *details = lines_of(violation.message)
     before, span, after = map(markup, split_excerpt(violation))
     severity = markup(violation.severity)
     source = [f'<span class="quiet">{violation.line} | </span>{before}<mark>{span}</mark>{after}']
-    shown = "\n".join(source * bool(violation.excerpt.strip()) + details)
+    shown = "\n".join(source * bool(violation.excerpt.strip()) + [markup(line) for line in details])
     return f"""<article class="{severity}" data-check="{markup(violation.check)}" data-severity="{severity}">
-<h3>{headline}</h3>
+<h3>{_prose(headline)}</h3>
 <p><span class="tag">{severity} {markup(label(violation))}</span> <code>{markup(place(violation))}</code></p>
-{shown and f"<pre>{shown}</pre>"}<ol>{"".join(f"<li>{markup(step)}</li>" for step in violation.remediation)}</ol>
+{shown and f"<pre>{shown}</pre>"}<ol>{"".join(f"<li>{_prose(step)}</li>" for step in violation.remediation)}</ol>
 </article>
 """
 
 
 def _layers(layers: Diagram) -> str:
-    return svg.render(layers) if layers.nodes else '<p class="quiet">This project has no layers.</p>'
+    if not layers.nodes:
+        return '<p class="quiet">This project has no layers.</p>'
+    return f'{svg.render(layers)}<p class="quiet">Arrows count imports. Hover over a red one for names.</p>'
 
 
 def _timeline(trace: Trace, records: Sequence[Record]) -> str:
-    shown = sorted((record for siblings in rounds(records) for record in siblings), key=lambda record: record.id)
+    shown = events(records)
     entries = "\n".join(_event(record, trace.detail(record)) for record in shown)
     return f'<ol class="timeline">{entries}</ol>' if shown else '<p class="quiet">No change is in progress.</p>'
 
