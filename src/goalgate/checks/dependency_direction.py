@@ -58,7 +58,9 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             if len(chain) > 1:
                 message += f": {' -> '.join(link.name for link in (module, *chain))}"
             severity = WARNING if only_for_types and for_types == "warn" else ERROR
-            yield module.violation(known, outer.name, message, _remedy(module, chain, symbol), severity, chain)
+            # The outer module is at fault only if its content is what makes it wiring.
+            causes = chain[:-1] if outer.layer in forbidden else chain
+            yield module.violation(known, outer.name, message, _remedy(module, chain, symbol), severity, causes)
 
 
 def _is_wiring(module: Module) -> bool:

@@ -6,6 +6,7 @@ is a class named `*Factory` or `*FactoryImpl`; its creating methods are `create*
 returns an adapter though a port exists is a warning. Entities, values and third-party types may be returned freely.
 """
 
+import re
 from collections.abc import Iterator
 
 from goalgate.checks.remedies import homes_of, retype_to_port
@@ -33,7 +34,8 @@ class MailerFactory:
 FAILS = _PORT + "    def create(self) -> SmtpMailer:\n        return SmtpMailer()\n"
 PASSES = _PORT + "    def create(self) -> Mailer:\n        return SmtpMailer()\n"
 
-_CREATING_FUNCTIONS = (b"def create", b"def build", b"def make", b"def new")
+# Not indented, so no method. It starts with a literal, which makes the search quick.
+_CREATING_FUNCTION = rb"def (?<!  def )(?<!\tdef )(?<! async def )(?:create|build|make|new)"
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
@@ -43,7 +45,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             message = f"{creator.name} returns the concrete {names}, not an interface"
             steps = [retype_to_port(module, f"the result of `{creator.node.name}`", adapter) for adapter in adapters]
             yield module.violation(creator.node, creator.name, message, steps, causes=homes_of(adapters))
-    if module.is_production and any(start in module.source for start in _CREATING_FUNCTIONS):
+    if module.is_production and re.search(_CREATING_FUNCTION, module.source):
         yield from _creating_functions(module)
 
 

@@ -48,11 +48,13 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
     creators = list(creating_methods(module))
     misfits = [creator for creator in creators if _is_misfit(creator)]
     for creator in misfits:
-        factory, product = creator.factory, _named_products(creator)[-1]
+        factory, product = creator.factory, named_products(creator)[-1]
         noun = _subject(factory)[-1]
         is_sure = isinstance(product, Class) and singular(noun) not in _FAMILIES.split()
+        # To many, and to every command line, a query is a kind of command.
+        is_sure &= (noun, *words(name_of(product))[-1:]) != ("command", "query")
         message = f"{creator.name} creates {name_of(product)}, which is no {noun}"
-        siblings = [other for other in creators if other.factory == factory and _named_products(other)]
+        siblings = [other for other in creators if other.factory == factory and named_products(other)]
         steps = _remedy(creator, product, all(product in other.products for other in siblings))
         severity = ERROR if is_sure else WARNING
         yield module.violation(creator.node, creator.name, message, steps, severity, homes_of(creator.products))
@@ -66,7 +68,7 @@ def _subject(factory: Class) -> list[str]:
     return found
 
 
-def _named_products(creator: Creator) -> list[Type]:
+def named_products(creator: Creator) -> list[Type]:
     """A path, a date or a UUID is a plain value, as a string is."""
     return [
         kind
@@ -77,7 +79,7 @@ def _named_products(creator: Creator) -> list[Type]:
 
 def _is_misfit(creator: Creator) -> bool:
     subject = _subject(creator.factory)
-    if not subject or not _named_products(creator):
+    if not subject or not named_products(creator):
         return False
     # An alias says what the author calls the product.
     written = [dotted(node) for node in walk(creator.node.returns)] if creator.node.returns else []
@@ -122,13 +124,17 @@ def _says(name: str, subject: list[str]) -> bool:
 
 
 def _in_full(word: str) -> str:
-    return _ABBREVIATIONS.get(singular(word), singular(word))
+    # Without a final e, `statuses` meets `status` and `houses` still meets `house`.
+    return _ABBREVIATIONS.get(singular(word), singular(word)).removesuffix("e")
+
+
+def better_name(factory: Class, product: Type) -> str:
+    return name_of(product).rpartition(".")[2] + ("FactoryImpl" if factory.name.endswith("Impl") else "Factory")
 
 
 def _remedy(creator: Creator, product: Type, makes_nothing_else: bool) -> list[str]:
     factory = creator.factory.name
-    suffix = "FactoryImpl" if factory.endswith("Impl") else "Factory"
-    better = name_of(product).rpartition(".")[2] + suffix
+    better = better_name(creator.factory, product)
     move = f"`{creator.node.name}` to a factory of its own, `{better}`."
     if makes_nothing_else:
         return [f"Rename `{factory}` to `{better}`, with all its references.", f"Or move {move}"]

@@ -2,7 +2,7 @@
 
 A port that was deleted or renamed would otherwise turn every check that depends on it into "cannot tell". Only a
 certain absence counts: not an import guarded by `try`, nor a module that is generated, compiled, ignored by git or
-excluded, nor a name in a module that fills its namespace at run time.
+excluded, nor a name that a stub declares, nor one in a module that fills its namespace at run time.
 """
 
 import ast
@@ -12,6 +12,7 @@ from collections.abc import Iterator
 
 from goalgate.config.policy import INNER_LAYERS, Options
 from goalgate.core.errors import nearest
+from goalgate.core.files import read_bytes
 from goalgate.core.git import try_git
 from goalgate.core.violation import Violation
 from goalgate.source.facts import Import
@@ -45,6 +46,9 @@ def _may_exist(missing: Missing) -> bool:
     if home.derived("open namespace", lambda: _is_open(home)) or home.derived("globals", lambda: _globals(home)).count(
         name
     ):
+        return True
+    stub = read_bytes(os.path.join(home.project.root, home.path + "i")) or b""
+    if re.search(rb"\b%b\b" % name.encode(), stub):
         return True
     if not home.is_package:
         return False

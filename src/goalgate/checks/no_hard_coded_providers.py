@@ -3,6 +3,7 @@
 A literal decides for every deployment, and is found only when the provider retires the model. It is an error to pass
 or assign a model name, a provider name or a known provider's URL, by keyword or by position; `"default"` given as a
 model name counts. A default or fallback is a warning, except that a default model in the inner layers is an error.
+Outside the inner layers, a `constants` module and a payment or mail provider's URL are warnings too.
 
 Settings modules and classes, tests, help text, enums, tables of several models, comparisons, prefix tests and
 dispatch on a configured provider are left alone, as is a provider's own adapter giving its own name or URL. Models
@@ -20,6 +21,7 @@ from goalgate.source import providers
 from goalgate.source.io_packages import io_kind
 from goalgate.source.literals import ASSIGNED, DEFAULT, PASSED, RETURNED, Literal, Use, Uses, literals_on
 from goalgate.source.module import Module
+from goalgate.source.project import Project
 from goalgate.source.providers import MODEL, PROVIDER, URL
 from goalgate.source.roles import has_behaviour, is_creating
 from goalgate.source.symbols import Class, Defined, External
@@ -63,10 +65,13 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
 
 
 def _is_configuration(module: Module, options: Options) -> bool:
-    ends = [words(part)[-1:] for part in module.name.split(".")]
-    return any(end and end[0] in _CONFIGURATION for end in ends) or matches_path(
-        module.path, options.get("configuration", ())
-    )
+    parts = [words(part) for part in module.name.split(".")]
+    # `config_loader` reads the settings, unless it is in a layer that should only receive them.
+    said = [
+        *(word for part in parts for word in part[-1:]),
+        *(parts[-1][:1] if module.layer not in INNER_LAYERS else ()),
+    ]
+    return any(word in _CONFIGURATION for word in said) or matches_path(module.path, options.get("configuration", ()))
 
 
 def _is_model_keyword(literal: Literal) -> bool:
@@ -80,11 +85,7 @@ def _is_declaration(literal: Literal) -> bool:
             ends = [word for name in (node.name, *map(last_name, node.bases)) for word in words(name)[-1:]]
             if any(end in (*_CONFIGURATION, "enum", "choices") for end in ends):
                 return True
-        elif (
-            isinstance(node, ast.keyword)
-            and not {"example", "examples", "extra"}.isdisjoint(words(node.arg or "")[-1:])
-            and node.arg != "extra"
-        ):
+        elif isinstance(node, ast.keyword) and (node.arg or "").endswith(("example", "examples", "schema_extra")):
             return True
         elif isinstance(node, ast.Dict | ast.List | ast.Tuple | ast.Set):
             texts = {text for inner in walk(node) if (text := string_of(inner))}
@@ -142,25 +143,30 @@ def _is_meant_as_model(literal: Literal, use: Use, uses: Uses) -> bool:
 
 def _severity(module: Module, literal: Literal, use: Use, kind: str) -> str | None:
     tests = [node.test for node in literal.above if isinstance(node, ast.If | ast.IfExp)]
-    is_dispatch = any(
-        map(_tests_provider, [*tests, *(n.pattern for n in literal.above if isinstance(n, ast.match_case))])
-    )
+    patterns = [node.pattern for node in literal.above if isinstance(node, ast.match_case)]
+    is_dispatch = any(map(_tests_provider, (*tests, *patterns)))
     if kind != MODEL and (is_dispatch or _is_own(module, literal)):
         return None
     if use.how == RETURNED:
         return None if is_dispatch or kind == PROVIDER else WARNING
-    if any(last_name(getattr(test, "left", None)) == "__name__" for test in tests):
+    is_demonstration = any(last_name(getattr(test, "left", None)) == "__name__" for test in tests)
+    if is_demonstration or _is_excusable(module, literal, use, kind):
         return WARNING
-    if (
-        kind == URL
-        and module.layer not in INNER_LAYERS
-        and not providers.is_provider(providers.providers_at(literal.text)[0])
-    ):
-        # A payment or mail provider's own adapter is often named for its job alone.
-        return WARNING
-    if use.how in (PASSED, ASSIGNED):
-        return ERROR
-    return ERROR if use.how == DEFAULT and kind == MODEL and module.layer in INNER_LAYERS else WARNING
+    is_inner_default = use.how == DEFAULT and kind == MODEL and module.layer in INNER_LAYERS
+    return ERROR if use.how in (PASSED, ASSIGNED) or is_inner_default else WARNING
+
+
+def _is_excusable(module: Module, literal: Literal, use: Use, kind: str) -> bool:
+    in_class = any(isinstance(node, ast.ClassDef) for node in literal.above)
+    if kind != MODEL and use.how == ASSIGNED and in_class and "default" in words(use.receiver):
+        return True
+    # "OpenAI" in a report is for people to read.
+    if kind == PROVIDER and isinstance(literal.above[-1], ast.Dict) and not literal.text.islower():
+        return True
+    # A payment or mail provider's own adapter is often named for its job alone.
+    is_other_service = kind == URL and not providers.is_provider(providers.providers_at(literal.text)[0])
+    is_gathered = use.how == ASSIGNED and module.name.rpartition(".")[2] in ("const", "consts", "constants", "defaults")
+    return module.layer not in INNER_LAYERS and (is_other_service or is_gathered)
 
 
 def _tests_provider(test: ast.AST) -> bool:
@@ -185,21 +191,23 @@ def _is_own(module: Module, literal: Literal) -> bool:
     return not runs.isdisjoint(providers.providers_at(literal.text) or ["".join(words(literal.text))])
 
 
+def _settings_module(project: Project) -> str:
+    named = [module for module in project.modules() if module.stem.endswith(("settings", "config"))]
+    paths = [module.path for module in named if module.is_production and module.layer not in INNER_LAYERS]
+    return min(paths, key=lambda path: (path.endswith("__init__.py"), path.count("/")), default="a settings module")
+
+
 def _violation(uses: Uses, literal: Literal, use: Use, kind: str, severity: str) -> Violation:
     module, text = uses.module, literal.text
     around = ".".join(node.name for node in literal.above if isinstance(node, ast.ClassDef | FunctionNode))
     role = "is hard-coded" if use.how in (PASSED, ASSIGNED, RETURNED) else "is the default"
     message = f"the {kind} {text!r} {role}" + (f" for `{use.receiver}`" if use.receiver else "")
-    homes = [
-        other
-        for other in module.project.modules()
-        if other.stem.endswith(("settings", "config")) and other.is_production
-    ]
-    home = min(homes, key=lambda other: (other.path.count("/"), other.path)).path if homes else "a settings module"
+    home = module.project.tracker.memoised("@settings module", lambda: _settings_module(module.project))
     steps = [
         f"Add a setting for this {kind} to {home}.",
         f"Have {around or module.name} take it as a parameter, and pass the setting in from the composition root.",
     ]
-    callee = uses.callee(use.call, literal.above) if use.call else None
+    # An argument given by position gets its meaning from the callee's signature.
+    callee = uses.callee(use.call, literal.above) if use.call and use.call is literal.above[-1] else None
     causes = [callee.module] if isinstance(callee, Defined) else []
     return module.violation(literal.node, f"{around} {text}".strip(), message, steps, severity, causes)

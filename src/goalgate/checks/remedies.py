@@ -62,5 +62,6 @@ def name_of(kind: Type) -> str:
 
 
 def homes_of(types: Iterable[Type]) -> list[Module]:
-    """The modules that define these types and their bases: an edit to any of them can cause a violation."""
-    return [ancestor.module for kind in types if isinstance(kind, Class) for ancestor in lineage(kind)]
+    """The modules that define these types, and their bases in the same layer: an edit there can cause a violation."""
+    classes = [kind for kind in types if isinstance(kind, Class)]
+    return [base.module for kind in classes for base in lineage(kind) if base.module.layer == kind.module.layer]

@@ -117,6 +117,7 @@ def _holds_domain(place: str, found: dict[str, str]) -> bool:
 
 def _layers_among(siblings: Tree) -> dict[str, str]:
     named = {name: layer for name in siblings if (layer := _named_layer(name, _LAYER_NAMES))}
+    peers = [name for name, layer in named.items() if layer == DOMAIN] or list(named)
     for name, layer in list(named.items()):
         inner = siblings[name]
         inner_layers = {_named_layer(child, _LAYER_NAMES) for child in inner if inner[child]} - {None}
@@ -124,9 +125,7 @@ def _layers_among(siblings: Tree) -> dict[str, str]:
         # Some frameworks call their feature folders "domain", web handlers and all.
         holds_features = layer == DOMAIN and any(kind in _WEB_HANDLERS for child in inner.values() for kind in child)
         # Beside layers that are packages, `application.py` usually builds the app.
-        builds_app = (
-            name == "application" and not inner and any(siblings[other] for other in named if other in siblings)
-        )
+        builds_app = name == "application" and not inner and any(siblings[other] for other in peers)
         if wraps_layers or holds_features or builds_app:
             del named[name]
     if APPLICATION in named.values() and DOMAIN not in named.values() and "entities" in siblings:
@@ -235,12 +234,8 @@ def _import_roots(python: list[str], packages: set[str], layout: Layout) -> dict
         for entry in entries:
             name, place = entry.removesuffix(".py"), root + entry.removesuffix(".py")
             is_certain = root in layout.source_roots and (entry.endswith(".py") or place in packages)
-            # A folder named `redis` or `alembic` does not hide the library, nor one named `email` Python's own.
+            # A plain folder named `redis` or `alembic` does not hide the library, nor one named `email` Python's own.
             is_taken = name in sys.stdlib_module_names or name in IO_PACKAGES
-            if place + "/" in on_the_way:
-                admitted = is_certain or not is_taken
-            else:
-                admitted = not is_taken and root[:-1] not in packages
-            if admitted:
+            if is_certain or (not is_taken and (place + "/" in on_the_way or root[:-1] not in packages)):
                 found.setdefault(name, {})[root] = None
     return {name: tuple(roots) for name, roots in found.items()}

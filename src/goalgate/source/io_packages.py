@@ -9,21 +9,26 @@ _BY_KIND = {
         MySQLdb mysql.connector pyodbc oracledb cx_Oracle pymongo motor mongoengine beanie odmantic redis aioredis
         valkey elasticsearch opensearchpy cassandra neo4j peewee tortoise pony databases alembic duckdb django.db
         flask_sqlalchemy advanced_alchemy pynamodb clickhouse_driver clickhouse_connect pymemcache supabase chromadb
-        qdrant_client pinecone weaviate pymilvus""",
+        qdrant_client pinecone weaviate pymilvus pymssql asyncmy prisma piccolo lancedb influxdb_client
+        snowflake couchdb""",
     "HTTP": """requests httpx aiohttp urllib3 urllib.request http.client http.server pycurl websockets grpc smtplib
-        aiosmtplib ftplib imaplib paramiko selenium playwright""",
-    "web": """fastapi starlette flask quart sanic falcon bottle tornado litestar pyramid werkzeug uvicorn aiogram
+        aiosmtplib ftplib imaplib paramiko selenium playwright httpcore niquests curl_cffi gql""",
+    "web": """fastapi starlette flask quart sanic falcon bottle tornado litestar pyramid werkzeug uvicorn aiogram ninja
         django.http django.views django.shortcuts django.urls django.core.mail django.core.cache rest_framework""",
-    "queue": "celery kombu pika aio_pika kafka aiokafka confluent_kafka nats rq dramatiq arq faststream taskiq zmq",
+    "queue": """celery kombu pika aio_pika kafka aiokafka confluent_kafka nats rq dramatiq arq faststream taskiq zmq
+        huey paho pulsar""",
     "cloud": """boto3 botocore aioboto3 aiobotocore google.cloud googleapiclient azure firebase_admin minio kubernetes
-        docker stripe twilio sendgrid slack_sdk""",
+        docker stripe twilio sendgrid slack_sdk dropbox s3fs gcsfs mypy_boto3_s3 mypy_boto3_dynamodb mypy_boto3_sqs""",
     "LLM": """openai anthropic litellm cohere mistralai groq ollama together replicate google.generativeai google.genai
         google.adk vertexai langchain langchain_openai langchain_anthropic langchain_community langchain_google_genai
-        langchain_ollama llama_index instructor marvin pydantic_ai huggingface_hub""",
+        langchain_ollama langchain_groq langchain_aws langchain_mistralai langchain_cohere langchain_huggingface
+        llama_index instructor marvin pydantic_ai huggingface_hub""",
 }
 IO_PACKAGES = {package: kind for kind, packages in _BY_KIND.items() for package in packages.split()}
 _CLIENT_NOUNS = """client session sessionmaker engine connection connect pool cursor database collection redis valkey
-    channel producer consumer broker celery smtp ftp elasticsearch openai anthropic groq mistral bot resource"""
+    channel producer consumer broker celery smtp ftp elasticsearch openai anthropic groq mistral bot resource
+    minio pinecone dropbox driver cluster poolmanager smtpssl generativemodel aiembeddings"""
+_CHAT_VALUES = ("template", "message", "history", "value", "result", "generation", "chunk")
 _CLIENT_WORDS = frozenset(_CLIENT_NOUNS.split())
 
 
@@ -44,5 +49,5 @@ def is_io_client(name: str, extra: Collection[str]) -> bool:
     if not io_kind(name, extra):
         return False
     parts = words(name.removesuffix(".from_url").rpartition(".")[2])
-    is_chat_model = parts[:1] == ("chat",) and name.startswith("langchain")
+    is_chat_model = parts[:1] == ("chat",) and name.startswith("langchain") and parts[-1] not in _CHAT_VALUES
     return is_chat_model or not _CLIENT_WORDS.isdisjoint((*parts[-1:], "".join(parts[-2:])))

@@ -66,7 +66,8 @@ class Uses:
         *outer, parent = above
         match parent:
             case ast.BoolOp():
-                return self._fallback(parent, outer)
+                use = self.of(parent, outer)
+                return use and use._replace(how=DEFAULT)
             case ast.IfExp(test=test) if node is not test:
                 return self.of(parent, outer)
             case ast.BinOp(left=left, op=ast.Add()) if node is left and "://" in (string_of(node) or ""):
@@ -81,17 +82,13 @@ class Uses:
             case ast.arguments() if isinstance(function := outer[-1], FunctionNode | ast.Lambda):
                 return next(Use(DEFAULT, taken.arg) for taken, default in parameters_of(function) if default is node)
             case ast.Return():
-                return Use(RETURNED, next(around.name for around in outer[::-1] if hasattr(around, "name")) or "")
+                return Use(RETURNED, next((node.name for node in outer[::-1] if isinstance(node, FunctionNode)), ""))
         for target, value in assigned(parent):
             if value is node:
                 is_field = isinstance(parent, ast.AnnAssign) and isinstance(outer[-1], ast.ClassDef)
                 name = string_of(target.slice) or "" if isinstance(target, ast.Subscript) else last_name(target)
                 return Use(DEFAULT if is_field and not name.isupper() else ASSIGNED, name)
         return None
-
-    def _fallback(self, node: ast.AST, above: Sequence[ast.AST]) -> Use | None:
-        use = self.of(node, above)
-        return use and use._replace(how=DEFAULT)
 
     def _declared(self, call: ast.Call, above: Sequence[ast.AST]) -> Use:
         """The default of a field or of a command-line option."""

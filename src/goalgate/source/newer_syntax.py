@@ -6,9 +6,12 @@ result goes to `ast`, so one piece of code extracts the facts, at the same lines
 
 import ast
 import re
+from bisect import bisect_right
 
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
+
+from goalgate.source.syntax import dotted, walk
 
 # libcst's native parser recurses without a bound, so it is given only lines that Python's own parser could take.
 _MAX_LINE = 20_000
@@ -21,17 +24,44 @@ def parse_newer_syntax(text: str, refusal: SyntaxError) -> ast.Module | SyntaxEr
         # libcst leaves form feeds out of its positions.
         text = re.sub(r"(?m)^\f+", "", text)
         rewriter = _Rewriter(text)
-        MetadataWrapper(cst.parse_module(text), unsafe_skip_copy=True).visit(rewriter)
-        return ast.parse("".join(rewriter.characters))
+        # libcst cannot join t-strings, so it is shown f-strings. Only its positions are used, not its text.
+        shown = re.sub(r"""(?i)\b(r?)t(?=r?["'])""", r"\1f", text)
+        MetadataWrapper(cst.parse_module(shown), unsafe_skip_copy=True).visit(rewriter)
+        tree = ast.parse("".join(rewriter.characters))
+        return _restore_strings(tree, rewriter.openings) if rewriter.openings else tree
     except cst.ParserSyntaxError as error:
-        # Python stopped at syntax that it does not know, if libcst got well past that line.
-        if error.raw_line > (refusal.lineno or 0) + 2 and _NEWER.search(refusal.text or ""):
+        # Python stopped at syntax that it does not know, if libcst got well past that line or reads it alone.
+        line, past = refusal.text or "", error.raw_line - (refusal.lineno or 0)
+        if _NEWER.search(line) and (past > 2 or (past > 0 and _is_statement(line))):
             return SyntaxError("invalid syntax", ("", error.raw_line, error.raw_column + 1, ""))
         return refusal
     except SyntaxError as error:
         return error
     except (cst.CSTValidationError, cst.CSTLogicError, RecursionError):
         return refusal
+
+
+def _is_statement(line: str) -> bool:
+    try:
+        cst.parse_statement(line.strip() + " pass" * line.rstrip().endswith(":"))
+    except (cst.ParserSyntaxError, cst.CSTValidationError):
+        return False
+    return True
+
+
+def _restore_strings(tree: ast.Module, openings: dict[tuple[int, int], str]) -> ast.Module:
+    """Turn the calls that stood in for interpolated strings back into strings."""
+
+    def restored(node: object) -> object:
+        if not isinstance(node, ast.Call) or (node.lineno, node.col_offset) not in openings or dotted(node.func) != "_":
+            return node
+        parts = [ast.Constant(openings[node.lineno, node.col_offset]), *(ast.FormattedValue(a, -1) for a in node.args)]
+        return ast.fix_missing_locations(ast.copy_location(ast.JoinedStr(parts), node))
+
+    for parent in reversed(walk(tree)):
+        for field, child in ast.iter_fields(parent):
+            setattr(parent, field, list(map(restored, child)) if isinstance(child, list) else restored(child))
+    return tree
 
 
 _NEWER = re.compile(r"""^\s*(type \w|lazy |(async )?def \w+\[|class \w+\[|except\b)|\b[fFtT][rR]?["']""")
@@ -43,6 +73,8 @@ class _Rewriter(cst.CSTVisitor):
     def __init__(self, text: str) -> None:
         self.text = text
         self.characters = list(text)
+        # The text before the first field of each rewritten string, by its line and byte column.
+        self.openings: dict[tuple[int, int], str] = {}
         self.line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
 
     def span(self, node: cst.CSTNode) -> tuple[int, int]:
@@ -82,7 +114,7 @@ class _Rewriter(cst.CSTVisitor):
             case cst.StarredDictComp():
                 stars = self.text.index("**", start)
                 self.blank(stars, stars + 2)
-            case cst.ConcatenatedString() | cst.FormattedString() | cst.TemplatedString():
+            case cst.ConcatenatedString() | cst.FormattedString():
                 self.rewrite_string(node)
                 return False
         return not isinstance(node, cst.TypeParameters)
@@ -97,13 +129,16 @@ class _Rewriter(cst.CSTVisitor):
             self.characters[end - 1] = ")"
 
     def rewrite_string(self, node: cst.BaseExpression) -> None:
-        """An interpolated string that this Python cannot read becomes the call `_(a, b)` of its expressions."""
+        """An interpolated string that this Python cannot read is read as the call `_(a, b)` of its expressions."""
         start, end = self.span(node)
         try:
             ast.parse(f"({self.text[start:end]})")
         except SyntaxError:
             self.blank(start, end, "_(")
             self.characters[end - 1] = ")"
+            line = bisect_right(self.line_starts, start)
+            column = len(self.text[self.line_starts[line - 1] : start].encode())
+            self.openings[line, column] = re.split("[\"'{]", self.text[start:end].lstrip("fFtTrRuU").lstrip("\"'"))[0]
             for expression in _interpolated(node):
                 first, last = self.span(expression)
                 first = self.span(expression.lpar[0])[0] if expression.lpar else first
@@ -116,6 +151,6 @@ _REWRITTEN = (cst.TypeAlias, cst.LazyImport, cst.LazyImportFrom, cst.StarredDict
 
 
 def _interpolated(node: cst.CSTNode) -> list[cst.BaseExpression]:
-    if isinstance(node, cst.FormattedStringExpression | cst.TemplatedStringExpression):
+    if isinstance(node, cst.FormattedStringExpression):
         return [node.expression, *(found for part in node.format_spec or () for found in _interpolated(part))]
     return [found for child in node.children for found in _interpolated(child)]

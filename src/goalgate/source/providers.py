@@ -57,7 +57,7 @@ def is_model(text: str) -> bool:
 
 
 def may_be_model(text: str) -> bool:
-    return text.lower() in _AMBIGUOUS_MODELS
+    return text in _AMBIGUOUS_MODELS
 
 
 def is_provider(text: str) -> bool:

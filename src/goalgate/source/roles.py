@@ -18,6 +18,8 @@ _DATA_DECORATORS = ("dataclass", "define", "frozen", "mutable", "s", "attrs")
 _DATA_NOUNS = ("config", "configuration", "settings", "options", "dto")
 _CONTAINER_BASES = ("dependency_injector.containers.", "dishka.", "injector.Module", "lagom.")
 _DI_LIBRARIES = ("dependency_injector", "dishka", "injector", "lagom")
+_COLLECTIONS = (("list",), ("sequence",), ("set",), ("iterable",))
+_CONVERSIONS = ("to_dict", "from_dict", "as_dict", "to_entity", "from_entity", "to_domain", "from_domain")
 _CREATING_VERBS = ("create", "build", "make", "new")
 
 
@@ -65,14 +67,22 @@ def is_data(subject: Class) -> bool:
         return True
     if any(is_interface(ancestor) and has_behaviour(ancestor) for ancestor in lineage(subject)[1:]):
         return False
-    if any(base.endswith(_VALUE_BASES) for base in external_bases(subject)):
+    # Flask's `db.Model` is an attribute of an instance, so only its spelling tells.
+    written = [base[0] for ancestor in lineage(subject) for base in ancestor.facts.bases if base]
+    if any(base.endswith(_VALUE_BASES) for base in external_bases(subject)) or "db.Model" in written:
         return True
     # A data class that holds a client or an interface is a collaborator written briefly.
     is_declared = any(decorator.rpartition(".")[2] in _DATA_DECORATORS for decorator in subject.facts.decorators)
+    is_declared = is_declared or _only_converts(subject)
     held = (kind for _, types in parameters(subject) for kind in types)
     return is_declared and not any(
         is_interface(kind) if isinstance(kind, Class) else is_client(subject.module, kind) for kind in held
     )
+
+
+def _only_converts(subject: Class) -> bool:
+    public = [name for name in methods(subject) if not name.startswith("_") or name == "__call__"]
+    return bool(public) and not external_bases(subject) and all(name.startswith(_CONVERSIONS) for name in public)
 
 
 def is_client(module: Module, kind: Type) -> bool:
@@ -96,7 +106,8 @@ def _is_concrete_collaborator(subject: Class) -> bool:
 
 
 def _is_data_class_with_port(subject: Class) -> bool:
-    return bool(subject.facts.decorators) and not external_bases(subject) and bool(ports_of(subject))
+    is_plain = not external_bases(subject) and not _only_converts(subject)
+    return is_plain and bool(subject.facts.decorators) and bool(ports_of(subject))
 
 
 def adapters_among(types: list[Type]) -> list[Class]:
@@ -204,7 +215,9 @@ def factories_for(port: Class) -> list[Class]:
         factories = [found for module in project.mentioning(b"Factory") for found in classes_of(module)]
         for factory in sorted(filter(is_factory, factories), key=lambda factory: not is_interface(factory)):
             for name, method in factory.facts.methods.items():
-                for product in classes_in(factory.module, method.returns) if is_creating(name) else ():
+                # One that lists several of a port does not choose among them.
+                chooses = is_creating(name) and words("".join(method.returns[:1]))[-1:] not in _COLLECTIONS
+                for product in classes_in(factory.module, method.returns) if chooses else ():
                     index.setdefault(product, []).append(factory)
         return index
 

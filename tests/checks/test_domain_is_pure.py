@@ -1,0 +1,36 @@
+from marked import judge
+
+
+def test_io_packages_and_adapters_stay_out_of_the_domain(repo):
+    repo.write({"goalgate.yaml": "io_packages: [acme.bus]"})
+    listing = """
+        # shop/domain/order.py
+        import attrs, decimal, requests_like, urllib.parse, importlib
+        from http import HTTPStatus
+        from pydantic import BaseModel
+        from acme import money
+        from . import redis
+        import httpx  # error
+        from django.db import models  # error
+        from google import genai  # error
+        from urllib import request  # error
+        from acme.bus.topics import Topic  # error
+        from shop.shared import Session  # error
+        from shop.infrastructure import Smtp, adapters
+        class Invoice(BaseModel):
+            mailer: "Smtp | None"  # error
+            row: adapters.Row
+            def send(
+                self,
+                mailers: list[Smtp],  # error
+            ):
+                import boto3  # error
+                importlib.import_module("sqlite3")  # error
+        def reader() -> adapters.CsvReader: ...  # error
+        # shop/domain/redis.py
+        # shop/shared.py
+        from sqlalchemy.orm import Session
+        # shop/application/checkout.py
+        import httpx
+    """
+    judge(repo, "domain-is-pure", listing)

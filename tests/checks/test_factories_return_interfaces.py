@@ -1,0 +1,63 @@
+from marked import judge, said
+
+CHECK = "factories-return-interfaces"
+
+
+def test_adapters_are_found_however_the_result_is_written(repo):
+    listing = """
+        # shop/infrastructure/making.py
+        import typing as t
+        from collections.abc import Awaitable
+        from shop.domain.ports import Mailer, Orders
+        from shop.infrastructure import Smtp, adapters
+        Either = Smtp | None
+        class MailerFactoryImpl:
+            def create(self) -> Smtp: ...  # error
+            def create_quoted(self) -> "adapters.SmtpMailer": ...  # error
+            def build(self) -> t.Optional[Smtp]: ...  # error
+            def make(self) -> Either: ...  # error
+            def new(self) -> t.Annotated[Smtp, Mailer]: ...  # error
+            def __call__(self) -> Awaitable[dict[str, list[Smtp]]]: ...  # error
+            @staticmethod
+            async def create_reader() -> adapters.CsvReader: ...  # error
+            def create_plain(self):  # error
+                mailer = Smtp()
+                return mailer
+            def create_port(self) -> Mailer: return Smtp()
+            def create_unknown(self, kind): return kind()
+            def _create_private(self) -> Smtp: ...
+            def newest(self) -> Smtp: ...
+        def create_mailer() -> Smtp: ...  # warning
+        def create_reader() -> adapters.CsvReader: ...
+    """
+    assert "`shop.domain.ports.Mailer`, which `SmtpMailer` implements" in said(judge(repo, CHECK, listing))
+
+
+def test_values_and_other_peoples_factories_pass(repo):
+    listing = """
+        # shop/infrastructure/making.py
+        import factory, httpx
+        from fastapi import FastAPI
+        from shop.domain.ports import Order
+        from shop.infrastructure.adapters import Row, SmtpMailer, StoreError
+        class Record:
+            def to_entity(self): return Order()
+        class User(db.Model):
+            def check(self): return True
+        class ThingFactory:
+            def create_record(self) -> Record | User: ...
+            def create_order(self) -> Order: ...
+            def create_row(self) -> Row: ...
+            def create_error(self) -> StoreError: ...
+            def create_client(self) -> httpx.Client: ...
+            @classmethod
+            def create_default(cls) -> "ThingFactory": ...
+        class SeedFactory(factory.Factory):
+            def create(self) -> SmtpMailer: ...
+        def create_app() -> FastAPI: ...
+        # tests/making.py
+        from shop.infrastructure import Smtp
+        class MailerFactory:
+            def create(self) -> Smtp: ...
+    """
+    judge(repo, CHECK, listing)

@@ -1,0 +1,37 @@
+from marked import judge, said
+
+
+def test_a_factory_of_a_port_needs_an_inner_interface(repo):
+    listing = """
+        # shop/application/making.py
+        from abc import ABC, abstractmethod
+        from typing import Protocol
+        from shop.domain.ports import Mailer, Orders
+        class MailerFactory(Protocol):
+            def create_mailer(self) -> Mailer: ...
+        class OrdersFactory(ABC):
+            @abstractmethod
+            def create_orders(self) -> Orders: ...
+        # shop/infrastructure/making.py
+        from abc import ABC, abstractmethod
+        from shop.application.making import OrdersFactory
+        from shop.domain.ports import Mailer, Order, Orders
+        from shop.infrastructure.adapters import CsvReader, SqlOrders
+        class MatchingFactory:
+            def create_mailer(self) -> Mailer: return None
+        class InheritingFactory(OrdersFactory):
+            def create_orders(self) -> Orders: return SqlOrders()
+        class LoneFactory:
+            def create_orders(self) -> Orders: return SqlOrders()  # error
+            def create_more(self) -> Orders: return SqlOrders()
+        class OuterFactory(ABC):
+            @abstractmethod
+            def build(self) -> Orders: ...
+        class OuterFactoryImpl(OuterFactory):
+            def build(self): return SqlOrders()  # error
+        class OtherFactory:
+            def create_order(self) -> Order: return Order()
+            def create_reader(self) -> CsvReader: return CsvReader()
+    """
+    result = judge(repo, "factory-interfaces-in-domain", listing)
+    assert "Make `LoneFactory` implement `shop.application.making.OrdersFactory`" in said(result)

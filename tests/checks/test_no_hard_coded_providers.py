@@ -1,0 +1,107 @@
+from marked import judge, said
+
+CHECK = "no-hard-coded-providers"
+LLM = """
+    # shop/domain/llm.py
+    class ClientFactory:
+        def create_client(self, model_name, provider=None): ...
+        def connect(self, alias): ...
+    # shop/settings.py
+    MODEL, URL = "gpt-4o", "https://api.openai.com/v1"
+    provider = "openai"
+    # shop/infrastructure/__init__.py
+"""
+
+
+def test_literals_that_choose_are_errors(repo):
+    listing = """
+        # shop/application/summary.py
+        import os, openai
+        from dataclasses import dataclass
+        from shop.domain.llm import ClientFactory
+        MODEL = "claude-3-5-sonnet-20241022"  # error
+        class Summary:
+            def __init__(self, factory: ClientFactory, model="gpt-4o"):  # error
+                self.factory = factory
+                self.provider = "anthropic"  # error
+                self.url = "https://openrouter.ai/api/v1"  # error
+            def run(self, llm, path, body):
+                self.factory.create_client(
+                    "default",  # error
+                    "openai",  # error
+                )
+                llm.complete("meta-llama/llama-3-70b", "hello")  # error
+                llm.complete(model="default")  # error
+                llm.complete(model="o1")  # error
+                llm.create("ollama")  # error
+                llm.post(f"https://api.anthropic.com/v1/{path}")  # error
+                llm.post(json={"model": "gemini-2.0-flash", "n": 1})  # error
+                body["model"] = "gpt-4" if path else None  # error
+                openai.OpenAI().chat.completions.create(model="our-own")  # error
+                return os.getenv("MODEL", "gpt-4o")  # warning
+        @dataclass
+        class Request:
+            model: str = "gpt-4o-mini"  # error
+        # shop/infrastructure/llm.py
+        class Gateway:
+            DEFAULT_PROVIDER = "openai"  # warning
+            PAYMENTS = "https://api.stripe.com"  # warning
+            def report(self): return {"provider": "OpenAI"}  # warning
+            def __init__(self, url="https://openrouter.ai/api/v1"): ...  # warning
+            def pick(self, provider="openai"): ...  # warning
+            def ask(self, model="gpt-4o"): ...  # warning
+        class OpenAIClient:
+            def ping(self): self.ask(model="gpt-3.5-turbo")  # error
+            def other(self): self.use(base_url="https://api.groq.com/openai/v1")  # error
+    """
+    assert "to shop/settings.py" in said(judge(repo, CHECK, listing, LLM))
+
+
+def test_literals_that_only_describe_or_compare_pass(repo):
+    listing = '''
+        # shop/infrastructure/routing.py
+        """gpt-4o"""
+        import enum, logging, typing
+        from pydantic import BaseModel, Field
+        from pydantic_settings import BaseSettings
+        from shop.domain.llm import ClientFactory
+        LIMITS = {"gpt-4o": 128_000, "claude-3-opus": 200_000}
+        TIERS = [dict(model="gpt-4o"), dict(model="gpt-4o-mini")]
+        VISION = {"gpt-4o"}
+        GPT_4 = "gpt-4"
+        Name = typing.Literal["openai", "gpt-4o"]
+        logging.getLogger("openai")
+        class Models(str, enum.Enum):
+            BEST = "gpt-4o"
+        class Options(BaseSettings):
+            model: str = "gpt-4o"
+        class Body(BaseModel):
+            model: str = Field(description="gpt-4o", examples=["gpt-4o"], json_schema_extra={"example": "gpt-4"})
+        def route(name, settings, registry, factory: ClientFactory, parser):
+            parser.add_argument("--model", help="such as gpt-4o", choices=["gpt-4o", "o1"])
+            if name.startswith("gpt-4") or name in ("o1", "claude-3-opus"):
+                provider = "openai"
+            if settings.provider == "anthropic":
+                return factory.create_client(name, "anthropic")
+            match settings.provider:
+                case "groq":
+                    return registry.create("groq")
+            registry.register("openai", object)
+            factory.connect("default"), registry["default"], registry.get("default"), registry.save(using="default")
+            return registry.get("gpt-4o"), LIMITS["gpt-4o"], open("gpt-4.json"), registry.order(id="o1")
+        # shop/infrastructure/remote.py
+        URL = "https://openrouter.ai/api/v1"
+        class OpenRouterClient:
+            provider = "openrouter"
+            def __init__(self, base_url="https://openrouter.ai/api/v1"): ...
+        # shop/domain/car.py
+        class Car:
+            def __init__(self, model): ...
+        SAMPLES = Car(model="default"), Car(model="Mistral")
+        # tests/test_it.py
+        ask(model="gpt-4o")
+        # shop/knobs.py
+        MODEL = "gpt-4o"
+    '''
+    repo.write({"goalgate.yaml": "checks: {no-hard-coded-providers: {configuration: [knobs.py]}}"})
+    judge(repo, CHECK, listing, LLM)
