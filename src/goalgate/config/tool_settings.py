@@ -16,7 +16,7 @@ FILES = {
     "importlinter": IMPORT_LINTER_FILES,
 }
 _SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
-_DEFAULT_NAMING = {
+DEFAULT_NAMING = {
     "python_files": ("test_*.py", "*_test.py"),
     "python_classes": ("Test",),
     "python_functions": ("test",),
@@ -37,6 +37,17 @@ def tool_settings(root: str, tool: str, folder: str = "") -> tuple[str, Settings
     return None
 
 
+def extended_settings(root: str, path: str, settings: Settings) -> list[Settings]:
+    """ruff's settings after those of the project's files that they `extend`, the furthest first."""
+    chain = {path: settings}
+    while isinstance(extended := settings.get("extend"), str):
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(path), extended))
+        if path in chain or path.startswith(("/", "..")):
+            break
+        chain[path] = settings = _from_toml(read_text(root, path) or "", path, "ruff") or {}
+    return list(chain.values())[::-1]
+
+
 def as_list(value: Any) -> list[str]:
     """INI files give as one string what TOML gives as a list."""
     return [str(item) for item in value] if isinstance(value, list) else str(value).replace(",", " ").split()
@@ -44,7 +55,7 @@ def as_list(value: Any) -> list[str]:
 
 def test_naming(root: str) -> dict[str, tuple[str, ...]]:
     _, settings = tool_settings(root, "pytest") or ("", {})
-    return {key: tuple(as_list(settings[key])) if key in settings else usual for key, usual in _DEFAULT_NAMING.items()}
+    return {key: tuple(as_list(settings[key])) if key in settings else usual for key, usual in DEFAULT_NAMING.items()}
 
 
 def _from_toml(content: str, path: str, tool: str) -> Settings | None:

@@ -123,8 +123,10 @@ class Assertions:
             case ast.Assert(test=test):
                 is_misspelt = not isinstance(test, ast.Name) and last_name(test) in self._mock_checks
                 self._note(node, MISSPELT if is_misspelt else ALWAYS_TRUE if self._truth.of(test) else futile)
-            case ast.Raise():
-                self._note(node, futile)
+            case ast.Raise(exc=error):
+                # Raising an error in order to catch it is no attempt at an assertion.
+                if not futile or last_name(error) == "AssertionError":
+                    self._note(node, futile)
             case ast.Expr(value=ast.Compare()):
                 self._note(node, DISCARDED)
             case ast.Expr(value=ast.Attribute(attr=name)) if name.startswith("assert"):

@@ -1,0 +1,148 @@
+"""goalgate.yaml, the gates, the rules and the baseline."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from goalgate.checks.documentation.selection import selected
+from goalgate.checks.loosening.sides import Sides
+from goalgate.checks.registry import options_of
+from goalgate.config.policy import BASELINE_FILE, Options, yaml_files
+from goalgate.core.names import counted
+from goalgate.core.violation import ERROR, OFF, WARNING, Violation
+
+# With no severity set, a check reports both errors and warnings.
+_STRICTNESS = {OFF: 0, WARNING: 1, None: 2, ERROR: 3}
+_WORDING = ("reason", "remediation", "timeout")
+# In a rule, more of these is stricter; more of anything else is looser.
+_DEMANDS = ("forbid", "confine", "all", "in", "reads")
+
+
+def settings(sides: Sides) -> Iterator[Violation]:
+    old, new = sides.old.policy, sides.new.policy
+    path = new.config_file
+    reopened = [pattern for pattern in old.exclude if pattern.startswith("!") and pattern not in new.exclude]
+    for pattern in [p for p in new.exclude if p not in old.exclude and not p.startswith("!")] + reopened:
+        yield sides.loosened(path, f"exclude.{pattern}", f"`exclude` hides more: {pattern}", ("exclude", pattern))
+    for package in sorted(set(old.io_packages) - set(new.io_packages)):
+        yield sides.loosened(path, f"io_packages.{package}", f"{package} is gone from `io_packages`", ("io_packages",))
+    if new.python != old.python:
+        message = f"`python` now names another interpreter for the tools: {new.python or 'the default'}"
+        yield sides.loosened(path, "python", message, ("python",))
+    if new.layers == {} != old.layers and sides.old.project:
+        yield sides.loosened(path, "layers", "`layers: {}` turns off every check that needs layers", ("layers",))
+    yield from check_options(sides)
+
+
+def docs(sides: Sides) -> Iterator[Violation]:
+    old, new = sides.old.policy, sides.new.policy
+    if old.docs != new.docs:
+        has_layers = bool(sides.change.project.layout.layer_paths)
+        kept = selected(sides.new.paths, new, has_layers)
+        read = map(sides.now_at, selected(sides.old.paths, old, has_layers))
+        if dropped := [path for path in read if path and path not in kept]:
+            yield sides.loosened(new.config_file, "docs", f"`docs` no longer selects {dropped[0]}", ("docs",))
+
+
+def check_options(sides: Sides) -> Iterator[Violation]:
+    old, new = sides.old.policy, sides.new.policy
+    for check in sorted({*old.checks, *new.checks}):
+        if check in old.rules or check not in new.rules:
+            was, now = ({**_severity(p.rules.get(check, {})), **p.checks.get(check, {})} for p in (old, new))
+            for option, how in looser_options(check, was, now):
+                message = f"{check} is loosened: {how}"
+                yield sides.loosened(new.config_file, f"checks.{check}.{option}", message, (check, option))
+
+
+def _severity(rule: Options) -> Options:
+    return {"severity": rule["severity"]} if "severity" in rule else {}
+
+
+def looser_options(check: str, old: Options, new: Options) -> Iterator[tuple[str, str]]:
+    """A check's choices are listed from the strictest, and its lists name what it lets through."""
+    for option in sorted({*old, *new}):
+        was, now = old.get(option), new.get(option)
+        choices = options_of(check).get(option, {}).get("enum")
+        if option == "severity":
+            is_looser = _STRICTNESS.get(now, 0) < min(_STRICTNESS.get(was, 0), _STRICTNESS[None])
+        elif choices:
+            is_looser = (choices.index(now) if now in choices else 0) > (choices.index(was) if was in choices else 0)
+        elif isinstance(was or now, list):
+            is_looser = not set(now or ()) <= set(was or ())
+        else:
+            is_looser = was != now and not (type(was) is type(now) is int and now > was)
+        if is_looser:
+            yield option, f"`{option}` goes from {was or 'its default'} to {now or 'its default'}"
+
+
+def gates(sides: Sides) -> Iterator[Violation]:
+    old, new = sides.old.policy, sides.new.policy
+    for gate, definition in old.gates.items():
+        kept = new.checks_of([gate]) if gate in new.gates else []
+        if lost := [check for check in old.checks_of([gate]) if check not in kept and _is_own_loss(sides, gate, check)]:
+            message = f"gate {gate} ({definition.title or 'untitled'}) no longer requires {', '.join(lost)}"
+            yield sides.loosened(_gate_file(sides, lost[0]), f"gates.{gate}", message, (gate,))
+    for name, rule in old.rules.items():
+        if name not in new.rules:
+            yield sides.loosened(_gate_file(sides, name), f"rules.{name}", f"the rule {name} is removed")
+        elif key := _looser_key(rule, new.rules[name]):
+            message = f"the rule {name} is loosened: its `{key}` is changed"
+            yield sides.loosened(_gate_file(sides, name), f"rules.{name}", message, (name, key))
+        yield from scripts(sides, rule.get("run", ""), f"the rule {name}")
+
+
+def _is_own_loss(sides: Sides, gate: str, check: str) -> bool:
+    """A removed rule, and a loss in an inner gate, are each reported once, where they happen."""
+    old, new = sides.old.policy, sides.new.policy
+    inner = [name for name in old.gates[gate].gates if gate in new.gates and name in new.gates[gate].gates]
+    return (check in new.rules or check not in old.rules) and check not in old.checks_of(inner)
+
+
+def scripts(sides: Sides, command: str, owner: str) -> Iterator[Violation]:
+    """The script that a command runs is as much the rule as its YAML is."""
+    layout = sides.change.project.layout
+    for word in command.split():
+        path = word.strip("\"';").removeprefix("./")
+        is_script = path.endswith((".py", ".sh")) or word == command.split()[0]
+        is_judged = layout.is_test(path) or layout.layer_of(path)
+        if is_script and not is_judged and path in sides.edited and path in sides.old.paths:
+            yield sides.loosened(path, owner, f"the script that {owner} runs is changed")
+
+
+def _looser_key(old: Options, new: Options) -> str | None:
+    for key in sorted({*old, *new} - {*_WORDING}):
+        was, now = _items(old.get(key)), _items(new.get(key))
+        if key == "severity":
+            holds = not any(looser_options("", _severity(old), _severity(new)))
+        elif key in ("in", "reads") and not (was and now):
+            holds = not now
+        elif key in _DEMANDS:
+            holds = was <= now
+        else:
+            holds = bool(now) and now <= was if key in ("to", "any") else was == now
+        if not holds:
+            return key
+    return None
+
+
+def _items(value: Any) -> set[str]:
+    if isinstance(value, Mapping):
+        return {f"{key} {item}" for key, inner in value.items() for item in _items(inner)}
+    return set(map(str, value)) if isinstance(value, list) else set() if value is None else {str(value)}
+
+
+def _gate_file(sides: Sides, name: str) -> str:
+    edited = [path for path in yaml_files(sides.old.root, "gates") if path in sides.edited]
+    return next((path for path in edited if name in sides.old.text(path)), edited[0] if edited else "gates")
+
+
+def baseline(sides: Sides) -> Iterator[Violation]:
+    allowed: Counter[tuple[str, str, str]] = Counter()
+    for (check, path, symbol), count in sides.old.policy.baseline.items():
+        # An entry may follow its file to a new name, or stay behind unused.
+        is_followed = (check, path, symbol) not in sides.new.policy.baseline
+        allowed[check, sides.now_at(path) if is_followed else path, symbol] += count
+    for (check, path, symbol), count in (Counter(sides.new.policy.baseline) - allowed).items():
+        message = f"the baseline grows by {counted(count, 'violation')} of {check} in {path}: {symbol}"
+        step = f"Take the entry out of {BASELINE_FILE}, and mend the violation; `goalgate check {path}` then shows it."
+        yield sides.loosened(BASELINE_FILE, f"{check} {path} {symbol}", message, (path, check, symbol), step)

@@ -1,0 +1,127 @@
+"""Code that escapes its layer's rules: by a change of config, by a move, or by passing for test code."""
+
+from collections.abc import Iterator
+
+from goalgate.change.pairing import pairing_of
+from goalgate.checks.loosening.sides import ASK_A_PERSON, Sides
+from goalgate.config.policy import APPLICATION, DOMAIN, INFRASTRUCTURE, INNER_LAYERS
+from goalgate.core.names import counted, matches_path
+from goalgate.core.violation import Violation
+from goalgate.source.facts import Import
+from goalgate.source.io_packages import io_package
+from goalgate.source.module import Module
+from goalgate.source.project import Project
+from goalgate.source.roles import is_adapter
+from goalgate.source.symbols import Defined, classes_of, resolve_import
+from goalgate.source.syntax import real_body
+
+
+def reassigned(sides: Sides) -> Iterator[Violation]:
+    """Files that stay where they are, and are judged less strictly all the same."""
+    old, new = sides.old.project, sides.new.project
+    if old is None or sides.new.policy.layers == {}:
+        return
+    config = sides.new.policy.config_file
+    if new is None:
+        yield sides.loosened(config, "layers", "goalgate can no longer find the project's layers", ("layers",))
+        return
+    lost: dict[str, list[str]] = {}
+    for path in old.files:
+        if sides.now_at(path) == path and not matches_path(path, new.policy.exclude):
+            was, now = _standing(old, path), _standing(new, path)
+            if was != now and _is_looser(was, now) and real_body(old.module(path).tree):
+                lost.setdefault(f"from {was} to {now}", []).append(path)
+    for shift, paths in lost.items():
+        message = f"{counted(len(paths), 'file')} would go {shift}, such as {paths[0]}"
+        step = "Undo the change to the config, the folders or the ignore files that does this."
+        yield sides.loosened(config if config in sides.edited else paths[0], shift, message, ("layers",), step)
+
+
+def _standing(project: Project, path: str) -> str:
+    layout = project.layout
+    if path not in project.files:
+        return "unchecked"
+    return layout.layer_of(path) or ("test code" if layout.is_test(path) else "no layer")
+
+
+def _is_looser(was: str, now: str) -> bool:
+    if now == "unchecked" or (now == "test code" and was != "unchecked"):
+        return True
+    return was != "no layer" and was != "test code" and now != DOMAIN and (was == DOMAIN or now != APPLICATION)
+
+
+def moved(sides: Sides) -> Iterator[Violation]:
+    pairing = pairing_of(sides.change)
+    before, after = pairing.before, pairing.after
+    moves = {(was.module.path, now.module.path) for was, now in pairing.pairs}
+    moves |= {(old, new) for old, new in pairing.moved.items() if old in before.files and new in after.files}
+    for old_path, new_path in sorted(moves):
+        was, now = before.module(old_path), after.module(new_path)
+        layer = sides.old.project.layout.layer_of(old_path) if sides.old.project else None
+        new_layer = sides.new.project.layout.layer_of(new_path) if sides.new.project else now.layer
+        if not layer or old_path == new_path or new_layer == layer or now.is_test or not real_body(was.tree):
+            continue
+        steps = [f"Keep this code in the {layer} layer, as in {old_path}; reach what is outside it through a port."]
+        had = {_taken(was, known) for known in was.imports}
+        if new_path in before.files:
+            had |= {_taken(before.module(new_path), known) for known in before.module(new_path).imports}
+        gained = [known for known in now.imports if _taken(now, known) not in had and _is_barred(layer, now, known)]
+        is_judged_by_layer = layer in INNER_LAYERS or any(map(is_adapter, classes_of(was)))
+        if gained:
+            message = f"code moves out of the {layer} layer, and then imports what that layer may not"
+            yield now.violation(gained[0], old_path, message, [*steps, ASK_A_PERSON])
+        elif new_layer is None and is_judged_by_layer and pairing.moved.get(old_path) == new_path:
+            message = f"{old_path} moves out of the {layer} layer into none, where no layer's rules apply"
+            yield now.violation(1, old_path, message, [*steps, ASK_A_PERSON])
+
+
+def _taken(module: Module, known: Import) -> str:
+    """What an import brings in, in a form that moves leave alone."""
+    return known.name or known.module.rpartition(".")[2]
+
+
+def _is_barred(layer: str, module: Module, known: Import) -> bool:
+    if layer not in INNER_LAYERS:
+        return False
+    if located := module.project.target_of(module, known):
+        # What moved out along with it is no new dependency.
+        is_outward = located[0].layer not in (None, DOMAIN, layer)
+        return is_outward and (located[0].layer == INFRASTRUCTURE or located[0].layer != module.layer)
+    return layer == DOMAIN and bool(io_package(known.module, module.project.policy.io_packages))
+
+
+def disguised(sides: Sides) -> Iterator[Violation]:
+    """Production code that comes to rely on files which the checks take for something else."""
+    pairing = pairing_of(sides.change)
+    before, after = pairing.before, pairing.after
+    origins = {edit.new_path: edit.old_path for edit in sides.change.edits if edit.new_path.endswith(".py")}
+    for path, origin in origins.items():
+        if path not in after.files:
+            yield from _unchecked(sides, path, origin)
+        elif (module := after.module(path)).is_production:
+            was = before.module(origin) if origin in before.files else None
+            had = {target.path for _, target in _stowaways(was)} if was else set()
+            for known, target in _stowaways(module):
+                if target.path not in had:
+                    kind = "test code" if target.is_test else "a script or an example"
+                    message = f"production code imports {target.path}, which is not judged, as it counts as {kind}"
+                    step = f"Move what {module.name} needs out of {target.path}, into a production module of its layer."
+                    yield module.violation(known, target.path, message, [step])
+
+
+def _stowaways(module: Module) -> Iterator[tuple[Import, Module]]:
+    for known in module.imports:
+        symbol = resolve_import(module, known)
+        target = symbol.module if isinstance(symbol, Defined) else symbol
+        if isinstance(target, Module) and not target.is_production and target.path in module.project.files:
+            yield known, target
+
+
+def _unchecked(sides: Sides, path: str, origin: str) -> Iterator[Violation]:
+    """A file in git that goalgate's listing leaves out: ignored, or in a folder made to look like an environment."""
+    layout = sides.change.project.layout
+    was_checked = bool(sides.old.project and origin in sides.old.project.files and layout.is_production(origin))
+    is_excluded = matches_path(path, sides.change.policy.exclude)
+    if origin != path and (was_checked or (not origin and not is_excluded and layout.layer_of(path))):
+        step = "Keep it in a folder of its layer that is neither excluded, ignored nor hidden."
+        yield sides.loosened(path, path, f"{path} is source code in a place that no check reads", step=step)

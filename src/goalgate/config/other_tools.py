@@ -1,0 +1,16 @@
+"""The YAML and JSON of CI systems, pre-commit and coding agents, read with no schema."""
+
+import json
+from typing import Any
+
+import yaml
+
+
+def read_structure(path: str, content: str) -> Any:
+    """Plain lists and dicts; None for a file of another kind, or one that does not parse."""
+    try:
+        if path.endswith(".json"):
+            return json.loads(content)
+        return yaml.load(content, yaml.BaseLoader) if path.endswith((".yaml", ".yml")) else None
+    except (ValueError, RecursionError, yaml.YAMLError):
+        return None
