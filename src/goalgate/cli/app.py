@@ -94,6 +94,22 @@ def validate_edit(
     deliver(lambda: command.validate_edit(paths, stdin, config), format, output)
 
 
+@app.command(rich_help_panel=CODE)
+def fix(
+    paths: Annotated[list[str] | None, typer.Argument(help="Mend only the violations in these places.")] = None,
+    diff: Annotated[bool, typer.Option("--diff", help="Show the changes, and write nothing.")] = False,
+    config: Config = None,
+    format: Format = "text",
+    output: Output = None,
+) -> None:
+    """Apply the mechanical remedies: retype to a port, extract a Protocol, rename a factory."""
+    from goalgate.cli import fix as command
+
+    if diff:
+        deliver(lambda: command.preview(paths or (), config, prints=format == "text"), format, output)
+    deliver(lambda: command.fix(paths or (), config), format, output)
+
+
 @app.command(rich_help_panel=CHANGE)
 def start(
     name: Annotated[str, typer.Argument(help="Names the change, and its spec specs/NAME.md.")],

@@ -24,7 +24,7 @@ def check(
     config: str | None = None,
 ) -> Report:
     session = Session(config)
-    places = [_existing(session, path) for path in paths]
+    places = [existing(session, path) for path in paths]
     project = session.project(only=_staged(session.root) if staged else None)
     report = judge(project, [*session.policy.checks_of(gate or [DEFAULT_GATE] * (not check)), *check])
     report = report._replace(unfolded=len(check) == 1 and not gate)
@@ -39,17 +39,19 @@ def validate_edit(paths: Sequence[str], stdin: bool = False, config: str | None 
     session = Session(config)
     if stdin:
         return judge_edit(session, [], {session.relative(paths[0]): sys.stdin.buffer.read(MAX_BYTES + 1)})
-    return judge_edit(session, [_existing(session, path, or_deleted=True) for path in paths])
+    return judge_edit(session, [existing(session, path, or_deleted=True) for path in paths])
 
 
-def judge_edit(session: Session, paths: Sequence[str], proposed: Mapping[str, bytes | None] = {}) -> Report:
-    """The violations in edited files, or in proposed content, and those elsewhere that stem from them."""
+def judge_edit(
+    session: Session, paths: Sequence[str], proposed: Mapping[str, bytes | None] = {}, gate: str = DEFAULT_GATE
+) -> Report:
+    """The violations in edited files or proposed content, and those that stem from them; given neither, all."""
     edited = [*paths, *proposed]
     project = session.project({path: content for path, content in proposed.items() if path.endswith(".py")})
     refused, overrides = _edit_rules(session, project, paths, proposed)
-    report = judge(project, session.policy.checks_of([DEFAULT_GATE]), overrides)
+    report = judge(project, session.policy.checks_of([gate]), overrides)
     report = _with(report, [*report.violations, *refused])
-    if "" in edited:
+    if not edited or "" in edited:
         return report
     related = [v for v in report.violations if any(within(p, e, "/") for e in edited for p in (v.path, *v.causes))]
     return _with(report, related)
@@ -88,7 +90,7 @@ def _with(report: Report, violations: Sequence[Violation]) -> Report:
     return report._replace(verdict=RETRY if errors(violations) else PASS, violations=ordered(violations))
 
 
-def _existing(session: Session, given: str, or_deleted: bool = False) -> str:
+def existing(session: Session, given: str, or_deleted: bool = False) -> str:
     path = session.relative(given)
     if os.path.exists(os.path.join(session.root, path)):
         return path
@@ -104,6 +106,4 @@ def _was_tracked(root: str, path: str) -> bool:
 def _staged(root: str) -> set[str]:
     """The files of the commit being made. git gives its hooks a temporary index for `commit -a` and `commit FILE`."""
     index = os.environ.get("GIT_INDEX_FILE")
-    return set(
-        split_paths(git(root, "ls-files", "-z", env={"GIT_INDEX_FILE": os.path.abspath(index)} if index else {}))
-    )
+    return set(split_paths(git(root, "ls-files", "-z", env={"GIT_INDEX_FILE": index} if index else {})))

@@ -35,3 +35,5 @@ class Report(NamedTuple):
     next_step: str = ""
     # One check was asked for by name, so the text lists all that it found.
     unfolded: bool = False
+    # What `fix --diff` would change, as a unified diff.
+    diff: str = ""

@@ -24,6 +24,12 @@ def scratch_folder() -> Iterator[str]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def is_abandoned(path: str) -> bool:
+    """Whether a path lay in a scratch folder that has since been cleared."""
+    _clear_abandoned()
+    return _PREFIX in path and not os.path.exists(path)
+
+
 def _lock(folder: str) -> sqlite3.Connection:
     """SQLite's lock is portable, and ends with the process that holds it."""
     connection = sqlite3.connect(os.path.join(folder, _LOCK), timeout=0, check_same_thread=False)

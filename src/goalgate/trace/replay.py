@@ -42,8 +42,9 @@ class History:
     def start(self) -> Json:
         return self.records[0].body
 
-    def last_retry(self, goal: str) -> Record | None:
-        return self.retries[goal][-1] if goal in self.retries else None
+    def last_retry(self, goal: str, generated_too: bool = True) -> Record | None:
+        retries = reversed(self.retries.get(goal, ()))
+        return next((record for record in retries if generated_too or not record.body["generated"]), None)
 
     def fork(self) -> "History":
         return History(self.trace, self.records, trial=True)

@@ -13,6 +13,7 @@ from goalgate.runners.snapshots import Repository
 from goalgate.source.project import Project
 from goalgate.trace.replay import History
 from goalgate.workflow.marking import frontier
+from goalgate.workflow.prompts import editable
 
 EDIT_ALLOWED = "edit-allowed"
 
@@ -45,9 +46,8 @@ def refused_edits(
     if not goals or any(goal.edit is None for goal in goals):
         return []
     allowed = list(dict.fromkeys(kind for goal in goals for kind in goal.edit or ()))
-    spoken = "; ".join(EDIT_KINDS.get(kind, kind) for kind in allowed) or "nothing"
     steps = (
-        f"Undo this edit for now. While {goals[0].name} is the goal, you may edit: {spoken}.",
+        f"Undo this edit for now. While {goals[0].name} is the goal, you may edit: {editable(goals)}.",
         f"Reach {goals[0].aim}. Then run `goalgate advance`.",
     )
     found = []

@@ -33,6 +33,8 @@ class Run(NamedTuple):
     announce: Callable[[str], None] = lambda label: None
     # The prompt and output of the agent whose work on each goal is being judged.
     generated: Mapping[str, Json] = {}
+    # Retries cost nothing, because `drive` counts its generations itself.
+    is_free: bool = False
 
 
 class Progress(NamedTuple):
@@ -116,13 +118,14 @@ class Engine:
         verdict = FATAL if is_fatal else RETRY if count else PASS
         body: dict[str, Any] = {"checks": prints, "errors": count, "cost": 0}
         if verdict == RETRY:
-            last = self.history.last_retry(goal.name)
+            last = self.history.last_retry(goal.name, generated_too=False)
             is_same_tree = last is not None and last.body["tree"] == self.change.tree
             if last and is_same_tree and last.body["checks"] == prints and last.body["errors"] == count:
                 return False
             body["cost"] = int(
                 bool(last and not is_same_tree and APPROVAL not in outcomes and count >= last.body["errors"])
             )
+            body["cost"] *= not self.run.is_free
             verdict = FATAL if self.history.spent[goal.name] + body["cost"] >= goal.budget else RETRY
         elif verdict == PASS:
             evidence = {check: outcome.evidence for check, outcome in outcomes.items() if outcome.evidence is not None}

@@ -1,0 +1,22 @@
+"""`drive`."""
+
+import sys
+
+from goalgate.cli.changes import locked_change
+from goalgate.cli.session import Session
+from goalgate.core.verdict import Report
+from goalgate.reports.progress import announce
+from goalgate.workflow.advancing import local_report
+from goalgate.workflow.driving import Agent, Driver
+from goalgate.workflow.local import goal_named
+
+
+def drive(agent: str, timeout: int, to: str | None, config: str | None) -> Report:
+    with locked_change(Session(config)) as local:
+        target = goal_named(local.workflow, to) if to else None
+        return local_report(local, Driver(local, Agent(agent, timeout), target, _tell, announce).drive())
+
+
+def _tell(line: str) -> None:
+    # On a terminal, the progress line is cleared first.
+    print("\r\x1b[K" * sys.stderr.isatty() + ascii(line)[1:-1], file=sys.stderr, flush=True)

@@ -1,0 +1,83 @@
+"""A scratch worktree for an agent, and the one commit that brings its accepted work home."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from goalgate.core.errors import CannotJudge
+from goalgate.core.files import STATE_FOLDER, write_atomically
+from goalgate.core.git import git, git_bytes, try_git
+from goalgate.runners.branches import commit_of
+from goalgate.runners.scratch import is_abandoned, scratch_folder
+from goalgate.runners.snapshots import Edit, Repository
+
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+
+
+class EditsClash(CannotJudge):
+    pass
+
+
+@contextmanager
+def scratch_worktree(repository: Repository, whole_tree: str) -> Iterator[Repository]:
+    """A worktree whose HEAD is a commit of `whole_tree` that no branch holds."""
+    _forget_abandoned(repository.top)
+    with scratch_folder() as scratch:
+        folder = os.path.join(scratch, os.path.basename(repository.top))
+        commit = _commit(repository.top, whole_tree, "The files as goalgate found them")
+        git(repository.top, *_NO_HOOKS, "worktree", "add", "--quiet", "--detach", folder, commit)
+        try:
+            yield Repository(os.path.join(folder, repository.prefix).rstrip("/" + os.sep))
+        finally:
+            try_git(repository.top, "worktree", "remove", "--force", "--force", folder)
+
+
+def _forget_abandoned(top: str) -> None:
+    """`git worktree prune` would also forget the user's own worktrees on a disk that is not mounted."""
+    for line in git(top, "worktree", "list", "--porcelain").splitlines():
+        if line.startswith("worktree ") and is_abandoned(folder := line.removeprefix("worktree ")):
+            try_git(top, "worktree", "remove", "--force", "--force", folder)
+
+
+def _commit(top: str, tree: str, message: str) -> str:
+    parents = ["-p", head] if (head := commit_of(top, "HEAD")) else []
+    identity = [] if try_git(top, "var", "GIT_COMMITTER_IDENT") else ["-c", "user.name=goalgate", "-c", "user.email="]
+    return git(top, *identity, "commit-tree", *parents, "-m", message, tree)
+
+
+def land(repository: Repository, before: str, after: str, also: Sequence[str], message: str) -> None:
+    """Apply an edit to the user's files, and commit those files and `also`. After a kill, it can be run again."""
+    root, state = repository.root, os.path.join(repository.root, STATE_FOLDER)
+    edits = repository.edits(before, after, renames=False)
+    unapplied = {edit.path: edit for edit in repository.edits(repository.snapshot(state), after, renames=False)}
+    waiting = [edit for edit in edits if edit.path in unapplied]
+    if clashes := [edit.path for edit in waiting if unapplied[edit.path] != edit]:
+        raise EditsClash(f"{', '.join(clashes[:5])} changed while the agent worked, so its edit was not applied")
+    with scratch_folder() as scratch:
+        repository.export(after, files := os.path.join(scratch, "files"), [e.path for e in waiting if e.new_path])
+        for edit in sorted(waiting, key=lambda edit: bool(edit.new_path)):
+            _apply(edit, files, root)
+        paths = [edit.path for edit in edits] + [path for path in also if os.path.exists(os.path.join(root, path))]
+        listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        # A private index keeps whatever else the user has staged out of the commit.
+        env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
+        git(repository.top, "read-tree", commit_of(root, "HEAD") or "--empty", env=env)
+        git_bytes(root, *update, env=env, stdin=listed)
+        tree = git(repository.top, "write-tree", env=env)
+    if tree != try_git(root, "rev-parse", "HEAD^{tree}"):
+        git(root, "update-ref", "-m", "goalgate drive", "HEAD", _commit(repository.top, tree, message))
+    git_bytes(root, *update, stdin=listed)
+
+
+def _apply(edit: Edit, files: str, root: str) -> None:
+    source, target = os.path.join(files, edit.path), os.path.join(root, edit.path)
+    if not edit.new_path or os.path.islink(target) or (os.path.islink(source) and os.path.lexists(target)):
+        os.remove(target)
+    if os.path.islink(source):
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        os.symlink(os.readlink(source), target)
+    elif edit.new_path:
+        with open(source, "rb") as file:
+            write_atomically(target, file.read())
+        os.chmod(target, os.stat(source).st_mode)
