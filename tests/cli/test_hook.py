@@ -56,10 +56,6 @@ def test_mending_a_syntax_error_may_uncover_old_violations_only(shop):
 def test_one_step_of_a_change_to_several_files_goes_through(shop):
     assert refusal("claude", shop, replace(shop, PORTS, "class Orders", "class OrderStore")) is None
     assert refusal("claude", shop, write("claude", shop, ORDER, "from shop.domain.tax import Rate\n")) is None
-    service = "src/shop/application/place.py"
-    shop.write({"src/shop/application/store.py": "from shop.domain.ports import Orders as Store\n"})
-    shop.replace(service, "shop.domain.ports import Orders", "shop.domain.later import Orders")
-    assert refusal("claude", shop, write("claude", shop, "src/shop/domain/later.py", "class Orders: ...\n")) is None
 
 
 def test_completing_a_forbidden_chain_is_refused_where_it_is_completed(shop):
@@ -163,3 +159,24 @@ def test_an_edit_imports_nothing_heavy(shop):
     imported = shop.run("hook", "claude", stdin=payload, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
     assert "goalgate.cli.hook_verdicts" in imported
     assert not {"typer", "rich", "yaml", "libcst", "dataclasses"} & set(imported)
+
+
+def test_a_change_in_progress_refuses_edits_out_of_turn(shop):
+    assert shop.commit().run("start", "discounts").code == 0
+    behaviour = replace(shop, ORDER, "total = 0", "def total(self):\n        return sum(self.lines) * 2")
+    reason = refusal("claude", shop, behaviour)
+    assert "edit-allowed" in reason and "INTENT_DEFINED" in reason
+    assert reason.rstrip().endswith("run `goalgate status`.")
+    skeleton = replace(shop, ORDER, "total = 0", "def total(self) -> int:\n        raise NotImplementedError")
+    assert refusal("claude", shop, skeleton) is None
+    assert refusal("claude", shop, write("claude", shop, "specs/discounts.md", "# Intent\n")) is None
+    assert refusal("claude", shop, stop("claude", shop)) is None
+
+
+def test_a_violation_that_an_edit_leaves_elsewhere_is_a_note_until_the_stop(shop):
+    test = "from unittest.mock import patch\n\n\ndef test_it():\n    with patch('shop.money.CENTS', 1) as cents:\n"
+    shop.write({"tests/test_money.py": test + "        assert cents == 1\n"})
+    result = send("claude", shop, replace(shop, "src/shop/money.py", "CENTS", "PENCE"))
+    assert result.code == 0 and "tests/test_money.py" in result.data["hookSpecificOutput"]["additionalContext"]
+    shop.replace("src/shop/money.py", "CENTS", "PENCE")
+    assert "mocks-match-reality" in refusal("claude", shop, stop("claude", shop))

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Mapping, Sequence
 
-from goalgate.agents.additions import added, can_wait
+from goalgate.agents.additions import EDIT_ALLOWED, added, can_wait
 from goalgate.agents.edits import on_disk
 from goalgate.agents.events import Answer, Edit, Event
 from goalgate.agents.protected_paths import BASELINE, why_protected
-from goalgate.cli.check import judge, judge_edit
+from goalgate.cli.check import judge_edit
 from goalgate.cli.output import guarded
 from goalgate.cli.session import Session
 from goalgate.config.policy import BASELINE_FILE, CONFIG_FILE
@@ -37,8 +37,7 @@ def after_edit(event: Event) -> Answer:
 
 
 def at_stop(event: Event) -> Answer:
-    session = Session(start=event.folder)
-    found = errors(judge(session.project(), session.policy.checks_of([_STOP_GATE])).violations)
+    found = errors(judge_edit(Session(start=event.folder), [], gate=_STOP_GATE).violations)
     if not found:
         return Answer()
     headline = f"the work is not finished: the project has {counted(len(found), 'violation')}."
@@ -61,7 +60,7 @@ def _before(session: Session, edits: Mapping[str, Edit]) -> Answer:
     new = [violation for violation in new if not _was_hidden(violation, session, edits)]
     if refused := [violation for violation in new if not can_wait(violation, edits)]:
         headline = f"this edit is refused, and was not made: it adds {counted(len(refused), 'violation')}."
-        command = "goalgate status" if any(v.check == "edit-allowed" for v in refused) else "goalgate check"
+        command = "goalgate status" if any(v.check == EDIT_ALLOWED for v in refused) else "goalgate check"
         return _refusal(headline, f"follow the steps above and edit again, then run `{command}`.", refused)
     if not new:
         return Answer()
@@ -75,7 +74,7 @@ def _as_it_stands(session: Session, edits: Mapping[str, Edit]) -> Report:
 
 def _was_hidden(violation: Violation, session: Session, edits: Mapping[str, Edit]) -> bool:
     """Whether mending a syntax error only brings an old line's violation to light."""
-    if violation.path not in edits or violation.check in ("parses", "edit-allowed"):
+    if violation.path not in edits or violation.check in ("parses", EDIT_ALLOWED):
         return False
     old = on_disk(edits[violation.path].path) or b""
     if not violation.excerpt or violation.excerpt.strip().encode(errors="replace") not in old:

@@ -42,7 +42,7 @@ def extended(text: str, path: str, key: str, addition: list[Any] | dict[str, Any
     if type(old) is not type(addition):
         raise CannotJudge(f"'{key}' must be {'a list' if isinstance(addition, list) else 'a mapping'}", path)
     result = _inserted(text if text.endswith("\n") or not text else text + "\n", key, addition)
-    expected = {**data, key: [*old, *addition] if isinstance(addition, list) else {**old, **addition}}
+    expected = {**data, key: [*old, *addition] if isinstance(addition, list) else dict(old) | addition}
     try:
         if loaded(result, path) == expected:
             return result
