@@ -30,7 +30,8 @@ def check_change(change: Change, options: Options) -> Outcome:
 
 
 def _behave_steps(project: Project, path: str) -> str | None:
-    for above in [path[: end + 1] for end, character in enumerate(path) if character == "/"][::-1] + [""]:
+    folders = ["", *(path[: end + 1] for end, character in enumerate(path) if character == "/")]
+    for above in reversed(folders):
         modules = [project.module(file) for file in project.files if file.startswith(f"{above}steps/")]
         if modules and not any(b"pytest_bdd" in module.source for module in modules):
             return f"{above}steps/"

@@ -25,7 +25,7 @@ _ASIDE_HEADING = (
 _ASIDE_BEFORE = (
     r"(?i)\b(e\.g|eg|for (example|instance)|such as|like|say|imagine|suppose|hypothetical|would|could|might|future"
     r"|planned|later|someday|formerly|previously|former|used to|no longer|avoid|your|examples?)\b|\[ \]|todo:"
-    r"|\b(no|not|not an?|without( an?)?|was|old|instead of|rather than|replace[sd]|removed|deleted|dropped)( the)? +\W*$"
+    r"|\b(no|not|without|was|old|instead of|rather than|replace[sd]|removed|deleted|dropped)( an?| the)? +\W*$"
 )
 _ASIDE_AFTER = (
     r"(?i)^[^`]*?(\b(is|was|were|been|are) (now )?(removed|deleted|dropped|renamed|replaced|planned|gone)\b"

@@ -1,0 +1,34 @@
+"""The text of a first goalgate.yaml."""
+
+from collections.abc import Mapping, Sequence
+
+import yaml
+
+_NO_LAYERS = """\
+# No layers were detected, so the checks that need them do not apply. To turn them on, replace `{{}}` with your own:
+#   domain: [{package}.domain]
+#   application: [{package}.application]
+#   infrastructure: [{package}.infrastructure]
+layers: {{}}
+"""
+_REST = """
+# sdlc begins with a spec, tdd with a red test; refactor needs neither.
+workflow: sdlc
+
+# exclude: [migrations/]
+# checks:
+#   dependency-direction: {type_checking: warn}
+"""
+
+
+def first_config(source_roots: Sequence[str], layers: Mapping[str, Sequence[str]], package: str) -> str:
+    text = "# `goalgate explain ID` describes any check, gate or goal.\n"
+    text += _yaml({"source_roots": list(source_roots)}) if source_roots else ""
+    if not layers:
+        return f"{text}\n{_NO_LAYERS.format(package=package)}{_REST}"
+    comment = "# A pattern covers everything below it, `*` is one segment, and the most specific wins.\n"
+    return f"{text}\n{comment}{_yaml({'layers': dict(layers)})}{_REST}"
+
+
+def _yaml(value: object) -> str:
+    return yaml.safe_dump(value, default_flow_style=None, sort_keys=False, allow_unicode=True, width=110)
