@@ -232,6 +232,39 @@ def report(
     show(lambda: command.report(output, format, config), format)
 
 
+@app.command(rich_help_panel=INSPECT)
+def explain(
+    name: Annotated[str | None, typer.Argument(metavar="[ID]", help="A check, rule, gate or goal.")] = None,
+    peas: Annotated[bool, typer.Option("--peas", help="Describe the agent's task in the workflow.")] = False,
+    config: Config = None,
+) -> None:
+    """Say what a check, rule, gate or goal demands, and why; with no ID, list them."""
+    from goalgate.cli import explain as command
+
+    show(lambda: command.explain(name, peas, config))
+
+
+@app.command(rich_help_panel=SETUP)
+def init(config: Config = None) -> None:
+    """Write a short goalgate.yaml from what is detected."""
+    from goalgate.cli import init as command
+
+    show(lambda: command.init(config))
+
+
+@app.command(rich_help_panel=SETUP)
+def baseline(
+    prune: Annotated[bool, typer.Option("--prune", help="Drop the mended entries, and add none.")] = False,
+    static: Annotated[bool, typer.Option("--static", help="Leave out mypy, ruff, the formatter and docs.")] = False,
+    config: Config = None,
+    format: Format = "text",
+) -> None:
+    """Record today's violations, so that only new ones block."""
+    from goalgate.cli import baseline as command
+
+    deliver(lambda: command.baseline(prune, static, config), format)
+
+
 def _installable() -> list[str]:
     from goalgate.install.registry import INSTALLERS
 
