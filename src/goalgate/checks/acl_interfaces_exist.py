@@ -12,11 +12,12 @@ from collections.abc import Iterator
 from goalgate.checks.remedies import inner_package
 from goalgate.config.policy import INNER_LAYERS, Options
 from goalgate.core.violation import ERROR, WARNING, Violation
+from goalgate.source.inference import Scope, scopes_of
 from goalgate.source.io_packages import io_kind
 from goalgate.source.module import Module
 from goalgate.source.roles import implementers, is_adapter, is_container_module, is_interface, is_service, ports_of
-from goalgate.source.symbols import Class, External, class_nodes, classes_of, resolve, resolve_import, types_in
-from goalgate.source.syntax import methods_of, parameters_of, walk
+from goalgate.source.symbols import Class, External, classes_of, resolve, resolve_import, types_in
+from goalgate.source.syntax import FunctionNode, last_name, walk
 from goalgate.source.wiring.reading import wiring_of
 
 FAILS = """
@@ -42,9 +43,16 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         yield from _named_adapters(module)
     yield from _injected_adapters(module)
     if any(map(is_interface, classes_of(module))):
-        for subject, node in class_nodes(module):
-            if is_interface(subject) and (module.layer in INNER_LAYERS or implementers(subject)):
-                yield from _leaks(subject, node)
+        for scope in scopes_of(module):
+            subject = scope.owner
+            is_member = isinstance(scope.outer and scope.outer.node, ast.Module)
+            if (
+                subject
+                and is_member
+                and is_interface(subject)
+                and (module.layer in INNER_LAYERS or implementers(subject))
+            ):
+                yield from _leaks(subject, scope)
 
 
 def _named_adapters(module: Module) -> Iterator[Violation]:
@@ -78,20 +86,13 @@ def _portless(module: Module, at: object, adapter: Class, user: Module, who: str
     return module.violation(at, adapter.qualified, message, steps, causes=(adapter.module, user))
 
 
-def _leaks(port: Class, node: ast.ClassDef) -> Iterator[Violation]:
+def _leaks(port: Class, scope: Scope) -> Iterator[Violation]:
     module = port.module
-    signatures = [
-        (s.target.id, s.annotation)
-        for s in node.body
-        if isinstance(s, ast.AnnAssign) and isinstance(s.target, ast.Name)
-    ]
-    for method in methods_of(node):
-        if method.name != "__init__":
-            taken = [*(p for p, _ in parameters_of(method)), *filter(None, (method.args.vararg, method.args.kwarg))]
-            signatures += [(method.name, a) for a in (*(p.annotation for p in taken), method.returns) if a]
-    for member, annotation in signatures:
-        # A callback's types are part of the signature too, and `types_in` leaves them out.
-        parts = [annotation, *(e for part in walk(annotation) if _is_callable(module, part) for e in walk(part))]
+    for _, name, annotation in scope.signature():
+        member = getattr(scope.node, "name", "") if isinstance(scope.node, FunctionNode) else name
+        if annotation is None or member == "__init__":
+            continue
+        parts = [annotation, *(part for node in walk(annotation) for part in _callback_types(module, node))]
         for kind in dict.fromkeys(found for part in parts for found in types_in(module, part)):
             if isinstance(kind, External) and (sort := io_kind(kind, module.project.policy.io_packages)):
                 message = f"the port {port.name} names {kind}, a type of the {sort} library behind it, in `{member}`"
@@ -103,13 +104,21 @@ def _leaks(port: Class, node: ast.ClassDef) -> Iterator[Violation]:
                 yield module.violation(annotation, f"{port.name}.{member}:{kind}", message, steps, severity)
 
 
-def _is_callable(module: Module, node: ast.AST) -> bool:
-    return isinstance(node, ast.Subscript) and str(resolve(module, node.value)).endswith(".Callable")
+def _callback_types(module: Module, node: ast.AST) -> list[ast.expr]:
+    """They are part of a signature too, and `types_in` leaves them out."""
+    if not isinstance(node, ast.Subscript) or not str(resolve(module, node.value)).endswith(".Callable"):
+        return []
+    return [part for side in getattr(node.slice, "elts", ()) for part in getattr(side, "elts", [side])]
 
 
 def _is_seen_from_inside(port: Class) -> bool:
     return port.module.layer in INNER_LAYERS or any(
-        resolve_import(inner, known) in (port, port.module)
-        for inner in port.module.project.modules(*INNER_LAYERS)
-        for known in inner.imports
+        _names(inner, port) for inner in port.module.project.modules(*INNER_LAYERS)
     )
+
+
+def _names(module: Module, port: Class) -> bool:
+    imported = [resolve_import(module, known) for known in module.imports]
+    if port.module in imported:
+        return port.name in module.derived("attributes", lambda: {last_name(node) for node in module.nodes})
+    return port in imported

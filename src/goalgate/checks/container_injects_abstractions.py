@@ -98,13 +98,20 @@ def _requested(wiring: Wiring, injection: Injection) -> list[Type]:
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and len(node.args) == 1:
         key = node.args[0] if node.func.attr in ("get", "resolve") else None
     symbol = scope.symbol(key)
-    return [symbol] if isinstance(symbol, Class) and any(b.key == symbol for b in wiring.bindings) else []
+    return [symbol] if isinstance(symbol, Class) and wiring.bindings else []
 
 
 def _judge_binding(wiring: Wiring, binding: Binding) -> Iterator[Violation]:
-    key, module = binding.key, wiring.module
-    if not isinstance(key, Class):
+    if isinstance(binding.key, Class):
+        yield from _judge_offer(wiring, binding, binding.key)
         return
+    for kind, needs in needs_by_type(wiring.module.project).items():
+        if any(need.parameter.name == binding.key for need in needs):
+            yield from (v for v in _judge_offer(wiring, binding, kind) if v.symbol.endswith(f".{binding.key}"))
+
+
+def _judge_offer(wiring: Wiring, binding: Binding, key: Class) -> Iterator[Violation]:
+    module = wiring.module
     if _behind_ports([key]):
         for consumer, parameter in _takers(wiring, key):
             if _is_inner(consumer):

@@ -78,6 +78,8 @@ def _of_name(scope: Scope, node: ast.Name | ast.Attribute, depth: int) -> list[O
             for parameter, default in parameters_of(holder.node):
                 if parameter.arg == name:
                     return [*_of_parameter(holder, parameter, default, depth), *([None] if values else [])]
+        if any(name == dotted(part) for value in values for part in walk(value)):
+            return [None]
         if values:
             return _of_each(holder, values, depth)
         holder = holder.outer

@@ -11,7 +11,7 @@ from goalgate.source.project import Project
 from goalgate.source.roles import implements, is_factory, is_interface
 from goalgate.source.symbols import Class, resolve, resolve_qualified
 from goalgate.source.syntax import last_name, string_of, walk
-from goalgate.source.wiring.model import Construction
+from goalgate.source.wiring.model import Binding, Construction
 from goalgate.source.wiring.reading import wiring_of
 
 _INERT_DECORATORS = ("dataclasses.", "typing", "attr", "functools.", "abc.", "builtins.", "contextlib.", "pydantic.")
@@ -20,7 +20,7 @@ _INERT_DECORATORS = ("dataclasses.", "typing", "attr", "functools.", "abc.", "bu
 class Supply:
     def __init__(self, project: Project) -> None:
         self.constructions: dict[Class, list[tuple[Module, Construction]]] = {}
-        self.bound: set[Class | str] = set()
+        self.bound: dict[Class | str, list[Binding]] = {}
         # How the project's container binds a port, and the module where wiring is kept.
         self.advice = self.home = ""
         # Each class that is used as a value, with the classes whose code uses it; None is code outside any.
@@ -30,7 +30,8 @@ class Supply:
                 continue
             for construction in wiring.constructions:
                 self.constructions.setdefault(construction.consumer, []).append((module, construction))
-            self.bound.update(binding.key for binding in wiring.bindings)
+            for binding in wiring.bindings:
+                self.bound.setdefault(binding.key, []).append(binding)
             self.advice = self.advice or next((binding.advice for binding in wiring.bindings), "")
             if module.layer == COMPOSITION and not module.is_package:
                 self.home = self.home or module.name
@@ -49,7 +50,7 @@ class Supply:
         reached = [subject]
         for current in reached:
             for user in self._users.get(current, ()):
-                if user is None or not (is_factory(user) or _is_behind_port(user)):
+                if user is None or not (user == current or is_factory(user) or _is_behind_port(user)):
                     return True
                 heirs = [found for found in self._users if user in lineage(found)]
                 reached += [found for found in heirs if found not in reached]

@@ -1,0 +1,1 @@
+"""The mechanical remedies that `goalgate fix` applies."""

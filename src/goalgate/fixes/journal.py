@@ -1,0 +1,87 @@
+"""Writes all files or none. The journal is written first, so a run that is killed can be completed by the next."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from goalgate.core.errors import CannotJudge
+from goalgate.core.files import STATE_FOLDER, read_bytes, state_folder, write_atomically
+
+JOURNAL = f"{STATE_FOLDER}/fix-journal.json"
+# Each file's content before, which is None if it is new, and after.
+Rewrites = Mapping[str, tuple[bytes | None, bytes]]
+# Latin-1 carries any bytes through JSON unchanged.
+_AS_TEXT = "latin-1"
+
+
+@contextmanager
+def exclusively(root: str) -> Iterator[None]:
+    with open(os.path.join(state_folder(root), "fix.lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def write_all(root: str, rewrites: Rewrites) -> None:
+    for path, (before, _) in rewrites.items():
+        if read_bytes(_inside(root, path)) != before:
+            raise CannotJudge("it changed while the fixes were worked out; nothing was written", path)
+    entries = {
+        path: [None if content is None else content.decode(_AS_TEXT) for content in pair]
+        for path, pair in rewrites.items()
+    }
+    write_atomically(os.path.join(root, JOURNAL), json.dumps(entries).encode())
+    _complete(root, rewrites)
+
+
+def unfinished(root: str) -> Rewrites:
+    """What an interrupted run set out to write."""
+    try:
+        entries = json.loads(read_bytes(os.path.join(root, JOURNAL)) or b"{}")
+        return {
+            path: (None if before is None else before.encode(_AS_TEXT), after.encode(_AS_TEXT))
+            for path, (before, after) in entries.items()
+        }
+    except (ValueError, TypeError, AttributeError):
+        raise CannotJudge("the journal is damaged; review the working tree, then delete it", JOURNAL) from None
+
+
+def recover(root: str) -> int:
+    """Complete an interrupted run, and say how many files it had."""
+    rewrites = unfinished(root)
+    for path, versions in rewrites.items():
+        if read_bytes(_inside(root, path)) not in versions:
+            advice = f"review {', '.join(rewrites)}, then delete {JOURNAL}"
+            raise CannotJudge(f"it was edited after a run of `goalgate fix` was interrupted; {advice}", path)
+    if rewrites:
+        _complete(root, rewrites)
+    return len(rewrites)
+
+
+def _complete(root: str, rewrites: Rewrites) -> None:
+    try:
+        for path, (_, after) in rewrites.items():
+            _put(_inside(root, path), after)
+    except OSError as error:
+        for path, (before, _) in rewrites.items():
+            _put(_inside(root, path), before)
+        os.remove(os.path.join(root, JOURNAL))
+        raise CannotJudge(f"a file could not be written, so none was changed: {error}") from None
+    os.remove(os.path.join(root, JOURNAL))
+
+
+def _put(path: str, content: bytes | None) -> None:
+    if read_bytes(path) == content:
+        return
+    if content is None:
+        os.remove(path)
+    else:
+        write_atomically(path, content)
+
+
+def _inside(root: str, path: str) -> str:
+    real = os.path.realpath(os.path.join(root, path))
+    if not real.startswith(os.path.join(root, "")) or ".git" in real[len(root) :].split(os.sep):
+        raise CannotJudge("this is not one of the project's files; nothing was written", path)
+    return real

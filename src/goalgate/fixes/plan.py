@@ -1,0 +1,110 @@
+"""Works out every fix in memory, one after another, until none is left; so a second run finds nothing to do."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+from goalgate.checks.static import run_static
+from goalgate.config.policy import DEFAULT_GATE
+from goalgate.core.files import read_bytes
+from goalgate.core.violation import ERROR, Violation
+from goalgate.fixes.edit import Declined, Edit
+from goalgate.fixes.extract import extract, require_extractable
+from goalgate.fixes.flow import Flow, Slot
+from goalgate.fixes.harm import require_no_new_cycle, require_no_new_errors
+from goalgate.fixes.index import Index
+from goalgate.fixes.rename import rename
+from goalgate.fixes.retype import retype
+from goalgate.source.project import Project
+from goalgate.source.roles import adapters_among, ports_of
+from goalgate.source.symbols import Class, resolve, types_in
+
+TAKES, RETURNS, MISNAMED = "dependencies-mockable", "factories-return-interfaces", "factory-names-match-purpose"
+# Types come first: a factory's new name is taken from what it returns.
+FIXABLE = (TAKES, RETURNS, MISNAMED)
+
+
+class Plan:
+    def __init__(
+        self, open_project: Callable[[Mapping[str, bytes]], Project], is_wanted: Callable[[str], bool]
+    ) -> None:
+        self._open, self._is_wanted = open_project, is_wanted
+        self.files: dict[str, bytes] = {}
+        # What each of those files held when it was read; None for a new one.
+        self.originals: dict[str, bytes | None] = {}
+        self.edits: list[Edit] = []
+        self.reasons: dict[tuple[str, str, str], str] = {}
+        self.project = open_project({})
+        self._checks = [*self.project.policy.checks_of([DEFAULT_GATE]), *FIXABLE, "acl-interfaces-exist", "parses"]
+        self.findings = run_static(self.project, dict.fromkeys(self._checks))
+        self._index = Index(self.project)
+        # One fix can clear the way for another that was declined, so those are asked again after any progress.
+        done = -1
+        while done < len(self.edits):
+            done, self.reasons = len(self.edits), {}
+            while untried := [violation for violation in self.remaining if violation.key not in self.reasons]:
+                self._attempt(untried[0])
+
+    @property
+    def remaining(self) -> list[Violation]:
+        found = [v for v in self.findings.violations if v.check in FIXABLE and self._is_wanted(v.path)]
+        return sorted(found, key=lambda violation: FIXABLE.index(violation.check))
+
+    def _attempt(self, violation: Violation) -> None:
+        try:
+            edit = self._edit_for(violation)
+            files = {**self.files, **edit.files}
+            project = self._open({path: content for path, content in files.items() if path.endswith(".py")})
+            findings = run_static(project, dict.fromkeys(self._checks))
+            require_no_new_errors(self.findings.violations, findings.violations)
+            require_no_new_cycle(self.project, project, edit.files)
+            if _count(findings.violations, violation.check) >= _count(self.findings.violations, violation.check):
+                raise Declined("the mechanical remedy would not mend it")
+        except Declined as reason:
+            self.reasons[violation.key] = str(reason)
+            return
+        for path in edit.files.keys() - self.originals.keys():
+            is_read = path in self.project.files
+            self.originals[path] = self.project.module(path).source if is_read else read_bytes(f"{project.root}/{path}")
+        self.files |= edit.files
+        self.edits.append(edit)
+        self.project, self.findings, self._index = project, findings, Index(project)
+
+    def _edit_for(self, violation: Violation) -> Edit:
+        if violation.check == MISNAMED:
+            factory = resolve(self.project.module(violation.path), violation.symbol.rpartition(".")[0])
+            if violation.severity != ERROR or not isinstance(factory, Class):
+                raise Declined("the name is only suspect")
+            return rename(self._index, factory, self.files)
+        flow = self._flow(violation)
+        if len(flow.adapters) > 1 or ports_of(flow.adapters[0]):
+            return retype(flow)
+        require_extractable(flow)
+        flows = [flow]
+        for other in self.remaining:
+            with suppress(Declined):
+                if (
+                    other.check != MISNAMED
+                    and other != violation
+                    and (found := self._flow(other)).adapters == flow.adapters
+                ):
+                    require_extractable(found)
+                    flows.append(found)
+        return extract(flows)
+
+    def _flow(self, violation: Violation) -> Flow:
+        module = self.project.module(violation.path)
+        for scope in self._index.scopes(module):
+            for node, name, annotation in scope.signature():
+                is_result = name == "return"
+                symbol = scope.name if is_result else f"{scope.owner.name if scope.owner else ''}.{name}"
+                is_here = (symbol, getattr(node, "lineno", 0)) == (violation.symbol, violation.line)
+                if is_here and is_result == (violation.check == RETURNS):
+                    adapters = adapters_among(scope.result_types() if is_result else types_in(module, annotation))
+                    if not adapters:
+                        raise Declined("a library's client needs a port and an adapter designed for it")
+                    return Flow(self._index, Slot(scope, name), adapters)
+        raise Declined("taking it as a parameter changes every caller")
+
+
+def _count(violations: Sequence[Violation], check: str) -> int:
+    return sum(violation.check == check for violation in violations)
