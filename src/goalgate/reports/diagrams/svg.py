@@ -125,9 +125,9 @@ def _edge(edge: Edge, boxes: dict[str, _Box], lane: float | None, diagram: Diagr
     source, target = boxes[edge.source], boxes[edge.target]
     if lane is None:
         leaves, arrives = (box.across + box.breadth / 2 for box in (source, target))
-        middle = target.along - _ROW_GAP * 0.6
+        middle = target.along - _ROW_GAP * 0.7
         route = [(source.along + source.depth, leaves), (middle, leaves), (middle, arrives), (target.along, arrives)]
-        at, anchor = (middle + 6, arrives + 7), "start"
+        at, anchor = (target.along - 4, arrives + 7), "start"
     else:
         is_back = target.row <= source.row
         # Lanes that span more rows meet a node nearer to its middle, so that they do not overlap.

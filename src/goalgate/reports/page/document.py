@@ -38,7 +38,7 @@ def render(title: str, report: Report, net: Diagram, layers: Diagram, trace: Tra
 <header>
 <h1>goalgate: {markup(title)}</h1>
 <p><span class="tag {report.verdict}">{report.verdict}</span>{markup(summary(report))}</p>
-{next_step}{"".join(f'<p class="quiet">{markup(note)}</p>' for note in report.notes)}
+{next_step}{"".join(f'<p class="quiet">{_prose(note)}</p>' for note in report.notes)}
 </header>
 <section id="net"><h2>Goal net</h2>{svg.render(net)}<p class="quiet">{marking}</p></section>
 <div class="columns">
