@@ -5,7 +5,8 @@ import sys
 from goalgate.cli.changes import locked_change
 from goalgate.cli.session import Session
 from goalgate.core.verdict import Report
-from goalgate.reports.progress import announce
+from goalgate.reports.escaping import printable
+from goalgate.reports.progress import announce, erase
 from goalgate.workflow.advancing import local_report
 from goalgate.workflow.driving import Agent, Driver
 from goalgate.workflow.local import goal_named
@@ -18,5 +19,5 @@ def drive(agent: str, timeout: int, to: str | None, config: str | None) -> Repor
 
 
 def _tell(line: str) -> None:
-    # On a terminal, the progress line is cleared first.
-    print("\r\x1b[K" * sys.stderr.isatty() + ascii(line)[1:-1], file=sys.stderr, flush=True)
+    erase()
+    print(printable(line), file=sys.stderr, flush=True)
