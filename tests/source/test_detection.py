@@ -18,6 +18,7 @@ LAYOUTS = {
     "use_cases": ("shop/use_cases/a.py", "shop/presentation/b.py", "shop.presentation.b"),
     "service_layer": ("shop/service_layer/a.py", "shop/bootstrap.py", "shop.bootstrap"),
     "interfaces": ("shop/domain/a.py", "shop/interfaces/api/b.py", "shop.interfaces.api.b"),
+    "core with entities": ("shop/core/entities/a.py", "shop/infra/b.py", "shop.infra.b"),
     "uv workspace": (
         "packages/core/src/shop_domain/a.py",
         "packages/db/src/shop_infrastructure/b.py",

@@ -85,3 +85,17 @@ def test_what_does_not_parse_is_located(repo):
     }
     result = repo.write({path: content for path, (content, _) in broken.items()}).json("check")
     assert (result.code, result.places("parses")) == (1, [(path, line) for path, (_, line) in broken.items()])
+
+
+def test_samples_and_templates_that_do_not_parse_only_warn(repo):
+    listing = """
+        # tests/fixtures/broken.py
+        def (:  # warning
+        # tests/test_broken.py
+        def (:  # error
+        # tools/templates/client.py
+        {% for name in names %}  # warning
+        # shop/domain/templates/letter.py
+        {% for name in names %}  # error
+    """
+    assert reported(repo.write(listing).json("check")) == marks_in(listing)

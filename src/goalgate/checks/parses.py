@@ -1,7 +1,8 @@
 """Every Python file parses.
 
 No other check can see into a file that does not, so leaving it out would be a pass for code that nobody judged.
-Syntax up to Python 3.15 is read on any supported Python.
+Syntax up to Python 3.15 is read on any supported Python. A broken sample among test data is a warning, and so is
+a Jinja template in a `templates` folder outside the layers.
 """
 
 from collections.abc import Iterator
@@ -13,18 +14,21 @@ from goalgate.source.module import Module
 FAILS = "# shop/domain/order.py\ndef total(:\n    return 0\n"
 PASSES = "# shop/domain/order.py\ntype Lines[T] = list[T]\n"
 
-_DATA_FOLDERS = ("fixtures", "data", "testdata", "test_data", "resources")
+_DATA_FOLDERS = ("fixtures", "data", "resources")
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
     if problem := module.syntax_problem:
         # A project that reads Python may keep broken samples among its test data.
-        is_sample = module.is_test and any(folder in _DATA_FOLDERS for folder in module.path.split("/"))
+        folders = module.path.split("/")[:-1]
+        is_sample = module.is_test and any(folder.endswith(_DATA_FOLDERS) for folder in folders)
+        is_template = module.layer is None and any(folder in ("template", "templates") for folder in folders)
+        is_template = is_template and (b"{{" in module.source or b"{%" in module.source)
         violation = module.violation(
             problem.line,
             module.name,
             f"this file does not parse: {problem.message}",
             [f"Mend the file, then run `goalgate validate-edit {module.path}`."],
-            WARNING if is_sample else ERROR,
+            WARNING if is_sample or is_template else ERROR,
         )
         yield violation._replace(column=problem.column, end_column=problem.column + 1)

@@ -4,7 +4,16 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from goalgate.config.policy import APPLICATION, COMPOSITION, DOMAIN, INFRASTRUCTURE, LAYERS, PRESENTATION, Policy
+from goalgate.config.policy import (
+    APPLICATION,
+    COMPOSITION,
+    DOMAIN,
+    INFRASTRUCTURE,
+    INNER_LAYERS,
+    LAYERS,
+    PRESENTATION,
+    Policy,
+)
 from goalgate.core.errors import CannotJudge, nearest
 from goalgate.core.names import counted, within
 from goalgate.source.io_packages import IO_PACKAGES
@@ -52,6 +61,8 @@ def build_layout(paths: Sequence[str], policy: Policy) -> tuple[Layout, list[str
         notes += [f"{saw}; list them under `layers` in {policy.config_file} if they are"] if saw else []
     else:
         layout = _configured_layout(bare, paths, packages, policy)
+    if policy.layers is None and set(INNER_LAYERS).isdisjoint(layout.layer_paths.values()):
+        notes.append("found no domain or application layer, so nothing holds imports to a direction")
     unlayered = sum(layout.layer_of(path) is None for path in production if not path.endswith("__init__.py"))
     if unlayered and layout.layer_paths:
         notes.append(f"{counted(unlayered, 'module')} in no layer")
@@ -130,6 +141,9 @@ def _layers_among(siblings: Tree) -> dict[str, str]:
             del named[name]
     if APPLICATION in named.values() and DOMAIN not in named.values() and "entities" in siblings:
         named["entities"] = DOMAIN
+    core = siblings.get("core", {})
+    if named and DOMAIN not in named.values() and "entities" in core and not _layers_among(core):
+        named["core"] = DOMAIN
     # `interfaces` holds either ports or the user interface, and what is inside it tells which.
     for name in ("interfaces", "interface") if named else ():
         if not siblings.get(name, {}).keys().isdisjoint((*_NEIGHBOUR_NAMES[PRESENTATION], *_WEB_HANDLERS, "http")):
