@@ -39,11 +39,16 @@ def is_interface(subject: Class) -> bool:
     if any(map(is_abstract, own)):
         return True
     unwritten = ("raises", "empty") if extends(subject, "ABC") else ("raises",)
+    if not all(method.body in unwritten for method in own) or not (own or extends(subject, "ABC")):
+        return False
     # The skeleton of an adapter raises NotImplementedError too, but it does so in overriding a port's methods.
     overrides = any(subject.facts.methods.keys() & ancestor.facts.methods.keys() for ancestor in lineage(subject)[1:])
-    if overrides and subject.module.layer == INFRASTRUCTURE:
+    if subject.module.layer == INFRASTRUCTURE and (overrides or _protocols_matched(subject)):
         return False
-    return all(method.body in unwritten for method in own) and (bool(own) or extends(subject, "ABC"))
+    # So does the skeleton of a service, which stores its dependencies already.
+    constructor = subject.facts.methods.get("__init__")
+    stores = bool(constructor and constructor.parameters and constructor.body == "code")
+    return not (stores and subject.module.layer in INNER_LAYERS)
 
 
 def has_behaviour(subject: Class) -> bool:
@@ -125,11 +130,15 @@ def is_service(subject: Class) -> bool:
 def ports_of(subject: Class) -> list[Class]:
     """The interfaces that a class implements, the best one to depend on first."""
     inherited = [ancestor for ancestor in lineage(subject)[1:] if is_interface(ancestor)]
-    index = _protocols_by_rarest_method(subject.module.project)
-    candidates = [protocol for name in methods(subject) for protocol in index.get(name, ())]
-    matching = [found for found in candidates if found not in lineage(subject) and _satisfies(subject, found)]
+    matching = _protocols_matched(subject)
     matching.sort(key=lambda protocol: (-len(methods(protocol)), protocol.key))
     return sorted(inherited + matching, key=lambda port: port.module.layer not in INNER_LAYERS)
+
+
+def _protocols_matched(subject: Class) -> list[Class]:
+    index = _protocols_by_rarest_method(subject.module.project)
+    candidates = [protocol for name in methods(subject) for protocol in index.get(name, ())]
+    return [found for found in candidates if found not in lineage(subject) and _satisfies(subject, found)]
 
 
 def implements(subject: Class, interface: Class) -> bool:
