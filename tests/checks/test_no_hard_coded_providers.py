@@ -38,6 +38,10 @@ def test_literals_that_choose_are_errors(repo):
                 llm.post(json={"model": "gemini-2.0-flash", "n": 1})  # error
                 body["model"] = "gpt-4" if path else None  # error
                 openai.OpenAI().chat.completions.create(model="our-own")  # error
+                llm.use(self._settings("llm.model", "gpt-4o"))  # warning
+                llm.use(body.get("model", "gpt-4o"))  # error
+                llm.use(AgentConfig("openai", "gpt-4o"))  # error
+                if not body: raise ValueError(provider="openai")  # warning
                 return os.getenv("MODEL", "gpt-4o")  # warning
         @dataclass
         class Request:

@@ -2,8 +2,8 @@
 
 A literal decides for every deployment, and is found only when the provider retires the model. It is an error to pass
 or assign a model name, a provider name or a known provider's URL, by keyword or by position; `"default"` given as a
-model name counts. A default or fallback is a warning, except that a default model in the inner layers is an error.
-Outside the inner layers, a `constants` module and a payment or mail provider's URL are warnings too.
+model name counts. A default is a warning, except that a default model in the inner layers is an error. The fallback
+for a setting is a warning; so, outside the inner layers, are a `constants` module and a payment or mail provider's URL.
 
 Settings modules and classes, tests, help text, enums, tables of several models, comparisons, prefix tests and
 dispatch on a configured provider are left alone, as is a provider's own adapter giving its own name or URL. Models
@@ -69,7 +69,7 @@ def _is_configuration(module: Module, options: Options) -> bool:
     # `config_loader` reads the settings, unless it is in a layer that should only receive them.
     said = [
         *(word for part in parts for word in part[-1:]),
-        *(parts[-1][:1] if module.layer not in INNER_LAYERS else ()),
+        *(parts[-1] if module.layer not in INNER_LAYERS else ()),
     ]
     return any(word in _CONFIGURATION for word in said) or matches_path(module.path, options.get("configuration", ()))
 
@@ -160,8 +160,9 @@ def _is_excusable(module: Module, literal: Literal, use: Use, kind: str) -> bool
     in_class = any(isinstance(node, ast.ClassDef) for node in literal.above)
     if kind != MODEL and use.how == ASSIGNED and in_class and "default" in words(use.receiver):
         return True
-    # "OpenAI" in a report is for people to read.
-    if kind == PROVIDER and isinstance(literal.above[-1], ast.Dict) and not literal.text.islower():
+    # A provider named in an exception, or as "OpenAI" in a report, is for people to read.
+    is_displayed = isinstance(literal.above[-1], ast.Dict) and not literal.text.islower()
+    if kind == PROVIDER and (is_displayed or any(isinstance(node, ast.Raise) for node in literal.above)):
         return True
     # A payment or mail provider's own adapter is often named for its job alone.
     is_other_service = kind == URL and not providers.is_provider(providers.providers_at(literal.text)[0])

@@ -5,14 +5,17 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from goalgate.core.names import words
 from goalgate.source.inference import Scope, bind_arguments, scopes_of
 from goalgate.source.module import Module
 from goalgate.source.symbols import Class, Function, Symbol
-from goalgate.source.syntax import FunctionNode, assigned, last_name, parameters_of, string_of
+from goalgate.source.syntax import FunctionNode, assigned, last_name, parameters_of, string_of, walk
 
-PASSED, ASSIGNED, DEFAULT, ENVIRONMENT, RETURNED = "passed", "assigned", "default", "environment", "returned"
+# CONFIGURED is the fallback for a setting or a command-line option; DEFAULT is any other.
+PASSED, ASSIGNED, DEFAULT, CONFIGURED, RETURNED = "passed", "assigned", "default", "configured", "returned"
 
 _LOOKUPS = ("get", "pop", "setdefault", "getattr")
+_SETTINGS = ("getenv", "environ", "env", "settings", "setting", "config", "conf", "cfg")
 _DECLARATIONS = ("Field", "field", "Option", "Argument", "Query", "Body", "Form", "ib", "attrib")
 
 
@@ -48,6 +51,12 @@ def literals_on(module: Module, lines: Sequence[int]) -> Iterator[Literal]:
             waiting += [(part, (*above, node)) for part in parts if isinstance(part, ast.FormattedValue)]
         else:
             waiting += [(child, (*above, node)) for child in ast.iter_child_nodes(node)]
+
+
+def _reads_settings(call: ast.Call) -> bool:
+    """A class such as `AgentConfig` is given its values; it looks none up."""
+    names = [last_name(part) for part in walk(call.func)]
+    return not last_name(call)[:1].isupper() and any(word in _SETTINGS for name in names for word in words(name))
 
 
 class Uses:
@@ -94,18 +103,22 @@ class Uses:
         """The default of a field or of a command-line option."""
         names = [text for argument in call.args if (text := string_of(argument)) and text.startswith("--")]
         use = self.of(call, above)
-        how = ENVIRONMENT if names or last_name(call) in ("getenv", "Option") else DEFAULT
+        how = CONFIGURED if names or last_name(call) == "Option" or _reads_settings(call) else DEFAULT
         return Use(how, names[0] if names else use.receiver if use else "")
 
     def _positional(self, node: ast.AST, call: ast.Call, above: Sequence[ast.AST]) -> Use | None:
         name = last_name(call)
         callee = self.callee(call, above)
+        key = string_of(call.args[-2]) or "" if len(call.args) > 1 and node is call.args[-1] else ""
+        # `settings.get("llm.model", "gpt-4o")` asks the configuration first.
+        if key and _reads_settings(call):
+            return Use(CONFIGURED, key)
         if isinstance(callee, Class | Function):
             bound = bind_arguments(callee, call.args, ())
-            return Use(PASSED, next((taken.name for taken, _, given in bound if given is node), ""), call)
+            receiver = next((taken.name for taken, _, given in bound if given is node), "")
+            return Use(CONFIGURED, key) if key and receiver in ("default", "fallback") else Use(PASSED, receiver, call)
         if name in _DECLARATIONS:
             return self._declared(call, above)
-        if name in (*_LOOKUPS, "getenv") and node is call.args[-1] and len(call.args) > 1:
-            is_environment = name == "getenv" or last_name(getattr(call.func, "value", None)) == "environ"
-            return Use(ENVIRONMENT if is_environment else DEFAULT, string_of(call.args[-2]) or "")
+        if name in _LOOKUPS and node is call.args[-1] and len(call.args) > 1:
+            return Use(DEFAULT, key)
         return Use(PASSED, "", call)
