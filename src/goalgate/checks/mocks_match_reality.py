@@ -112,18 +112,19 @@ def _patch_kind(scope: Scope, call: ast.Call) -> str:
 def _start_of(scope: Scope, target: ast.expr) -> tuple[Symbol, str]:
     if (text := string_of(target)) is not None:
         located = scope.module.project.locate(text.replace(":", "."), scope.module)
-        # A folder with no `__init__.py` may only share its name with an installed package.
-        return (
-            located
-            if located and (located[0].path in scope.module.project.files or "." in located[0].name)
-            else (None, "")
-        )
+        return located if located and _is_ours(located[0]) else (None, "")
     symbol = scope.symbol(target)
     if isinstance(symbol, Module | Class):
         return symbol, ""
     made = scope.values.get(dotted(target), [])
     instance_of = scope.symbol(made[0].func) if len(made) == 1 and isinstance(made[0], ast.Call) else None
     return (instance_of if isinstance(instance_of, Class) else None), ""
+
+
+def _is_ours(module: Module) -> bool:
+    """A top-level folder with no `__init__.py` and no layers may only share its name with an installed package."""
+    holds_layers = any(place.startswith(f"{module.stem}/") for place in module.project.layout.layer_paths)
+    return module.path in module.project.files or "." in module.name or holds_layers
 
 
 def _first_absent(symbol: Symbol, path: str) -> tuple[Module | Class, str] | None:

@@ -1,0 +1,96 @@
+from marked import judge, said
+
+CHECK = "mocks-match-reality"
+
+
+def test_patch_targets(repo):
+    listing = """
+    # shop/lazy.py
+    def load():
+        global table
+        table = {}
+    # tests/test_a.py
+    import pytest
+    from unittest import mock
+    from unittest.mock import patch as replace
+    from shop.infrastructure import adapters
+    @mock.patch("shop.infrastructure.adapters.SmtpMaler")  # error
+    def test_missing(_, mocker, monkeypatch):
+        replace("shop.nowhere.thing")  # error
+        replace("shop.infrastructure.Smtp.post")  # error
+        replace.object(adapters.CsvReader, "write")  # error
+        mocker.patch.multiple(adapters, close_orders=1)  # error
+        monkeypatch.setattr(adapters, "connect", 1)  # error
+        monkeypatch.setattr("shop.domain.ports.Cart", 1)  # error
+    def test_real(client, monkeypatch):
+        replace("shop.infrastructure.Smtp.send")
+        replace("shop.infrastructure.adapters.dataclass")
+        replace("shop.infrastructure.adapters.open")
+        replace("shop.infrastructure.adapters.StoreError.args")
+        replace("shop.lazy.table")
+        replace("requests.anything")
+        replace("shop.domain.ports.Cart", create=True)
+        monkeypatch.setattr(adapters, "connect", 1, raising=False)
+        client.patch("shop.nowhere")
+        with pytest.raises(AttributeError):
+            monkeypatch.setattr(adapters, "connect", 1)
+    """
+    assert "Use a name that shop.infrastructure.adapters has: SmtpMailer." in said(judge(repo, CHECK, listing))
+
+
+def test_specs_and_ports(repo):
+    listing = """
+    # shop/application/notify.py
+    from shop.domain.ports import Mailer
+    class Notify:
+        def __init__(self, mailer: Mailer, clock=None): ...
+    # tests/conftest.py
+    import pytest
+    from unittest.mock import create_autospec
+    from shop.domain.ports import Orders
+    @pytest.fixture
+    def orders():
+        return create_autospec(Orders)
+    # tests/test_a.py
+    import pytest, unittest
+    from unittest.mock import Mock
+    from shop.application.notify import Notify
+    from shop.domain.ports import Mailer, Orders
+    @pytest.fixture
+    def mailer():
+        return Mock()
+    @pytest.fixture
+    def notify(mailer):
+        return Notify(mailer)
+    def test_fixtures(mailer, orders):
+        mailer.deliver.assert_called_once()  # error
+        mailer.send.return_value.anything.return_value = 1
+        orders.store.return_value = 1  # error
+        orders.save.assert_called_once()
+    def test_locals():
+        clock, declared = Mock(), 1
+        mailer = Mock()
+        Notify(mailer=mailer, clock=clock)
+        mailer.post = Mock()  # error
+        mailer.label = "data"
+        clock.now.return_value = 1
+        orders: Orders = Mock()
+        orders.find.side_effect = KeyError  # error
+    class Cases(unittest.TestCase):
+        def setUp(self):
+            self.mailer = Mock(spec=Mailer)
+        def test_it(self):
+            self.mailer.post = lambda: 1  # error
+    """
+    judge(repo, CHECK, listing)
+
+
+def test_a_missing_name_can_be_a_warning(repo):
+    listing = """
+    # goalgate.yaml
+    checks: {mocks-match-reality: {missing: warning}}
+    # tests/test_a.py
+    def test_it(monkeypatch):
+        monkeypatch.setattr("shop.domain.ports.Cart", 1)  # warning
+    """
+    assert judge(repo, CHECK, listing).code == 0

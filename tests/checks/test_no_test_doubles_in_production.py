@@ -1,0 +1,53 @@
+from marked import judge
+
+CHECK = "no-test-doubles-in-production"
+
+
+def test_mocks_and_questions_about_testing(repo):
+    listing = """
+    # shop/domain/a.py
+    from unittest import mock as doubles  # error
+    def client():
+        from unittest.mock import MagicMock, Mock  # error
+        return Mock()
+    # shop/domain/b.py
+    import os, sys, unittest
+    from os import environ
+    FLAG = "PYTEST_CURRENT_TEST"
+    def ask(client):
+        unittest.mock.Mock()  # error
+        "pytest" in sys.modules  # error
+        sys.modules.get("unittest")  # error
+        "pytest" in sys.argv[0]  # error
+        any("pytest" in word for word in sys.argv)  # error
+        os.getenv(FLAG)  # error
+        "PYTEST_VERSION" not in environ  # error
+        hasattr(client, "_mock_name")  # error
+        type(client).__name__ in ("Mock", "MagicMock")  # error
+    """
+    judge(repo, CHECK, listing)
+
+
+def test_code_that_is_about_tests_is_left_alone(repo):
+    listing = """
+    # shop/infrastructure/runner.py
+    "Runs pytest, and never imports unittest.mock."
+    import os, subprocess, sys
+    from shop.infrastructure import mock
+    def run(tool, node):
+        os.environ.pop("PYTEST_CURRENT_TEST", None)
+        if tool == "pytest" or node.name in ("Mock", "MagicMock"):
+            subprocess.run([sys.executable, "-m", "pytest"])
+    # shop/infrastructure/mock.py
+    class MockGateway: ...
+    # shop/plugin.py
+    import os
+    from unittest.mock import patch
+    def pytest_configure(config):
+        os.environ.get("PYTEST_XDIST_WORKER")
+    # shop/testing/fakes.py
+    from unittest.mock import Mock
+    # examples/demo.py
+    from unittest.mock import Mock
+    """
+    judge(repo, CHECK, listing)

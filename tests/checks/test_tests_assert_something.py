@@ -1,0 +1,171 @@
+from marked import judge
+
+CHECK = "tests-assert-something"
+
+
+def test_assertions_that_cannot_fail(repo):
+    listing = """
+    # tests/test_a.py
+    import contextlib, unittest
+    import pytest
+    from unittest.mock import Mock
+    def test_empty():  # error
+        "Soon."
+    async def test_constant():
+        assert 1 + 1 == 2  # error
+    def test_own_constant():
+        done = True
+        assert done  # error
+    def test_itself(x):
+        assert x.total == x.total  # error
+    def test_alias(x):
+        expected = x
+        assert x == expected  # error
+    def test_either(x):
+        assert x is None or x is not None  # error
+    def test_or_true(x):
+        assert x.total() == 2 or True  # error
+    def test_length(x):
+        assert len(x) >= 0  # error
+    def test_tuple(x):
+        assert x
+        assert (x == 2, "why")  # error
+    def test_swallowed(x):
+        try:
+            assert x  # error
+        except Exception as error:
+            print(error)
+    def test_suppressed(x):
+        with contextlib.suppress(AssertionError):
+            assert x  # error
+    def test_unreachable(x):
+        if False:
+            assert x  # error
+        for _ in []:
+            assert x  # error
+        def never():
+            assert x  # error
+        if True:
+            return
+        assert x  # error
+    def test_misspelt():
+        mock = Mock()
+        mock.called_once_with(1)  # error
+        assert mock.called_once()  # error
+        mock.assert_called_once  # error
+    def test_discarded(x):
+        x == 2  # error
+    def test_never_entered():
+        pytest.raises(ValueError)  # error
+    def test_only_calls(x):  # warning
+        x.total()
+    def test_padded(x):
+        assert x
+        assert True  # warning
+    class Cases(unittest.TestCase):
+        def test_same(self):
+            self.assertEqual(1, 1)  # error
+        def test_true(self):
+            self.assertTrue(True)  # error
+    """
+    judge(repo, CHECK, listing)
+
+
+def test_real_assertions_and_what_is_no_test(repo):
+    listing = """
+    # tests/test_a.py
+    import unittest
+    import pytest
+    from numpy.testing import assert_allclose
+    from pytest_bdd import scenario
+    def test_raises(x):
+        with pytest.raises(ValueError):
+            x()
+    def test_by_hand(x):
+        try:
+            x()
+            raise AssertionError("no error")
+        except ValueError:
+            pass
+    def test_fail_escapes(x):
+        try:
+            x()
+            pytest.fail("no error")
+        except Exception:
+            pass
+    def test_raised_again(x):
+        try:
+            assert x
+        except AssertionError:
+            print(x)
+            raise
+    def test_deterministic(x):
+        assert x() == x()
+    def test_cached(x):
+        assert x.value is x.value
+    def test_counted(x):
+        calls = 0
+        for _ in x:
+            calls += 1
+        assert calls == 0
+    def test_library(x):
+        assert_allclose(x, 1)
+    def test_callback(x):
+        def test(value):
+            assert value
+        x(test)
+    @scenario("a.feature", "Paying")
+    def test_scenario(): pass
+    @pytest.fixture
+    def test_client(): pass
+    class Helper:
+        def test_connection(self): pass
+    class Cases(unittest.TestCase):
+        def test_equal(self):
+            self.assertEqual(self.id(), 1)
+    # tests/support.py
+    def test_data(): pass
+    """
+    judge(repo, CHECK, listing)
+
+
+def test_helpers_are_followed_and_their_edits_noticed(repo):
+    listing = """
+    # tests/support.py
+    def same(a, b):
+        _compare(a, b)
+    def _compare(a, b):
+        assert a == b
+    def assert_fine(x):
+        pass
+    class Base:
+        def holds(self, x):
+            assert x
+    # tests/test_a.py
+    from support import Base, assert_fine, same
+    def test_same(x):
+        same(x, 1)
+    def test_hollow(x):
+        assert_fine(x)  # error
+    class TestInherited(Base):
+        def test_holds(self, x):
+            self.holds(x)
+    """
+    judge(repo, CHECK, listing)
+    repo.replace("tests/support.py", "a == b", "a == a")
+    assert repo.json("check", "--check", CHECK).places() == [("tests/test_a.py", 3), ("tests/test_a.py", 5)]
+
+
+def test_the_naming_settings_say_what_a_test_is(repo):
+    listing = """
+    # pytest.ini
+    [pytest]
+    python_files = spec_*.py
+    python_classes = Describe
+    python_functions = it_*
+    # tests/spec_cart.py
+    def test_unseen(): pass
+    class DescribeCart:
+        def it_adds(self): pass  # error
+    """
+    judge(repo, CHECK, listing)
