@@ -53,8 +53,14 @@ def test_an_infrastructure_service_errs_only_by_building_an_adapter_in_its_const
         # shop/infrastructure/services.py
         import httpx
         from shop.infrastructure.adapters import CsvReader, SmtpMailer
+        try:
+            from vectors import Encoder
+        except ImportError:
+            class Encoder:
+                def encode(self): return []
         class ImportService:
             def __init__(self, mailer: SmtpMailer, reader=None):
+                self.encoder = Encoder()
                 self.client = httpx.Client()
                 self.own = CsvReader()  # error
                 self.reader = reader or CsvReader()  # warning

@@ -39,6 +39,12 @@ def test_each_method_is_judged_by_words(repo):
             def create(self) -> Report: ...  # error
         class InfrastructureFactory:
             def create(self) -> LLMClient: ...  # warning
+        class OCRReport(Report): ...
+        class OCRFactory:
+            def create(self) -> Report: return OCRReport()  # warning
+        class EmbeddingEncoder: ...
+        class EmbedderFactory:
+            def create(self) -> EmbeddingEncoder: ...  # warning
         class CommandFactory:
             def create(self) -> ListOrdersQuery: ...  # warning
     """

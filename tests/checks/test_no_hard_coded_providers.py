@@ -90,6 +90,7 @@ def test_literals_that_only_describe_or_compare_pass(repo):
             match settings.provider:
                 case "groq":
                     return registry.create("groq")
+            asyncio.create_subprocess_exec("ollama", "list")
             registry.register("openai", object)
             factory.connect("default"), registry["default"], registry.get("default"), registry.save(using="default")
             return registry.get("gpt-4o"), LIMITS["gpt-4o"], open("gpt-4.json"), registry.order(id="o1")

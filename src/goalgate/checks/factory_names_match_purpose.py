@@ -50,13 +50,10 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
     for creator in misfits:
         factory, product = creator.factory, named_products(creator)[-1]
         noun = _subject(factory)[-1]
-        is_sure = isinstance(product, Class) and singular(noun) not in _FAMILIES.split()
-        # To many, and to every command line, a query is a kind of command.
-        is_sure &= (noun, *words(name_of(product))[-1:]) != ("command", "query")
         message = f"{creator.name} creates {name_of(product)}, which is no {noun}"
         siblings = [other for other in creators if other.factory == factory and named_products(other)]
         steps = _remedy(creator, product, all(product in other.products for other in siblings))
-        severity = ERROR if is_sure else WARNING
+        severity = WARNING if _is_arguable(creator, product) else ERROR
         yield module.violation(creator.node, creator.name, message, steps, severity, homes_of(creator.products))
 
 
@@ -88,12 +85,26 @@ def _is_misfit(creator: Creator) -> bool:
     return not any(_is_a(kind, subject) for kind in creator.products) and not _is_variant(creator, subject)
 
 
+def _is_arguable(creator: Creator, product: Type) -> bool:
+    subject, said = _subject(creator.factory), words(name_of(product))
+    noun = singular(subject[-1])
+    # To many, and to every command line, a query is a kind of command.
+    if not isinstance(product, Class) or noun in _FAMILIES.split() or (noun, *said[-1:]) == ("command", "query"):
+        return True
+    # An `EmbedderFactory` makes an `EmbeddingEncoder`, and an `OCRFactory` builds a `PaddleOCRExtractor`.
+    is_technology = f"{noun.upper()}Factory" in creator.factory.name and _builds(creator, subject)
+    return is_technology or (noun.endswith("er") and f"{noun[:-2]}ing" in said)
+
+
+def _builds(creator: Creator, subject: list[str]) -> bool:
+    return any(_is_a(kind, subject) for value in creator.scope.returned() for kind in creator.scope.types(value))
+
+
 def _is_variant(creator: Creator, subject: list[str]) -> bool:
     """`PostgresFactory(RepositoryFactory)` builds a `PostgresRepository`: its name says which kind."""
     inherited = filter(None, map(_subject, filter(is_factory, lineage(creator.factory)[1:])))
-    built = [kind for value in creator.scope.returned() for kind in creator.scope.types(value)]
     is_inherited = any(_is_a(kind, theirs) for theirs in inherited for kind in creator.products)
-    return is_inherited and any(_is_a(kind, subject) for kind in built)
+    return is_inherited and _builds(creator, subject)
 
 
 def _is_a(kind: Type, subject: list[str]) -> bool:

@@ -117,9 +117,8 @@ def _kind(literal: Literal, use: Use, uses: Uses) -> str | None:
         )
         is_mapped = isinstance(literal.above[-1], ast.Dict) and "model" not in words(use.receiver)
         return None if is_named or is_mapped else MODEL
-    is_chosen = use.receiver in ("", "name", "kind") and (
-        is_creating(called) or _names(called, "provider", "client", "llm")
-    )
+    selects = (is_creating(called) and len(words(called)) == 1) or _names(called, "provider", "client", "llm")
+    is_chosen = selects and use.receiver in ("", "name", "kind")
     is_asked_for = is_chosen or _names(use.receiver, "provider", "vendor", "backend", "llm")
     return PROVIDER if providers.is_provider(text) and is_asked_for else None
 

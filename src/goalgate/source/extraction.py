@@ -91,7 +91,12 @@ def extract_definitions(tree: ast.Module, imports: tuple[Import, ...]) -> dict[s
         elif "dynamic" not in known.context:
             bound = known if known.name or known.alias else known._replace(module=known.module.partition(".")[0])
             found.setdefault(bound.alias or bound.name or bound.module, bound._replace(position=_NOWHERE))
+    # What an except branch defines stands in for an import that failed, and the import is what is meant.
+    handlers = [handler for node in tree.body if isinstance(node, ast.Try) for handler in node.handlers]
+    fallbacks = {statement for handler in handlers for statement in statements(handler.body)}
     for statement in statements(tree.body):
+        if statement in fallbacks and isinstance(statement, FunctionNode | ast.ClassDef) and statement.name in found:
+            continue
         if isinstance(statement, FunctionNode):
             found[statement.name] = function_facts(statement, is_method=False)
         elif isinstance(statement, ast.ClassDef):
