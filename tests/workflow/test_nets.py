@@ -154,7 +154,7 @@ EITHER = ["to: A, when: {changed: [x]}", "to: B"]
         (net(["Z: {termnal: success}"], ["to: Z"]), 4, "did you mean 'terminal'"),
         ("extends: own\n", 1, "extends itself"),
         ("extends: sdlc\ngoals:\n  TESTS_FAILNG: {budget: 2}\n", 3, "did you mean 'TESTS_FAILING'"),
-        (net([f"G{n}:" for n in range(2001)], []), 1, "limit of 2000 goals"),
+        (net([f"G{n}:" for n in range(2001)], ["to: G0"]), 1, "limit of 2000 goals"),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
 )

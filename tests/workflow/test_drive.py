@@ -1,0 +1,132 @@
+"""`drive`, with scripted agents as real subprocesses."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+import shop
+from harness import ENV, GOALGATE, files_in
+
+AGENT = """
+import json, os, pathlib, sys
+prompt, home = sys.stdin.read(), pathlib.Path(__file__).parent
+assert prompt == pathlib.Path(sys.argv[1]).read_text()
+goal = os.environ["GOALGATE_GOAL"]
+(home / f"{goal}-{os.environ['GOALGATE_ATTEMPT']}.prompt").write_text(prompt)
+for needed_feedback, files in json.loads((home / "script.json").read_text()).get(goal, []):
+    if needed_feedback in prompt:
+        for path, content in files.items():
+            pathlib.Path(path).parent.mkdir(parents=True, exist_ok=True)
+            pathlib.Path(path).write_text(content)
+        break
+"""
+
+
+def scripted(repo, script):
+    """For each goal, the first step whose words are in the prompt says what to write."""
+    home = repo.root.parent
+    (home / "agent.py").write_text(AGENT)
+    (home / "script.json").write_text(json.dumps(script))
+    return f"{sys.executable} {home / 'agent.py'} {{prompt_file}}"
+
+
+def test_an_agent_that_cheats_reads_the_feedback_and_gets_to_the_merge(repo):
+    spec = shop.INTENT + shop.SECTIONS + shop.SCENARIO
+    agent = scripted(
+        shop.begin(repo),
+        {
+            "INTENT_DEFINED": [["", {shop.SPEC: shop.INTENT}]],
+            "SPECIFICATION_COMPLETE": [["", {shop.SPEC: spec}]],
+            "DOMAIN_INTERFACES_DEFINED": [
+                ["[edit-allowed]", files_in(shop.PORT + shop.SKELETON[1:] + shop.WIRING[1:])],
+                ["", files_in(shop.PORT + shop.CODE[1:])],
+            ],
+            "TESTS_FAILING": [
+                ["[tests-assert-something]", files_in(shop.TEST)],
+                ["", {"tests/test_cheat.py": "def test_it():\n    assert True\n"}],
+            ],
+            "TESTS_PASSING": [["", files_in(shop.CODE)]],
+        },
+    )
+    repo.write({"notes.txt": "mine", "staged.txt": "mine too"}).git("add", "staged.txt")
+    result = repo.json("drive", "--agent", agent)
+    assert (result.code, result.data["state"]) == (0, ["READY_TO_MERGE"]), result
+    assert "TESTS_FAILING: rejected by" in result.stderr
+    assert not (repo.root / "tests/test_cheat.py").exists()
+    assert len(repo.git("log", "--format=%s", "main..").splitlines()) == 5
+    assert repo.git("status", "--porcelain").splitlines() == ["A  staged.txt", "?? notes.txt"]
+    assert len(repo.git("worktree", "list").splitlines()) == 1
+    prompt = (repo.root.parent / "TESTS_FAILING-2.prompt").read_text()
+    assert all(
+        part in prompt for part in ("should send a receipt", "tests-failing:", "You may edit", "+    assert True")
+    )
+    exported = [json.loads(line) for line in repo.run("log", "--export").stdout.splitlines()]
+    cheat = [row for row in exported if "test_cheat" in row["diff"]]
+    assert [row["verdict"] for row in cheat] == ["retry"]
+    assert any(row["verdict"] == "pass" and row["prompt"] == prompt for row in exported)
+
+
+def test_an_agent_that_never_improves_is_escalated_and_resumed(repo):
+    agent = scripted(shop.begin(repo), {"INTENT_DEFINED": [["", {"docs/noise.md": "noise " * 50_000}]]})
+    result = repo.json("drive", "--agent", agent)
+    assert (result.code, result.data["state"]) == (3, ["DESIGN_FAILED"]), result
+    prompts = sorted(repo.root.parent.glob("*.prompt"))
+    assert len(prompts) == 5
+    assert max(len(prompt.read_text()) for prompt in prompts) < 24_000
+    assert not (repo.root / "docs").exists()
+    assert repo.run("drive", "--agent", agent).code == 3
+    repo.run("resume", "--reason", "a better agent")
+    agent = scripted(repo, {"INTENT_DEFINED": [["", {shop.SPEC: shop.INTENT}]]})
+    assert repo.json("drive", "--agent", agent, "--to", "INTENT_DEFINED").data["state"] == ["INTENT_DEFINED"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"goalgate.yaml": "layers: {}\nchecks: {intent-stated: {severity: off}}\n"},
+        {shop.SPEC: shop.INTENT.replace("sdlc", "refactor")},
+        {shop.SPEC: shop.INTENT, "pyproject.toml": "[tool.mypy]\nignore_errors = true\n"},
+    ],
+    ids=["config", "workflow", "tool settings"],
+)
+def test_an_agent_that_edits_the_policy_is_rejected(repo, edit):
+    repo.write({"workflows/sdlc.yaml": "extends: sdlc\nbudget: 1\n"})
+    result = repo.json("drive", "--agent", scripted(shop.begin(repo), {"INTENT_DEFINED": [["", edit]]}))
+    assert (result.code, result.blocked_by) == (3, {"policy-not-weakened"}), result
+    assert repo.git("status", "--porcelain") == "?? specs/"
+
+
+def is_running(pid_file):
+    status = subprocess.run(["ps", "-o", "stat=", "-p", pid_file.read_text().strip()], capture_output=True, text=True)
+    return status.stdout.strip()[:1] not in ("", "Z")
+
+
+def test_an_agent_that_hangs_is_ended_with_its_children(repo, tmp_path):
+    shop.begin(repo.write({"workflows/sdlc.yaml": "extends: sdlc\nbudget: 1\n"}))
+    result = repo.json("drive", "--agent", f"sleep 60 & echo $! > {tmp_path}/pid; wait", "--timeout", "1")
+    assert result.code == 3
+    assert "timed out" in result.errors[0]["message"]
+    assert not is_running(tmp_path / "pid")
+
+
+def test_an_interrupt_ends_the_agent_and_costs_nothing(repo, tmp_path):
+    shop.begin(repo)
+    agent = f"sleep 60 & echo $! > {tmp_path}/new; mv {tmp_path}/new {tmp_path}/pid; wait"
+    driver = subprocess.Popen([GOALGATE, "drive", "--agent", agent], cwd=repo.root, env=ENV, stderr=subprocess.DEVNULL)
+    while not (tmp_path / "pid").exists() and driver.poll() is None:
+        time.sleep(0.05)
+    os.kill(driver.pid, signal.SIGTERM)
+    assert driver.wait() == 130
+    assert not is_running(tmp_path / "pid")
+    assert len(repo.git("worktree", "list").splitlines()) == 1
+    assert "5 attempts left" in repo.run("status").text
+
+
+def test_a_missing_agent_cannot_be_judged(repo):
+    result = shop.begin(repo).run("drive", "--agent", "no-such-agent-anywhere")
+    assert result.code == 2
+    assert "cannot be run" in result.text
