@@ -149,7 +149,7 @@ def test_all_remedies_leave_tests_and_mypy_clean(repo, tmp_path):
     result = repo.run("fix")
     assert result.code == 0, result
     verify()
-    assert repo.json("check").errors == []
+    assert repo.json("check", "--gate", "10").errors == []
     checkout = repo.read("shop/application/checkout.py")
     assert "dataclass\n\nfrom shop.domain.ports import Mailer, Orders\n\n\nclass Checkout" in checkout
     assert 'orders: Orders, mailer:  "Mailer | None") -> None:  # kept' in checkout
@@ -245,6 +245,58 @@ def warm(orders: SqlOrders):
     repo.write(PORT).write({SERVICE: "from collections.abc import Sequence\n" + source})
     assert repo.run("fix").code == 0
     assert "SqlOrders" not in repo.read(SERVICE)
+
+
+def test_functions_generic_ports_and_context_managers(repo):
+    repo.write("""
+        # shop/domain/model.py
+        from abc import ABC, abstractmethod
+        from typing import Generic, TypeVar
+        T = TypeVar("T")
+        class User: ...
+        class Store(ABC, Generic[T]):
+            @abstractmethod
+            def get(self) -> T: ...
+        # shop/infrastructure/db.py
+        from shop.domain.model import Store, User
+        class SqlUsers(Store[User]):
+            def get(self) -> User:
+                return User()
+        class SqlUnitOfWork:
+            def __enter__(self) -> "SqlUnitOfWork":
+                return self
+            def __exit__(self, *details: object) -> None:
+                print()
+            def commit(self) -> None:
+                print()
+        # shop/application/handlers.py
+        from shop.infrastructure.db import SqlUnitOfWork, SqlUsers
+        def promote(users: SqlUsers, work: SqlUnitOfWork) -> None:
+            store, unit = users, work
+            with unit as entered:
+                print(store.get())
+                entered.commit()
+    """)
+    assert repo.run("fix").code == 0
+    assert "def promote(users: Store[User], work: UnitOfWork)" in repo.read("shop/application/handlers.py")
+    assert "def commit(self) -> None: ..." in repo.read("shop/domain/ports.py")
+    assert repo.json("check").errors == []
+    assert repo.call(sys.executable, "-m", "shop.application.handlers").code == 0
+
+
+def test_implementations_are_renamed_with_their_interface(repo):
+    source = """from typing import Optional, Protocol
+class Client: ...
+class ParserFactory(Protocol):
+    def create(self) -> Client: ...
+class ParserFactoryImpl(ParserFactory):
+    def create(self) -> Client: ...
+class FakeParserFactory(ParserFactoryImpl): ...
+Maybe = Optional["ParserFactory"]
+"""
+    shadowed = "def other(ParserFactory):\n    return dict(ParserFactory=ParserFactory)\n"
+    assert repo.write({SERVICE: source + shadowed}).run("fix").code == 0
+    assert repo.read(SERVICE) == source.replace("Parser", "Client") + shadowed
 
 
 @pytest.mark.parametrize(

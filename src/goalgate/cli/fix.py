@@ -59,11 +59,11 @@ def _report(plan: Plan, verb: str, closing: list[str]) -> Report:
     left += [violation for violation in plan.findings.violations if violation.check == "parses"]
     notes = [note for edit in plan.edits for note in (f"{verb}: {edit.summary}", *edit.notes)]
     others = len(errors(plan.findings.violations)) - len(errors(left))
-    notes += (
-        [f"{counted(others, 'other error')} will need a person or an agent; see `goalgate check`"] if others else []
-    )
+    rest = f"Run `goalgate check` for the {counted(others, 'other error')}." if others else ""
     verdict = RETRY if errors(left) else PASS
-    return Report(verdict, ordered(left), [*notes, *closing], plan.findings.held_back, len(plan.project.files))
+    return Report(
+        verdict, ordered(left), [*notes, *closing], plan.findings.held_back, len(plan.project.files), next_step=rest
+    )
 
 
 def _patch(path: str, before: bytes | None, after: bytes) -> bytes:

@@ -111,7 +111,7 @@ def _is_looked_up(flow: Flow, slot: Slot) -> bool:
         return is_bound
     if owner is None or getattr(slot.scope.node, "name", "") not in ("__init__", owner.name):
         decorators = getattr(slot.scope.node, "decorator_list", ())
-        return any(last_name(used) not in _PLAIN_DECORATORS for used in decorators)
+        return is_bound or any(last_name(used) not in _PLAIN_DECORATORS for used in decorators)
     built = [construction for _, construction in supply.constructions.get(owner, ())]
     if any(construction.autowired and slot.name not in construction.given for construction in built):
         return True

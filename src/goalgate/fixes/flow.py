@@ -47,13 +47,13 @@ class Use(NamedTuple):
 class Flow:
     """`slots` must be retyped together; `accepted_as` are the other types that the value is passed on as."""
 
-    def __init__(self, index: Index, start: Slot, adapters: Sequence[Class]) -> None:
+    def __init__(self, index: Index, starts: Sequence[Slot], adapters: Sequence[Class]) -> None:
         self.index, self.adapters = index, adapters
-        self.slots: list[Slot] = [start]
+        self.slots: list[Slot] = [*starts]
         self.uses: list[Use] = []
         self.accepted_as: list[tuple[list[Class], str]] = []
         # Each place that holds the value, and whether it holds a collection of them.
-        self._holders: list[tuple[Slot, bool]] = [(start, bool(start.containers))]
+        self._holders: list[tuple[Slot, bool]] = [(start, bool(start.containers)) for start in starts]
         for slot, many in self._holders:
             for scope, node, is_sure in self._reads(slot):
                 parent = index.parent(scope, node)
@@ -111,6 +111,10 @@ class Flow:
             case ast.Assign() | ast.AnnAssign() | ast.NamedExpr():
                 for target, _ in assigned(parent):
                     self._store(scope, target, many)
+            case ast.Tuple(elts=values) if len(targets := _unpacked(self.index.parent(scope, parent))) == len(values):
+                self._store(scope, dict(zip(map(id, values), targets, strict=True))[id(node)], many)
+            case ast.List() | ast.Tuple() | ast.Set() if not many:
+                self._follow(scope, parent, True)
             case ast.Return() | ast.Yield():
                 self._hold(Slot(scope, "return"), many)
             case ast.Attribute(attr=member) if not many:
@@ -169,6 +173,11 @@ class Flow:
 
     def _lost(self, scope: Scope, node: ast.AST) -> Declined:
         return Declined(f"what is needed of {self.adapters[0].name} at {place(scope.module, node)} cannot be told")
+
+
+def _unpacked(statement: ast.AST) -> list[ast.expr]:
+    """The targets of `a, b = …`."""
+    return [part for target, _ in assigned(statement) for part in getattr(target, "elts", ())]
 
 
 def is_self(method: Function, kinds: Sequence[Class]) -> bool:

@@ -9,6 +9,9 @@ from goalgate.source.chains import loaded_by
 from goalgate.source.module import Module
 from goalgate.source.project import Project
 
+# These speak only once a port exists, so a new port reveals their faults without causing them.
+_REVEALED = ("factory-interfaces-in-domain", "container-injects-abstractions")
+
 
 def require_no_new_errors(before: Sequence[Violation], after: Sequence[Violation]) -> None:
     """They are counted by check and file, as a renaming changes their symbols."""
@@ -16,7 +19,7 @@ def require_no_new_errors(before: Sequence[Violation], after: Sequence[Violation
     known = {violation.key for violation in before}
     for violation in sorted(errors(after), key=lambda violation: violation.key not in known):
         allowed[violation.check, violation.path] -= 1
-        if allowed[violation.check, violation.path] < 0:
+        if allowed[violation.check, violation.path] < 0 and violation.check not in _REVEALED:
             raise Declined(f"it would break {violation.check} in {violation.path}: {violation.message}")
 
 

@@ -30,7 +30,10 @@ class Index:
         return Supply(self.project)
 
     def mentioning(self, word: str) -> list[Module]:
-        return [module for module in self.project.modules() if word in "\n".join(module.lines)]
+        modules = self.project.modules()
+        if word.isascii():
+            return [module for module in modules if word.encode() in module.source]
+        return [module for module in modules if any(word in line for line in module.lines)]
 
     def _nodes(self, word: str) -> Iterator[tuple[Scope, ast.AST]]:
         scopes = (scope for module in self.mentioning(word) for scope in self.scopes(module))

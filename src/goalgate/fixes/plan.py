@@ -16,11 +16,12 @@ from goalgate.fixes.rename import rename
 from goalgate.fixes.retype import retype
 from goalgate.source.project import Project
 from goalgate.source.roles import adapters_among, ports_of
-from goalgate.source.symbols import Class, resolve, types_in
+from goalgate.source.symbols import Class, resolve, resolve_import, types_in
 
 TAKES, RETURNS, MISNAMED = "dependencies-mockable", "factories-return-interfaces", "factory-names-match-purpose"
+IMPORTS = "dependency-direction"
 # Types come first: a factory's new name is taken from what it returns.
-FIXABLE = (TAKES, RETURNS, MISNAMED)
+FIXABLE = (TAKES, RETURNS, IMPORTS, MISNAMED)
 
 
 class Plan:
@@ -47,6 +48,9 @@ class Plan:
     @property
     def remaining(self) -> list[Violation]:
         found = [v for v in self.findings.violations if v.check in FIXABLE and self._is_wanted(v.path)]
+        # An import is fix's concern only where it serves annotations that no other violation points at.
+        pointed_at = {violation.path for violation in found if violation.check == TAKES}
+        found = [v for v in found if v.check != IMPORTS or (v.path not in pointed_at and self._imported_for(v))]
         return sorted(found, key=lambda violation: FIXABLE.index(violation.check))
 
     def _attempt(self, violation: Violation) -> None:
@@ -57,7 +61,10 @@ class Plan:
             findings = run_static(project, dict.fromkeys(self._checks))
             require_no_new_errors(self.findings.violations, findings.violations)
             require_no_new_cycle(self.project, project, edit.files)
-            if _count(findings.violations, violation.check) >= _count(self.findings.violations, violation.check):
+            # One import can serve several adapters, and goes with the last; each edit leaves fewer such annotations.
+            if violation.check != IMPORTS and _count(findings.violations, violation.check) >= _count(
+                self.findings.violations, violation.check
+            ):
                 raise Declined("the mechanical remedy would not mend it")
         except Declined as reason:
             self.reasons[violation.key] = str(reason)
@@ -91,7 +98,22 @@ class Plan:
                     flows.append(found)
         return extract(flows)
 
+    def _imported_for(self, violation: Violation) -> dict[Class, list[Slot]]:
+        """The annotations that name each adapter which an import statement brings in."""
+        module = self.project.module(violation.path)
+        imported = [resolve_import(module, known) for known in module.imports if known.position[0] == violation.line]
+        slots: dict[Class, list[Slot]] = {}
+        for scope in self._index.scopes(module):
+            for slot in (Slot(scope, name) for name in (*scope.annotations, "return")):
+                for adapter in adapters_among(types_in(module, slot.annotation)):
+                    if adapter in imported or adapter.module in imported:
+                        slots.setdefault(adapter, []).append(slot)
+        return slots
+
     def _flow(self, violation: Violation) -> Flow:
+        if violation.check == IMPORTS:
+            adapter, slots = next(iter(self._imported_for(violation).items()))
+            return Flow(self._index, slots, [adapter])
         module = self.project.module(violation.path)
         for scope in self._index.scopes(module):
             for node, name, annotation in scope.signature():
@@ -102,7 +124,7 @@ class Plan:
                     adapters = adapters_among(scope.result_types() if is_result else types_in(module, annotation))
                     if not adapters:
                         raise Declined("a library's client needs a port and an adapter designed for it")
-                    return Flow(self._index, Slot(scope, name), adapters)
+                    return Flow(self._index, [Slot(scope, name)], adapters)
         raise Declined("taking it as a parameter changes every caller")
 
 

@@ -113,8 +113,19 @@ def _method(index: Index, draft: Draft, method: Function, selves: Mapping[Class,
     yields = any(isinstance(inner, ast.Yield) for inner in walk(node, into_scopes=False))
     start = f"{'async ' if method.facts.is_async and not yields else ''}def {node.name}("
     end = f") -> {translated(draft, method.module, node.returns, selves)}: ..."
-    lines = [start + listed + end] if len(start + listed + end) + 4 <= _LINE_WIDTH else [start, f"    {listed}", end]
+    # As black would wrap it.
+    one_each = [f"    {part}," for part in _split(listed)]
+    layouts = [[start + listed + end], [start, f"    {listed}", end]]
+    lines = next((lines for lines in layouts if max(map(len, lines)) + 4 <= _LINE_WIDTH), [start, *one_each, end])
     return [*(f"@{_KEPT_DECORATORS[used]}" for used in decorators), *lines]
+
+
+def _split(parameters: str) -> list[str]:
+    parts: list[str] = []
+    for piece in parameters.split(", "):
+        is_inside_type = bool(parts) and parts[-1].count("[") > parts[-1].count("]")
+        parts.append(f"{parts.pop()}, {piece}" if is_inside_type else piece)
+    return parts
 
 
 def _attribute(index: Index, draft: Draft, adapter: Class, name: str, is_set: bool) -> list[str]:

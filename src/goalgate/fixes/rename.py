@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from libcst.metadata import MetadataWrapper
 
 from goalgate.checks.factory_names_match_purpose import better_name, named_products
-from goalgate.config.policy import policy_files
+from goalgate.config.policy import BASELINE_FILE
 from goalgate.core.files import read_bytes
 from goalgate.core.git import split_paths, try_git
 from goalgate.fixes.edit import Declined, Edit, concrete_tree
@@ -62,9 +62,8 @@ def _in_other_files(
     project = index.project
     files: dict[str, bytes] = {}
     found = try_git(project.root, "grep", "--no-index", "--exclude-standard", "-IlzF", "-e", factory.name)
-    policy = policy_files(project.root, "goalgate.yaml")
     for path in split_paths(found):
-        if path in project.files or path in policy:
+        if path in project.files or path == BASELINE_FILE:
             continue
         if path.endswith((".py", ".pyi")):
             raise Declined(f"{path} names {factory.name}, and is not among the files that goalgate reads")

@@ -30,6 +30,8 @@ def render(report: Report) -> str:
         "notes": report.notes,
         "held_back": report.held_back,
     }
+    if report.diff:
+        data["diff"] = report.diff
     if report.error:
         data["error"] = report.error
     if report.state is not None:
