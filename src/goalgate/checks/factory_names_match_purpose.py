@@ -53,7 +53,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         message = f"{creator.name} creates {name_of(product)}, which is no {noun}"
         siblings = [other for other in creators if other.factory == factory and named_products(other)]
         steps = _remedy(creator, product, all(product in other.products for other in siblings))
-        severity = WARNING if _is_arguable(creator, product) else ERROR
+        severity = WARNING if _is_arguable(creator, product, siblings) else ERROR
         yield module.violation(creator.node, creator.name, message, steps, severity, homes_of(creator.products))
 
 
@@ -85,14 +85,14 @@ def _is_misfit(creator: Creator) -> bool:
     return not any(_is_a(kind, subject) for kind in creator.products) and not _is_variant(creator, subject)
 
 
-def _is_arguable(creator: Creator, product: Type) -> bool:
+def _is_arguable(creator: Creator, product: Type, siblings: list[Creator]) -> bool:
     subject, said = _subject(creator.factory), words(name_of(product))
     noun = singular(subject[-1])
     # To many, and to every command line, a query is a kind of command.
     if not isinstance(product, Class) or noun in _FAMILIES.split() or (noun, *said[-1:]) == ("command", "query"):
         return True
     # An `EmbedderFactory` makes an `EmbeddingEncoder`, and an `OCRFactory` builds a `PaddleOCRExtractor`.
-    is_technology = f"{noun.upper()}Factory" in creator.factory.name and _builds(creator, subject)
+    is_technology = f"{noun.upper()}Factory" in creator.factory.name and any(_builds(s, subject) for s in siblings)
     return is_technology or (noun.endswith("er") and f"{noun[:-2]}ing" in said)
 
 
