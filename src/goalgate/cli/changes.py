@@ -7,7 +7,6 @@ from goalgate.change.change import Change, Intent
 from goalgate.cli.session import Session
 from goalgate.config.net import Workflow
 from goalgate.core.errors import CannotJudge
-from goalgate.core.files import state_folder
 from goalgate.core.violation import Violation
 from goalgate.runners.snapshots import Repository
 from goalgate.trace.replay import changes_by_branch
@@ -55,6 +54,6 @@ def standing_violations(session: Session, checks: Sequence[str]) -> list[Violati
     from goalgate.checks.dispatch import run_check
 
     repository = Repository(session.root)
-    tree = repository.snapshot(state_folder(session.root))
+    tree = repository.snapshot()
     with Change(repository, session.project, session.policy, tree, tree, Intent(), session.root) as change:
         return [violation for check in checks for violation in run_check(change, check).violations]

@@ -71,7 +71,9 @@ def _edit_rules(
     local = None if refused else current_change(session)
     if local is None or local.history.arrival is None:
         return refused, {}
-    files = [file for path in paths for file in [f for f in project.files if within(f, path, "/")] or [path]]
+    files = [
+        file for path in paths for file in [f for f in project.files if not path or within(f, path, "/")] or [path]
+    ]
     edits = {**{path: read_bytes(os.path.join(session.root, path), MAX_BYTES) for path in files}, **proposed}
     goals = edit_rules.goals_in_hand(local.workflow, local.history)
     since = local.history.arrival.body["tree"]

@@ -8,7 +8,7 @@ from goalgate.change.change import SPECS_FOLDER
 from goalgate.cli.session import Session
 from goalgate.config.net import Workflow
 from goalgate.core.errors import CannotJudge
-from goalgate.core.files import state_folder, write_atomically
+from goalgate.core.files import write_atomically
 from goalgate.core.verdict import Report
 from goalgate.runners.branches import commit_of, current_branch, fork_point, trunks
 from goalgate.runners.snapshots import Repository
@@ -44,7 +44,7 @@ def start(name: str, workflow: str | None, base: str | None, again: bool, config
         facts = _origin(repository, base)
         if not has_spec:
             write_atomically(os.path.join(root, spec), _template(name, chosen).encode())
-        tree = repository.snapshot(state_folder(root))
+        tree = repository.snapshot()
         repository.keep(tree, str(facts["base_tree"]))
         history = History(trace, [])
         history.add("start", {"name": name, "workflow": chosen.name, "spec": spec, "tree": tree, **facts})

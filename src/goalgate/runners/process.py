@@ -50,7 +50,8 @@ def run(
         except OSError as error:
             raise CannotJudge(f"cannot run {error.filename}: {error.strerror}") from None
         try:
-            stopped = _wait(process, timeout, (out, err))
+            with _ended_with_us(process):
+                stopped = _wait(process, timeout, (out, err))
         finally:
             _end(process)
         return Finished(process.wait(), _text(out), _text(err), stopped)
@@ -64,6 +65,20 @@ def ending_all() -> Iterator[None]:
         yield
     finally:
         _ending.clear()
+
+
+@contextmanager
+def _ended_with_us(process: "subprocess.Popen[bytes]") -> Iterator[None]:
+    """If goalgate is killed outright, a watchdog sees its pipe close, and ends the program's group."""
+    if sys.platform == "win32":
+        yield
+        return
+    script = f"read _; kill -s KILL -- -{process.pid}"
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(
+        script, shell=True, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+    ):
+        yield
 
 
 def _wait(process: "subprocess.Popen[bytes]", timeout: float, outputs: Sequence[IO[bytes]]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from goalgate.core.files import STATE_FOLDER, read_bytes
+from goalgate.core.files import STATE_FOLDER, read_bytes, state_folder
 from goalgate.core.git import GitFailed, ancestors, git, git_bytes, git_folder, split_paths, try_git
 
 # Left out even where .gitignore does not name them: secrets, and what running the tools leaves behind.
@@ -38,27 +38,22 @@ class Repository:
         self.top = top
         self.prefix = "" if top == root else os.path.relpath(root, top).replace(os.sep, "/") + "/"
 
-    def snapshot(self, scratch: str, whole: bool = False) -> str:
-        """The working files that git does not ignore. `scratch` is a folder for the private index.
+    def snapshot(self, whole: bool = False) -> str:
+        """The working files that git does not ignore; with `whole`, as a tree of the repository's top."""
+        from goalgate.runners.scratch import scratch_folder
 
-        `whole` gives the tree of the repository's top, where the project is in a subfolder.
-        """
-        index = os.path.join(scratch, f"index-{os.getpid()}")
         real = os.path.join(self.git_folder, "index")
-        try:
+        with scratch_folder(state_folder(self.root)) as scratch:
+            env = {"GIT_INDEX_FILE": (index := os.path.join(scratch, "index"))}
             if content := read_bytes(real):
                 # The copy keeps the real index's time, by which git knows which entries it can trust.
                 with open(index, "wb") as file:
                     file.write(content)
                 os.utime(index, ns=(0, os.stat(real).st_mtime_ns))
-            env = {"GIT_INDEX_FILE": index}
             never = [f":(exclude,glob)**/{pattern}" for pattern in (*_NEVER, _UNFINISHED)]
             git(self.root, "-c", "core.safecrlf=false", "add", "--all", "--", ".", *never, env=env)
             tree = git(self.top, "write-tree", env=env)
-            return self.tree_of(tree) if self.prefix and not whole else tree
-        finally:
-            with suppress(FileNotFoundError):
-                os.remove(index)
+        return self.tree_of(tree) if self.prefix and not whole else tree
 
     def tree_of(self, commit: str | None) -> str:
         """The project's tree in a commit; the empty tree where there is no commit, or no project in it."""

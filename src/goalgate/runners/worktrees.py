@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from goalgate.core.errors import CannotJudge
-from goalgate.core.files import STATE_FOLDER, write_atomically
+from goalgate.core.files import write_atomically
 from goalgate.core.git import git, git_bytes, try_git
 from goalgate.runners.branches import commit_of
 from goalgate.runners.scratch import is_abandoned, scratch_folder
@@ -47,9 +47,9 @@ def _commit(top: str, tree: str, message: str) -> str:
 
 def land(repository: Repository, before: str, after: str, also: Sequence[str], message: str) -> None:
     """Apply an edit to the user's files, and commit those files and `also`. After a kill, it can be run again."""
-    root, state = repository.root, os.path.join(repository.root, STATE_FOLDER)
+    root = repository.root
     edits = repository.edits(before, after, renames=False)
-    unapplied = {edit.path: edit for edit in repository.edits(repository.snapshot(state), after, renames=False)}
+    unapplied = {edit.path: edit for edit in repository.edits(repository.snapshot(), after, renames=False)}
     waiting = [edit for edit in edits if edit.path in unapplied]
     if clashes := [edit.path for edit in waiting if unapplied[edit.path] != edit]:
         raise EditsClash(f"{', '.join(clashes[:5])} changed while the agent worked, so its edit was not applied")

@@ -11,7 +11,7 @@ from goalgate.checks.registry import CHECKS
 from goalgate.config.net import Transition
 from goalgate.config.policy import policy_files
 from goalgate.core.errors import CannotJudge
-from goalgate.core.files import read_bytes, read_text, state_folder
+from goalgate.core.files import read_bytes, read_text
 from goalgate.core.verdict import FATAL, PASS, RETRY
 from goalgate.core.violation import Violation, errors
 from goalgate.runners.process import Finished, run
@@ -76,11 +76,10 @@ class Driver:
         prompt = self._prompt(transition, progress, rejected)
         self.tell(f"{goal.name}: attempt {len(rejected) + 1}")
         self.run.announce(f"{goal.name}: the agent is working")
-        state = state_folder(local.root)
-        with scratch_worktree(local.repository, local.repository.snapshot(state, whole=True)) as worktree:
-            before = worktree.snapshot(state)
+        with scratch_worktree(local.repository, local.repository.snapshot(whole=True)) as worktree:
+            before = worktree.snapshot()
             finished = self._call(prompt, worktree.root, goal.name, len(rejected) + 1)
-            tree = worktree.snapshot(state)
+            tree = worktree.snapshot()
             local.repository.keep(before, tree)
             verdict, violations = self._judge(transition, worktree, before, tree, finished)
         generation = {"prompt": prompt, "output": (finished.stdout + finished.stderr)[-_OUTPUT_KEPT:]}

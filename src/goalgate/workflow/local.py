@@ -7,7 +7,6 @@ from goalgate.change.change import Change, Intent
 from goalgate.config.net import Workflow
 from goalgate.config.policy import Policy
 from goalgate.core.errors import CannotJudge, unknown
-from goalgate.core.files import state_folder
 from goalgate.core.git import git_folder
 from goalgate.runners.branches import current_branch, fork_point, former_names
 from goalgate.runners.snapshots import Repository
@@ -34,7 +33,7 @@ class LocalChange:
         return Repository(self.root)
 
     def snapshot(self) -> str:
-        return self.repository.snapshot(state_folder(self.root))
+        return self.repository.snapshot()
 
     @cached_property
     def base(self) -> str:
