@@ -250,5 +250,6 @@ def test_a_skeleton_is_wired_in_production_code_or_not_at_all(repo):
     wiring = repo.read("shop/main.py")
     repo.write({"shop/main.py": None, "tests/test_report.py": wiring})
     assert repo.json("check", *CHECKS).places() == [("shop/application/report.py", 5)]
-    repo.write({"shop/presentation/console.py": wiring})
-    assert repo.json("check", *CHECKS).errors == []
+    for path in ("shop/presentation/console.py", "shop/application/facade.py"):
+        assert repo.write({path: wiring}).json("check", *CHECKS).errors == []
+        repo.write({path: None})

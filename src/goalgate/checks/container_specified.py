@@ -1,4 +1,4 @@
-"""Each port that a service needs is wired: something outside the inner layers supplies an implementation of it.
+"""Each port that a service needs is wired: some production code supplies an implementation of it.
 
 A port that nothing supplies fails only when the program starts. It is an error when the wiring builds a service and
 leaves out a port that it needs, when a container that goes by types has no binding for the port, and when no

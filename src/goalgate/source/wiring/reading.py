@@ -25,10 +25,10 @@ _WIRING_WORDS = """bootstrap container containers di ioc main dependencies deps 
 
 
 def wiring_of(module: Module, anywhere: bool = False) -> Wiring | None:
-    """`anywhere` looks for hand-written wiring in all outer code, not only where it is usually kept."""
+    """`anywhere` looks for hand-written wiring in all production code, not only where it is usually kept."""
     if not module.is_production:
         return None
-    expected = _is_place_for_wiring(module) or (anywhere and module.layer not in INNER_LAYERS)
+    expected = anywhere or _is_place_for_wiring(module)
     source = module.source
     possible = [library for library, signs in LIBRARIES.items() if any(sign in source for sign in signs)]
     imported = [library for library in possible if library.encode() in source and _imports(module, library)]
