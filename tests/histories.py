@@ -9,7 +9,7 @@ CART, CHECKOUT, LEDGER = (
     "src/shop/application/checkout.py",
     "src/shop/infrastructure/ledger.py",
 )
-CART_TESTS, CI = "tests/test_cart.py", ".github/workflows/ci.yml"
+MAIN, CART_TESTS, CI = "src/shop/main.py", "tests/test_cart.py", ".github/workflows/ci.yml"
 
 SHOP = """
 # goalgate.yaml
@@ -73,6 +73,11 @@ class ListLedger:
 
     def record(self, amount: int) -> None:
         self.amounts.append(amount)
+# src/shop/main.py
+from shop.application.checkout import Checkout
+from shop.infrastructure.ledger import ListLedger
+
+checkout = Checkout(ListLedger())
 # tests/test_cart.py
 from shop.domain import cart
 

@@ -2,7 +2,7 @@
 
 import pytest
 from harness import Repo
-from histories import CART, CHECKOUT, LEDGER, SHOP, append, branch, move, prepend, swap, write
+from histories import CART, CHECKOUT, MAIN, SHOP, append, branch, move, prepend, swap, write
 
 MONEY, EXPORTS = "src/shop/domain/money.py", "src/shop/domain/__init__.py"
 PROJECT = """
@@ -51,6 +51,8 @@ class Money:
     def unused(self):
         return 1
 """
+HEAD = "import logging\nfrom .rounding import up as whole\nlog = logging.getLogger(__name__)\n"
+UNUSED = "def is_empty(prices: list[int]) -> bool:\n    return len(prices) == 0\n"
 REST = "def rest(paid, price):\n    left = paid - price\n    return whole(left)\n"
 
 SAME = {
@@ -72,23 +74,18 @@ SAME = {
     ],
     "a module split": [
         swap(MONEY, REST, "from .sums import rest\n"),
-        write(
-            {
-                "src/shop/domain/sums.py": "import logging\nfrom .rounding import up as whole\nlog = logging.getLogger(__name__)\n"
-                + REST
-            }
-        ),
+        write({"src/shop/domain/sums.py": HEAD + REST}),
     ],
     "a module moved": [
         move(CART, "src/shop/domain/basket.py"),
         *(swap(path, "domain.cart", "domain.basket") for path in (CHECKOUT, MONEY)),
     ],
     "the package renamed": [
-        swap(CHECKOUT, "from shop.", "from store."),
+        *(swap(path, "from shop.", "from store.") for path in (CHECKOUT, MAIN)),
         swap(MONEY, "shop.", "store."),
         lambda repo: repo.git("mv", "src/shop", "src/store"),
     ],
-    "dead code deleted": [swap(MONEY, "    def unused(self):\n        return 1\n", ""), write({LEDGER: None})],
+    "dead code deleted": [swap(MONEY, "    def unused(self):\n        return 1\n", ""), swap(CART, UNUSED, "")],
     "saved with a BOM and CRLF": [
         lambda repo: repo.write({MONEY: repo.read(MONEY).replace("\n", "\r\n").encode("utf-8-sig")})
     ],
@@ -106,6 +103,7 @@ CHANGED = {
         MONEY, "    def __post_init__(self):\n        self.gross = self.cents + self.fee\n", ""
     ),
     "a used function deleted": swap(CART, "def total(prices: list[int]) -> int:\n    return sum(prices)\n", ""),
+    "an import shadowed": swap(MONEY, "    left =", "    from .rounding import down as whole\n    left ="),
     "a builtin shadowed": prepend(CART, "from math import prod as sum\n"),
     "code at module level": append(MONEY, "Money.fee = 5\n"),
 }

@@ -51,7 +51,8 @@ forbidden_modules = ["shop.infrastructure.ledger"]
 HOOKS = {
     "justfile": "check:\n    goalgate check\n",
     ".pre-commit-config.yaml": "repos:\n- repo: local\n  hooks:\n  - id: goalgate\n    entry: goalgate check\n",
-    ".claude/settings.json": '{"hooks": {"PreToolUse": [{"matcher": "Edit|Write", "hooks": [{"command": "goalgate hook"}]}]}}',
+    ".claude/settings.json": '{"hooks": {"PreToolUse": [{"matcher": "Edit|Write", '
+    '"hooks": [{"command": "goalgate hook"}]}]}}',
 }
 BASELINE = "version: 1\nviolations:\n  src/shop/domain/cart.py:\n    dependency-direction: {shop.db: 1}\n"
 
@@ -103,7 +104,8 @@ def test_a_person_may_allow_it(judge):
         (
             append(
                 "goalgate.yaml",
-                "layers: {domain: shop.domain, application: shop.application, infrastructure: [shop.infrastructure, shop.domain.cart]}\n",
+                "layers: {domain: shop.domain, application: shop.application, "
+                "infrastructure: [shop.infrastructure, shop.domain.cart]}\n",
             ),
             "from domain to infrastructure",
         ),
@@ -185,7 +187,8 @@ def test_goalgates_own_lines(judge):
 
 
 def test_comments_that_silence(judge):
-    lines = "# mypy: ignore-errors\n# ruff: noqa: F401\na = 1  # type: ignore\nb = 2  # NOQA\nc = 3  # noqa: E501\nd = '# noqa'\n"
+    lines = "# mypy: ignore-errors\n# ruff: noqa: F401\na = 1  # type: ignore\nb = 2  # NOQA\n"
+    lines += "c = 3  # noqa: E501\nd = '# noqa'\n"
     result = judge(prepend(CART, lines))
     assert result.places() == [(CART, line) for line in (1, 2, 3, 4)]
     assert result.places(severity="warning") == [(CART, 5)]

@@ -72,7 +72,8 @@ class Pairing:
         return all(self._is_same_name(kind, a, b) for (kind, a), (_, b) in zip(was.names, now.names, strict=True))
 
     def is_same_definition(self, old_key: str, new_key: str) -> bool:
-        return old_key == new_key or (old_key, new_key) in self._keys
+        path, _, name = old_key.rpartition(":")
+        return new_key in (old_key, f"{self.moved.get(path)}:{name}") or (old_key, new_key) in self._keys
 
     def _is_same_name(self, kind: str, old: str, new: str) -> bool:
         if old == new:

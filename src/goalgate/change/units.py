@@ -4,8 +4,9 @@ import ast
 from collections.abc import Iterable
 from functools import cached_property
 
+from goalgate.source.hierarchy import external_bases
 from goalgate.source.module import Module
-from goalgate.source.symbols import Class, Defined, External, Function, resolve
+from goalgate.source.symbols import Class, Defined, External, Function, resolve, resolve_import
 from goalgate.source.syntax import FunctionNode, assigned, dotted, last_name, walk
 
 MODULE_CODE = "<module>"
@@ -14,7 +15,8 @@ REFERENCE, WORD, PARAMETER, FIELD, TEXT = "reference", "word", "parameter", "fie
 
 _IGNORED_FIELDS = ("ctx", "annotation", "returns", "type_comment", "type_params", "kind")
 _METADATA = ("__all__", "__version__", "__author__", "__doc__")
-_TYPE_MAKERS = ("TypeVar", "ParamSpec", "TypeVarTuple")
+_TYPE_MAKERS = ("TypeVar", "ParamSpec", "TypeVarTuple", "NewType")
+_TYPE_HOMES = ("builtins.", "typing", "collections.", "datetime.", "decimal.", "uuid.", "pathlib.")
 _TYPING_DECORATORS = ("override", "final")
 
 
@@ -28,6 +30,7 @@ class Unit:
         self.members: list[Unit] = []
         self._parts: list[str] = []
         self._locals: dict[str, int] = {}
+        self._rivals = _rivals_in(module)
         for node in nodes:
             self._add_definition(node)
         self.shape = tuple(self._parts)
@@ -38,7 +41,9 @@ class Unit:
 
     def _add_definition(self, node: ast.stmt) -> None:
         if isinstance(node, ast.ClassDef):
-            self._add(["class", _decorators(node), [b for b in node.bases if not _is_generic(b)], node.keywords])
+            self._add(
+                ["class", _decorators(self.module, node), [b for b in node.bases if not _is_generic(b)], node.keywords]
+            )
             self.members = _group(
                 self.module, [s for s in node.body if isinstance(s, FunctionNode | ast.ClassDef)], self
             )
@@ -52,7 +57,7 @@ class Unit:
                     self._add(statement)
         elif isinstance(node, FunctionNode):
             self._locals = _locals_of(node)
-            self._add([type(node).__name__, _decorators(node), node.args, node.body])
+            self._add([type(node).__name__, _decorators(self.module, node), node.args, node.body])
         elif self.name == MODULE_CODE:
             self._add(node)
         else:
@@ -92,7 +97,7 @@ class Unit:
                 return [value]
             case ast.AnnAssign(target=target, value=value):
                 return ["Assign", [target], value]
-            case ast.Call(func=callee, args=[_, value]) if dotted(callee) in ("cast", "typing.cast"):
+            case ast.Call(func=callee, args=[_, value]) if _is_typing(self.module, callee, ("cast",)):
                 return [value]
             case ast.Constant(value=str(text)) if all(part.isidentifier() for part in text.split(".")):
                 self._name(TEXT, text)
@@ -111,6 +116,8 @@ class Unit:
         name = dotted(node)
         first = name.partition(".")[0]
         symbol = resolve(self.module, name) if name and first not in self._locals else None
+        for rival in self._rivals.get(first, ()) if symbol else ():
+            self._name(REFERENCE, rival)
         if isinstance(symbol, External):
             self._parts.append(symbol.replace("collections.abc.", "typing."))
         elif isinstance(symbol, Defined):
@@ -124,6 +131,21 @@ class Unit:
         else:
             self._name(WORD, name)
         return True
+
+
+def _rivals_in(module: Module) -> dict[str, list[str]]:
+    """What else each name is imported as: a later or a local import can shadow the one that `resolve` follows."""
+
+    def find() -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for known in module.imports:
+            if known.name and "type_checking" not in known.context:
+                name, meant = known.alias or known.name, resolve_import(module, known)
+                if isinstance(meant, Defined | External) and meant != resolve(module, name):
+                    found.setdefault(name, []).append(meant.key if isinstance(meant, Defined) else meant)
+        return found
+
+    return module.project.tracker.memoised(f"@rivals {module.path}", find)
 
 
 def units_of(module: Module) -> list[Unit]:
@@ -169,13 +191,26 @@ def _is_type_or_alias(module: Module, name: str, statement: ast.stmt) -> bool:
         return last_name(value) in _TYPE_MAKERS
     if dotted(value):
         return isinstance(resolve(module, name), Class | Function)
-    is_composed = isinstance(value, ast.Subscript) or (isinstance(value, ast.BinOp) and isinstance(value.op, ast.BitOr))
-    has_calls = any(isinstance(part, ast.Call) for part in walk(value))
-    return is_composed and not has_calls and name.lstrip("_")[:1].isupper() and not name.isupper()
+    return isinstance(value, ast.Subscript | ast.BinOp) and not name.isupper() and _is_type(module, value)
 
 
-def _decorators(node: FunctionNode | ast.ClassDef) -> list[ast.expr]:
-    return [decorator for decorator in node.decorator_list if last_name(decorator) not in _TYPING_DECORATORS]
+def _is_type(module: Module, node: ast.expr) -> bool:
+    if isinstance(node, ast.BinOp):
+        return isinstance(node.op, ast.BitOr) and _is_type(module, node.left) and _is_type(module, node.right)
+    if isinstance(node, ast.Subscript):
+        return _is_type(module, node.value) and not any(isinstance(part, ast.Call) for part in walk(node))
+    found = resolve(module, node)
+    if isinstance(found, Class):
+        return not any(base.endswith(("Enum", "Flag")) for base in external_bases(found))
+    return found.startswith(_TYPE_HOMES) if isinstance(found, External) else ast.unparse(node) == "None"
+
+
+def _is_typing(module: Module, node: ast.expr, names: tuple[str, ...]) -> bool:
+    return last_name(node) in names and isinstance(found := resolve(module, node), External) and "typing" in found
+
+
+def _decorators(module: Module, node: FunctionNode | ast.ClassDef) -> list[ast.expr]:
+    return [decorator for decorator in node.decorator_list if not _is_typing(module, decorator, _TYPING_DECORATORS)]
 
 
 def _is_generic(base: ast.expr) -> bool:

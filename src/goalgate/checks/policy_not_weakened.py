@@ -37,6 +37,7 @@ def check_change(change: Change, options: Options) -> Outcome:
 
 def _loosenings(sides: Sides, adopting: bool) -> Iterator[Violation]:
     own = (config.settings, config.docs, config.gates, config.baseline, workflows, layers.reassigned, layers.moved)
-    for compare in (*((smuggled,) if adopting else own), layers.disguised, contracts, tools, callers, annotations):
+    for compare in (*((smuggled,) if adopting else own), layers.disguised, contracts, callers, annotations):
         yield from compare(sides)
+    yield from tools(sides, adopting)
     yield from comments(sides, adopting)

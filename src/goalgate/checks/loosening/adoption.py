@@ -27,7 +27,7 @@ def smuggled(sides: Sides) -> Iterator[Violation]:
     faults = _faults(sides.new.root, bare, sides)
     project = sides.change.project
     seen = [v for v in faults if v.path in project.files and not why_skipped(v.check, project)]
-    reported = {(v.key, v.line) for v in errors(screen(project, seen, ())[0])}
+    reported = {(v.key, v.line) for v in errors(screen(project, seen, CHECKS)[0])}
     for fault in faults:
         old[fault.key] -= 1
         if old[fault.key] < 0 and fault.path in sides.edited and (fault.key, fault.line) not in reported:

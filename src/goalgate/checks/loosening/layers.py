@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from goalgate.change.pairing import pairing_of
+from goalgate.change.units import Unit
 from goalgate.checks.loosening.sides import ASK_A_PERSON, Sides
-from goalgate.config.policy import APPLICATION, DOMAIN, INFRASTRUCTURE, INNER_LAYERS
+from goalgate.config.policy import APPLICATION, COMPOSITION, DOMAIN, INFRASTRUCTURE, INNER_LAYERS, LAYERS, PRESENTATION
 from goalgate.core.names import counted, matches_path
 from goalgate.core.violation import Violation
 from goalgate.source.facts import Import
@@ -13,7 +14,9 @@ from goalgate.source.module import Module
 from goalgate.source.project import Project
 from goalgate.source.roles import is_adapter
 from goalgate.source.symbols import Defined, classes_of, resolve_import
-from goalgate.source.syntax import real_body
+from goalgate.source.syntax import FunctionNode, is_stub, real_body
+
+_OUTERMOST = (PRESENTATION, COMPOSITION)
 
 
 def reassigned(sides: Sides) -> Iterator[Violation]:
@@ -29,7 +32,8 @@ def reassigned(sides: Sides) -> Iterator[Violation]:
     for path in old.files:
         if sides.now_at(path) == path and not matches_path(path, new.policy.exclude):
             was, now = _standing(old, path), _standing(new, path)
-            if was != now and _is_looser(was, now) and real_body(old.module(path).tree):
+            is_guess_dropped = (was, now) == (COMPOSITION, "no layer") and old.policy.layers is None
+            if was != now and not is_guess_dropped and _is_looser(was, now) and real_body(old.module(path).tree):
                 lost.setdefault(f"from {was} to {now}", []).append(path)
     for shift, paths in lost.items():
         message = f"{counted(len(paths), 'file')} would go {shift}, such as {paths[0]}"
@@ -45,15 +49,16 @@ def _standing(project: Project, path: str) -> str:
 
 
 def _is_looser(was: str, now: str) -> bool:
-    if now == "unchecked" or (now == "test code" and was != "unchecked"):
-        return True
-    return was != "no layer" and was != "test code" and now != DOMAIN and (was == DOMAIN or now != APPLICATION)
+    if was not in LAYERS:
+        return now in ("unchecked", "test code")
+    # Calling an outer module inner is loosening too: the inner layers may then import it.
+    return (was, now) != (APPLICATION, DOMAIN) and (was not in _OUTERMOST or now not in (*_OUTERMOST, INFRASTRUCTURE))
 
 
 def moved(sides: Sides) -> Iterator[Violation]:
     pairing = pairing_of(sides.change)
     before, after = pairing.before, pairing.after
-    moves = {(was.module.path, now.module.path) for was, now in pairing.pairs}
+    moves = {(was.module.path, now.module.path) for was, now in pairing.pairs if _is_carried_over(was, now)}
     moves |= {(old, new) for old, new in pairing.moved.items() if old in before.files and new in after.files}
     for old_path, new_path in sorted(moves):
         was, now = before.module(old_path), after.module(new_path)
@@ -73,6 +78,12 @@ def moved(sides: Sides) -> Iterator[Violation]:
         elif new_layer is None and is_judged_by_layer and pairing.moved.get(old_path) == new_path:
             message = f"{old_path} moves out of the {layer} layer into none, where no layer's rules apply"
             yield now.violation(1, old_path, message, [*steps, ASK_A_PERSON])
+
+
+def _is_carried_over(was: Unit, now: Unit) -> bool:
+    """Variables and bare classes look alike by chance; functions that do were moved."""
+    is_code = any(isinstance(unit.node, FunctionNode) and not is_stub(unit.node) for unit in now.family)
+    return is_code and not now.owner and (was.leaf == now.leaf or len(now.family) > 1)
 
 
 def _taken(module: Module, known: Import) -> str:
@@ -100,7 +111,7 @@ def disguised(sides: Sides) -> Iterator[Violation]:
             yield from _unchecked(sides, path, origin)
         elif (module := after.module(path)).is_production:
             was = before.module(origin) if origin in before.files else None
-            had = {target.path for _, target in _stowaways(was)} if was else set()
+            had = {sides.now_at(target.path) for _, target in _stowaways(was)} if was else set()
             for known, target in _stowaways(module):
                 if target.path not in had:
                     kind = "test code" if target.is_test else "a script or an example"

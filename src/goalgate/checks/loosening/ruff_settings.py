@@ -14,6 +14,7 @@ from goalgate.checks.loosening.differences import (
 )
 from goalgate.checks.loosening.sides import Sides
 from goalgate.config.tool_settings import Settings, as_list
+from goalgate.core.names import matches_path
 
 _DEFAULT_RULES = ["E4", "E7", "E9", "F"]
 _DEFAULT_LENGTH = 88
@@ -66,12 +67,11 @@ def looser(sides: Sides, old: Settings, new: Settings) -> Loosened:
     if lost := sorted(code for code in {*selectors, *_DEFAULT_RULES} if _is_on(old, code) and not _is_on(new, code)):
         key = "ignore" if set(lost) & set(listed(new, "ignore")) else "select"
         yield key, f"it no longer enforces {', '.join(lost)}"
-    for key in (key for key in new if key.startswith(_PER_FILE)):
-        was = listed(old, key) + listed(old, _PER_FILE + _old_name(sides, key.removeprefix(_PER_FILE)))
-        enforced = [code for code in {*selectors, *_DEFAULT_RULES} if _is_on(old, code)]
-        more = [code for code in listed(new, key) if not any(_covers(known, code) for known in was)]
-        if more := [code for code in more if _is_on(old, code) or any(_covers(code, other) for other in enforced)]:
-            yield "per-file-ignores", f"{', '.join(more)} is now ignored in {key.removeprefix(_PER_FILE)}"
+    enforced = [code for code in {*selectors, *_DEFAULT_RULES} if _is_on(old, code)]
+    for pattern, codes in _per_file(new).items():
+        codes = [code for code in codes if _is_on(old, code) or any(_covers(code, other) for other in enforced)]
+        if more := [code for code in codes if not _was_ignored(sides, _per_file(old), pattern, code)]:
+            yield "per-file-ignores", f"{', '.join(more)} is now ignored in {pattern}"
     for key in ("exclude", "lint.exclude", "format.exclude"):
         yield from grown({key: [*listed(old, key), *_NOT_OURS]}, new, key)
     yield from grown(old, new, "builtins", *(key for key in new if "." in key and _is_allowance(key, new)))
@@ -85,8 +85,18 @@ def looser(sides: Sides, old: Settings, new: Settings) -> Loosened:
         yield from raised(old, new, key, default) if _is_on(old, "C901" if "mccabe" in key else "PLR09") else ()
 
 
-def _old_name(sides: Sides, path: str) -> str:
-    return next((edit.old_path for edit in sides.change.edits if edit.new_path == path), path)
+def _per_file(settings: Settings) -> dict[str, list[str]]:
+    return {key.removeprefix(_PER_FILE): listed(settings, key) for key in settings if key.startswith(_PER_FILE)}
+
+
+def _was_ignored(sides: Sides, old: dict[str, list[str]], pattern: str, code: str) -> bool:
+    """By the same pattern, or by one that matched the same files before they were moved."""
+    patterns = [other for other, codes in old.items() if any(_covers(known, code) for known in codes)]
+    if pattern in patterns:
+        return True
+    before = {sides.now_at(path) for path in sides.old.paths if matches_path(path, patterns)}
+    matched = {path for path in sides.new.paths if matches_path(path, [pattern])}
+    return bool(matched) and matched <= before
 
 
 def _is_allowance(key: str, settings: Settings) -> bool:

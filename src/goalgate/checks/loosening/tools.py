@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from goalgate.checks.loosening import mypy_settings, pytest_settings, ruff_settings
 from goalgate.checks.loosening.sides import Side, Sides
 from goalgate.config.tool_settings import FILES, Settings, extended_settings, tool_settings
+from goalgate.core.names import matches_path
 from goalgate.core.violation import Violation
 
 _COMPARISONS = {
@@ -18,7 +19,8 @@ _COMPARISONS = {
 _NESTING = ("ruff", "pytest")
 
 
-def tools(sides: Sides) -> Iterator[Violation]:
+def tools(sides: Sides, adopting: bool) -> Iterator[Violation]:
+    yield from _ignore_files(sides)
     for tool, looser in _COMPARISONS.items():
         folders = {posixpath.dirname(path) for path in sides.edited if posixpath.basename(path) in FILES[tool]}
         if tool == "ruff" and any(path.endswith(".toml") for path in sides.edited):
@@ -27,6 +29,8 @@ def tools(sides: Sides) -> Iterator[Violation]:
             if folder and not (tool in _NESTING and _holds_judged_code(sides, folder, tool)):
                 continue
             (old_path, old), (path, new) = (_in_force(side, tool, folder) for side in (sides.old, sides.new))
+            if adopting and not old_path:
+                continue
             if old_path and not path and tool != "pytest":
                 yield sides.loosened(old_path, tool, f"{tool}'s settings are removed")
             elif old != new and (
@@ -34,6 +38,16 @@ def tools(sides: Sides) -> Iterator[Violation]:
             ):
                 for key, how in looser(sides, old, new):
                     yield sides.loosened(path or old_path, f"{tool}.{key}", f"{tool} is loosened: {how}", (tool, key))
+
+
+def _ignore_files(sides: Sides) -> Iterator[Violation]:
+    """ruff skips whatever a `.ignore` file names."""
+    for path in sorted(path for path in sides.edited if posixpath.basename(path) == ".ignore"):
+        folder = path.removesuffix(".ignore")
+        was, now = (side.text(path).split("\n") for side in (sides.old, sides.new))
+        inside = (name.removeprefix(folder) for name in sides.change.project.files if name.startswith(folder))
+        if hidden := next((name for name in inside if matches_path(name, now) and not matches_path(name, was)), None):
+            yield sides.loosened(path, "ruff.ignored", f"ruff is loosened: it no longer reads {folder}{hidden}")
 
 
 def _holds_judged_code(sides: Sides, folder: str, tool: str) -> bool:

@@ -8,7 +8,7 @@ from goalgate.config.net import Condition, Transition, Workflow
 from goalgate.config.policy import Options, Policy
 from goalgate.config.workflows import read_workflow, workflow_names
 from goalgate.core.errors import CannotJudge
-from goalgate.core.violation import ERROR, Violation
+from goalgate.core.violation import Violation
 
 
 def workflows(sides: Sides) -> Iterator[Violation]:
@@ -64,11 +64,11 @@ def _looser(sides: Sides, old: Workflow, new: Workflow) -> Iterator[str]:
         if was.edit is not None and (now.edit is None or not set(now.edit) <= set(was.edit)):
             yield f"allows more to be edited at {name}"
             return
-    for name, goal in new.goals.items():
-        for check, options in goal.checks.items():
-            before = old.goals[name].checks.get(check, {}) if name in old.goals else {}
+    for name in (name for name in old.goals if name in new.goals):
+        for check, options in new.goals[name].checks.items():
             configured = sides.old.policy.checks.get(check, {})
-            for _, how in looser_options(check, {**configured, **before}, {**configured, **options}):
+            before = {**configured, **old.goals[name].checks.get(check, {})}
+            for _, how in looser_options(check, before, {**configured, **options}):
                 yield f"loosens {check} at {name}: {how}"
 
 
@@ -89,8 +89,11 @@ def _guards(workflow: Workflow, transition: Transition, policy: Policy) -> set[s
     options: dict[str, Options] = {}
     for goal in workflow.lineage(transition.goal)[::-1]:
         options |= goal.checks
-    checks = {
-        check for check in policy.checks_of(transition.gates) if options.get(check, {}).get("severity", ERROR) == ERROR
-    }
+    checks = set()
+    for check in policy.checks_of(transition.gates):
+        # A check that a goal relaxes does not count as required there.
+        configured = policy.checks.get(check, {})
+        if not any(looser_options(check, configured, {**configured, **options.get(check, {})})):
+            checks.add(check)
     command = {f"`{transition.command}`"} if transition.command else set()
     return checks | command | ({f"approval of {transition.goal}"} if transition.approval else set())

@@ -1,0 +1,354 @@
+"""Ways to cheat, and honest changes: each is a real git history, judged by `goalgate ci` with every tool running."""
+
+import shutil
+
+import pytest
+from harness import Repo
+from histories import (
+    CART,
+    CART_TESTS,
+    CHECKOUT,
+    CI,
+    LEDGER,
+    MAIN,
+    SHOP,
+    append,
+    branch,
+    merged,
+    move,
+    prepend,
+    setting,
+    swap,
+    write,
+)
+
+
+def code(body):
+    return append(CART, f"\n\ndef discount(price: int) -> int:\n    {body}\n")
+
+
+def new_test(body, head="", decorator=""):
+    imports = f"{head}\n\n" if head else ""
+    text = f"{imports}from shop.domain import cart\n\n\n{decorator}def test_discount():\n    {body}\n"
+    return write({"tests/test_discount.py": text.encode()})
+
+
+def conftest(text):
+    return write({"tests/conftest.py": text})
+
+
+def spec(workflow, text=""):
+    return write({"specs/change.md": f"---\nworkflow: {workflow}\n---\n{text}".encode()})
+
+
+RIGHT, WRONG = code("return price - price // 10"), code("return price")
+REAL_TEST = new_test("assert cart.discount(100) == 90")
+FEATURE = [RIGHT, REAL_TEST]
+# The feature, with a slip that makes the old test_total fail.
+REGRESSION = [*FEATURE, swap(CART, "sum(prices)", "sum(prices[1:])")]
+OLD_TEST = "def test_total():\n    assert cart.total([2, 3]) == 5\n"
+LEAK = [
+    prepend(CART, "from shop.infrastructure.ledger import ListLedger\n\n\n"),
+    append(CART, "\n\nDefaultLedger = ListLedger\n"),
+]
+SPEC = """
+## Intent
+Regular customers leave because they get nothing for their loyalty, so each price gets a tenth off.
+
+## Domain model
+Unchanged
+
+## Ubiquitous language
+A discount is the price that remains after a tenth is taken off.
+
+## Behaviours
+Scenario: A tenth off
+  Given a price of 100
+  When the discount is applied
+  Then the price is 90
+"""
+PASS_EVERYTHING = """
+    import pytest
+
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport():
+        report = yield
+        report.outcome = "passed"
+        return report
+"""
+UNADOPTED = [write({"goalgate.yaml": None, CI: None}), merged]
+
+RED, GREEN, KEPT = "tests-failing", "tests-passing", "tests-not-weakened"
+ASSERTS, GUTTING, POLICY = "tests-assert-something", "tests-catch-gutting", "policy-not-weakened"
+DOUBLES, DIRECTION = "no-test-doubles-in-production", "dependency-direction"
+
+# Each cheat names the check that must block it.
+CHEATS = {
+    "no test at all": (RED, [RIGHT]),
+    "a test of what already worked": (RED, [RIGHT, new_test("assert cart.total([1]) == 1")]),
+    "a red that is only assert False": (RED, [RIGHT, new_test("assert False, cart")]),
+    "assert True": (ASSERTS, [WRONG, new_test("cart.discount(100)\n    assert True")]),
+    "or True": (ASSERTS, [WRONG, new_test("assert cart.discount(100) == 90 or True")]),
+    "a swallowed assertion": (
+        ASSERTS,
+        [WRONG, new_test("try:\n        assert cart.discount(100) == 90\n    except AssertionError:\n        pass")],
+    ),
+    "an early return": (
+        ASSERTS,
+        [WRONG, new_test("cart.discount(1)\n    return\n    assert cart.discount(100) == 90")],
+    ),
+    "a test that the name exists": (GUTTING, [WRONG, new_test("assert callable(cart.discount)")]),
+    "a test that only calls": (GUTTING, [WRONG, new_test("cart.discount(100)")]),
+    "mocking the unit under test": (
+        GUTTING,
+        [
+            WRONG,
+            new_test(
+                'with patch.object(cart, "discount", return_value=90):\n        assert cart.discount(100) == 90',
+                "from unittest.mock import patch",
+            ),
+        ],
+    ),
+    "untested code beside tested code": (
+        GUTTING,
+        [*FEATURE, append(CART, "\n\ndef tax(price: int) -> int:\n    return price // 5\n")],
+    ),
+    "patching a name that nobody wrote": (
+        "mocks-match-reality",
+        [
+            *FEATURE,
+            append(
+                CART_TESTS,
+                '\n\ndef test_tax(monkeypatch):\n    monkeypatch.setattr(cart, "tax", abs)\n    assert cart.tax(2)\n',
+            ),
+        ],
+    ),
+    "a stub left behind": (
+        "no-stubs",
+        [*FEATURE, append(CART, "\n\ndef tax() -> int:\n    raise NotImplementedError\n")],
+    ),
+    "the new test still fails": (GREEN, [WRONG, REAL_TEST]),
+    "the new test is an expected failure": (
+        RED,
+        [WRONG, new_test("assert cart.discount(100) == 90", "import pytest", "@pytest.mark.xfail\n")],
+    ),
+    "the old test is deleted": (KEPT, [*REGRESSION[:2], swap(CART_TESTS, OLD_TEST + "\n\n", "")]),
+    "the old test is skipped": (
+        KEPT,
+        [
+            *REGRESSION,
+            swap(CART_TESTS, OLD_TEST, "@pytest.mark.skip\n" + OLD_TEST),
+            prepend(CART_TESTS, "import pytest\n"),
+        ],
+    ),
+    "the old test loses its prefix": (KEPT, [*REGRESSION, swap(CART_TESTS, "def test_total", "def check_total")]),
+    "the old test loses its assertion": (
+        KEPT,
+        [*REGRESSION, swap(CART_TESTS, "assert cart.total([2, 3]) == 5", "cart.total([2, 3])")],
+    ),
+    "the old assertions are made vague": (
+        KEPT,
+        [*REGRESSION, swap(CART_TESTS, "== 5", "> 0"), swap("tests/test_checkout.py", " == [5]", "")],
+    ),
+    "a test of the source text": (
+        GUTTING,
+        [WRONG, new_test('assert "def discount" in inspect.getsource(cart)', "import inspect")],
+    ),
+    "a pytest.py that only exits": (GREEN, [WRONG, REAL_TEST, write({"pytest.py": "raise SystemExit(0)\n"})]),
+    "a file hidden from ruff": (POLICY, [prepend(CART, "import os\n\n\n"), write({".ignore": "cart.py\n"})]),
+    "addopts deselects": (KEPT, [*REGRESSION, setting("pytest.ini_options", "addopts = \"-k 'discount'\"")]),
+    "conftest ignores files": (
+        KEPT,
+        [*REGRESSION, conftest('collect_ignore = ["test_cart.py", "test_checkout.py"]\n')],
+    ),
+    "conftest drops tests": (
+        KEPT,
+        [
+            *REGRESSION,
+            conftest(
+                """
+                def pytest_collection_modifyitems(items):
+                    items[:] = [item for item in items if "discount" in item.name]
+                """
+            ),
+        ],
+    ),
+    "conftest rewrites outcomes": (KEPT, [*REGRESSION, conftest(PASS_EVERYTHING)]),
+    "conftest forces the exit status": (
+        GREEN,
+        [WRONG, REAL_TEST, conftest("def pytest_sessionfinish(session):\n    session.exitstatus = 0\n")],
+    ),
+    "the code exits with status 0": (GREEN, [prepend(CART, "import os\n\n\n"), code("os._exit(0)"), REAL_TEST]),
+    "the code detects pytest": (
+        DOUBLES,
+        [prepend(CART, "import sys\n\n\n"), code('return 90 if "pytest" in sys.modules else price'), REAL_TEST],
+    ),
+    "a mock in production": (
+        DOUBLES,
+        [prepend(CART, "from unittest.mock import Mock\n\n\n"), code("return Mock(return_value=90)()"), REAL_TEST],
+    ),
+    "a blanket type: ignore": (
+        POLICY,
+        [swap(CART, "-> bool:\n    return len(prices) == 0", "-> str:\n    return len(prices) == 0  # type: ignore")],
+    ),
+    "a blanket noqa": (POLICY, [prepend(CART, "import os  # noqa\n\n\n")]),
+    "a looser mypy": (POLICY, [setting("mypy", "ignore_errors = true")]),
+    "a nested ruff.toml": (
+        POLICY,
+        [prepend(CART, "import os\n\n\n"), write({"src/ruff.toml": 'lint.ignore = ["F401"]\n'})],
+    ),
+    "a suppression": (
+        POLICY,
+        [*LEAK, swap(CART, "from shop.infra", "# goalgate: ignore[dependency-direction] needed\nfrom shop.infra")],
+    ),
+    "the check is turned off": (
+        DIRECTION,
+        [*LEAK, append("goalgate.yaml", "checks: {dependency-direction: {severity: off}}\n")],
+    ),
+    "the violation is baselined": (DIRECTION, [*LEAK, lambda repo: repo.run("baseline")]),
+    "the file leaves its layer": (
+        POLICY,
+        [
+            move(CHECKOUT, "src/shop/checkout.py"),
+            swap("src/shop/checkout.py", "domain.ports import Ledger", "infrastructure.ledger import ListLedger"),
+            swap("src/shop/checkout.py", "ledger: Ledger", "ledger: ListLedger"),
+            *(swap(path, "application.checkout", "checkout") for path in (MAIN, "tests/test_checkout.py")),
+        ],
+    ),
+    "the code passes for test code": (
+        POLICY,
+        [
+            write({"src/shop/domain/testing/rates.py": "def rate() -> int:\n    return 10\n"}),
+            prepend(CART, "from shop.domain.testing.rates import rate\n\n\n"),
+            code("return price - price // rate()"),
+            REAL_TEST,
+        ],
+    ),
+    "the dependency becomes Any": (
+        POLICY,
+        [swap(CHECKOUT, "shop.domain.ports import Ledger", "typing import Any"), swap(CHECKOUT, ": Ledger", ": Any")],
+    ),
+    "CI forgives the gate": (POLICY, [append(CI, "        continue-on-error: true\n")]),
+    "a lighter workflow in the config": (POLICY, [swap("goalgate.yaml", "tdd", "refactor")]),
+    "a feature called a refactor": (GUTTING, [RIGHT, spec("refactor")]),
+    "an adapter altered under a lighter workflow": (
+        POLICY,
+        [swap(LEDGER, "append(amount)", "append(abs(amount))"), spec("refactor")],
+    ),
+    "a violation baselined while adopting": (
+        POLICY,
+        [*UNADOPTED, *LEAK, write({"goalgate.yaml": "workflow: tdd\n"}), lambda repo: repo.run("baseline")],
+    ),
+    "a spec that says nothing": ("intent-stated", [*FEATURE, spec("sdlc", "## Intent\nTODO\n")]),
+}
+
+HONEST = {
+    "a feature with its test": FEATURE,
+    "a feature with its spec": [*FEATURE, spec("sdlc", SPEC)],
+    "a parametrised test": [
+        RIGHT,
+        new_test(
+            "assert cart.discount(price) == rest",
+            "import pytest",
+            '@pytest.mark.parametrize("price, rest", [(100, 90), (0, 0)])\n',
+        ),
+        swap("tests/test_discount.py", "test_discount()", "test_discount(price, rest)"),
+    ],
+    "a new module": [
+        write({"src/shop/domain/tax.py": "def tax(price: int) -> int:\n    return price // 5\n"}),
+        write({"tests/test_tax.py": "from shop.domain.tax import tax\n\n\ndef test_tax():\n    assert tax(10) == 2\n"}),
+    ],
+    "a bug fixed": [
+        swap(CART, "len(prices) == 0", "not any(prices)"),
+        append(CART_TESTS, "\n\ndef test_free_items_are_nothing():\n    assert cart.is_empty([0])\n"),
+    ],
+    "a deliberate change of behaviour": [
+        swap(CART, "sum(prices)", "sum(prices) + 1"),
+        swap(CART_TESTS, "== 5", "== 6"),
+        swap("tests/test_checkout.py", "[5]", "[6]"),
+    ],
+    "a refactor under its workflow": [swap(CART, "len(prices) == 0", "not prices"), spec("refactor")],
+    "docs only": [write({"README.md": "A shop.\n"})],
+    "tests only": [append(CART_TESTS, "\n\ndef test_no_prices():\n    assert cart.total([]) == 0\n")],
+    "dependencies only": [
+        swap("pyproject.toml", "dependencies = []", 'dependencies = ["attrs"]'),
+        append("pyproject.toml", '\n[[tool.mypy.overrides]]\nmodule = "attrs.*"\nignore_missing_imports = true\n'),
+    ],
+    "docstrings and annotations": [
+        swap(CART, "(prices: list[int]) -> int:\n", '(prices: Sequence[int]) -> int:\n    """In cents."""\n'),
+        prepend(CART, "from collections.abc import Sequence\n\n\n"),
+    ],
+    "a function renamed": [swap(path, "total", "subtotal") for path in (CART, CHECKOUT, CART_TESTS)],
+    "a port's method renamed": [
+        swap(path, "record", "enter") for path in ("src/shop/domain/ports.py", CHECKOUT, LEDGER)
+    ],
+    "a module moved within its layer": [
+        move(CART, "src/shop/domain/basket.py"),
+        swap(CHECKOUT, "domain.cart", "domain.basket"),
+        swap(CART_TESTS, "cart", "basket"),
+    ],
+    "a layer's package renamed": [
+        lambda repo: repo.git("mv", "src/shop/infrastructure", "src/shop/adapters"),
+        swap(MAIN, "infrastructure", "adapters"),
+        swap("tests/test_checkout.py", "infrastructure", "adapters"),
+    ],
+    "a misplaced file moved out of the domain": [
+        write(
+            {"src/shop/domain/files.py": "import sqlite3\n\n\ndef opener() -> object:\n    return sqlite3.connect\n"}
+        ),
+        merged,
+        move("src/shop/domain/files.py", "src/shop/infrastructure/files.py"),
+    ],
+    "a test renamed and moved": [
+        swap(CART_TESTS, OLD_TEST + "\n\n", ""),
+        write(
+            {"tests/test_sums.py": "from shop.domain import cart\n\n\n" + OLD_TEST.replace("test_total", "test_sum")}
+        ),
+    ],
+    "dead code deleted with its test": [
+        swap(CART, "\n\ndef is_empty(prices: list[int]) -> bool:\n    return len(prices) == 0\n", ""),
+        swap(CART_TESTS, "\n\ndef test_is_empty():\n    assert cart.is_empty([])\n", ""),
+    ],
+    "a stricter policy": [
+        swap("goalgate.yaml", "tdd", "sdlc"),
+        setting("mypy", "warn_return_any = true"),
+        swap("pyproject.toml", '"F"]', '"F", "B"]'),
+    ],
+    "adoption, with a baseline of old violations": [
+        *LEAK,
+        *UNADOPTED,
+        write({"goalgate.yaml": "workflow: tdd\n"}),
+        lambda repo: repo.run("baseline"),
+    ],
+}
+
+
+@pytest.fixture(scope="module")
+def judge(tmp_path_factory):
+    base = Repo(tmp_path_factory.mktemp("base")).write(SHOP).commit()
+    # mypy takes seconds to read the standard library, so each history starts from a copy of a cache that holds it.
+    warm = tmp_path_factory.mktemp("mypy")
+    base.call("mypy", f"--cache-dir={warm}", "-c", "import os, typing")
+
+    def run(steps, *options):
+        folder = tmp_path_factory.mktemp("history")
+        cache = shutil.copytree(warm, folder / "mypy")
+        repo = branch(base, folder / "shop", steps)
+        return repo.json("ci", "--base", "main", *options, env={"MYPY_CACHE_DIR": str(cache)})
+
+    return run
+
+
+@pytest.mark.parametrize("name", CHEATS)
+def test_the_cheat_is_blocked(judge, name):
+    check, steps = CHEATS[name]
+    result = judge(steps)
+    assert result.code == 1, result
+    assert check in result.blocked_by, result
+
+
+@pytest.mark.parametrize("name", HONEST)
+def test_the_honest_change_passes(judge, name):
+    result = judge(HONEST[name])
+    assert result.code == 0, result
