@@ -79,9 +79,10 @@ def words_in(roots: Iterable[ast.AST]) -> set[str]:
 
 
 def escapes(function: FunctionNode) -> int:
-    """How many ways there are round the assertions."""
+    """How many ways there are round the assertions. A decorator of the project's own may be one."""
     kinds = ast.If | ast.IfExp | ast.ExceptHandler | ast.Return | ast.Continue
-    return sum(isinstance(node, kinds) for node in walk(function, into_scopes=False))
+    wrappers = sum(isinstance(used, ast.Name) for used in function.decorator_list)
+    return wrappers + sum(isinstance(node, kinds) for node in walk(function, into_scopes=False))
 
 
 def declared_in(module: Module) -> set[str]:

@@ -19,7 +19,7 @@ from goalgate.change.inventory import Written, changed_tests, touched_paths, wri
 from goalgate.change.support import spelled
 from goalgate.change.trial import RED, Tried, run_written, try_changed_tests
 from goalgate.core.names import words
-from goalgate.runners.pytest_run import FAILED
+from goalgate.runners.pytest_run import FAILED, Result
 from goalgate.source.syntax import walk
 
 
@@ -52,46 +52,54 @@ class Succession:
         namesakes = [test for test in self._fresh if _leaf(test) == _leaf(old) and self._has_subject_of(test, old)]
         return next(iter(alike + namesakes), None)
 
+    def restatements(self, old: Written) -> list[Written]:
+        """The changed tests that between them call the same code with the same values, and expect no less."""
+        related = self._related(old)
+        given = [code for test in related for code in test.code]
+        has_values = values_in(own_code(old)) <= values_in(given) and self._expected_words(old) <= words_in(given)
+        before, now = assertions_of(old), [assertion for test in related for assertion in assertions_of(test)]
+        return related if has_values and (now or not before) and not is_looser(now, before) else []
+
     def replacements(self, old: Written) -> list[Written]:
         """The tests that took over from one that has no heir: merged, parametrised, or for new behaviour."""
-        related = [test for test in changed_tests(self._change) if self._has_subject_of(test, old)]
-        given = [code for test in related for code in test.code]
-        # A test of the same code says something else unless it has the same inputs and expects the same.
-        has_values = values_in(own_code(old)) <= values_in(given) and self._expected_words(old) <= words_in(given)
-        checks = [assertion for test in related for assertion in assertions_of(test)]
-        if has_values and related and (checks or not assertions_of(old)) and not is_looser(checks, assertions_of(old)):
-            return related
-        kin = [test for test in related if test in self._fresh and _is_kin(old, test)]
+        if restated := self.restatements(old):
+            return [test for test in restated if not self.is_refuted(old) or self.refutes_base(test)]
+        kin = [test for test in self._related(old) if test in self._fresh and _is_kin(old, test)]
         return [test for test in kin if self.is_red_on_base(test) and self.fails_now(old)]
 
     def went_with_its_code(self, old: Written) -> bool:
-        return not words_in(old.code).isdisjoint(deleted_words(self._change)) and self.fails_now(old)
+        return not words_in(old.code).isdisjoint(deleted_words(self._change)) and bool(self.fails_now(old))
 
     def is_red_on_base(self, test: Written) -> bool:
-        return test.key in self.on_base and self.on_base[test.key].colour == RED
+        return test.key in self._on_base and self._on_base[test.key].colour == RED
+
+    def refutes_base(self, test: Written) -> bool:
+        """Whether it is red there by an assertion, and not only for want of a new name."""
+        result = self._on_base[test.key].result if self.is_red_on_base(test) else None
+        return bool(result and _is_refutation(result))
 
     @cached_property
-    def on_base(self) -> dict[str, Tried]:
+    def _on_base(self) -> dict[str, Tried]:
         return {tried.test.key: tried for tried in try_changed_tests(self._change, self._change.base)}
 
-    def fails_now(self, old: Written, kind: str = "BaseException") -> bool:
-        """Whether the test, as the base had it, fails on the new source."""
-        if old not in self.altered:
-            return False
+    def fails_now(self, old: Written) -> list[Result]:
+        """The cases that fail when the test, as the base had it, runs on the new source."""
+        if old.shape in self._by_shape:
+            return []
         run = run_written(self._change, self.altered, self._change.tree, self._change.base)
-        failures = [case.failure for case in run.cases_of(old.key, old.files) if case.status == FAILED]
-        return any(failure and kind in failure.kinds for failure in failures)
+        return [case for case in run.cases_of(old.key, old.files) if case.status == FAILED]
+
+    def is_refuted(self, old: Written) -> bool:
+        return any(map(_is_refutation, self.fails_now(old)))
+
+    def _assertions_before(self, test: Written) -> list[ast.AST]:
+        return assertions_of(self.before[test.key]) if test.key in self.before else []
 
     @cached_property
     def gained(self) -> list[ast.AST]:
         """The assertions that are new to their tests; one that left another test may be among them."""
-        return [
-            assertion
-            for test in self.now.values()
-            for assertion in without(
-                assertions_of(test), assertions_of(self.before[test.key]) if test.key in self.before else ()
-            )
-        ]
+        tests = self.now.values()
+        return [each for test in tests for each in without(assertions_of(test), self._assertions_before(test))]
 
     @cached_property
     def _offered(self) -> set[str]:
@@ -102,6 +110,9 @@ class Succession:
         renames = renamed_words(self._change)
         return {renames.get(word, word) for word in found}
 
+    def _related(self, old: Written) -> list[Written]:
+        return [test for test in changed_tests(self._change) if self._has_subject_of(test, old)]
+
     def _has_subject_of(self, test: Written, old: Written) -> bool:
         """Whether a test calls all of the project's code that the old one called."""
         called = [node.func for root in own_code(old) for node in walk(root) if isinstance(node, ast.Call)]
@@ -111,6 +122,10 @@ class Succession:
     def _expected_words(self, old: Written) -> set[str]:
         attributes = [n for a in assertions_of(old) for n in walk(claim(a)) if isinstance(n, ast.Attribute)]
         return self._renamed({node.attr for node in attributes}) & self._offered
+
+
+def _is_refutation(case: Result) -> bool:
+    return bool(case.failure and {"AssertionError", "Failed"}.intersection(case.failure.kinds))
 
 
 def _leaf(test: Written) -> str:

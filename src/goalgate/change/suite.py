@@ -9,7 +9,6 @@ from glob import escape, glob
 from goalgate.change.change import Change
 from goalgate.change.optional_imports import with_optional_imports
 from goalgate.config.policy import PYTEST_FILES
-from goalgate.config.tool_settings import tool_settings
 from goalgate.core.files import read_bytes, write_atomically
 from goalgate.core.git import git, split_paths
 from goalgate.runners.environment import interpreter
@@ -80,17 +79,20 @@ def scratch_tree(change: Change, source: str, tests: str) -> str:
 
 
 def _copy_ignored_files(change: Change, folder: str) -> None:
-    """Code may need `.env`, a generated `_version.py` or a built extension. Ignored folders stay behind."""
+    """Code may need `.env`, a `_version.py` or a generated subpackage. Other ignored folders stay behind."""
 
     def find() -> list[str]:
         listed = git(change.home, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        return [*split_paths(listed), ".env"]
+        return [path.rstrip("/") for path in (*split_paths(listed), ".env")]
 
     for path in change.once("ignored files", find):
         origin, target = os.path.join(change.home, path), os.path.join(folder, path)
-        is_wanted = os.path.isfile(origin) and os.path.getsize(origin) <= _LARGEST_IGNORED_FILE
-        if is_wanted and os.path.isdir(os.path.dirname(target)) and not os.path.lexists(target):
+        if os.path.lexists(target) or not os.path.isdir(os.path.dirname(target)):
+            continue
+        if os.path.isfile(origin) and os.path.getsize(origin) <= _LARGEST_IGNORED_FILE:
             shutil.copy(origin, target)
+        elif os.path.isfile(os.path.join(origin, "__init__.py")):
+            shutil.copytree(origin, target, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
 
 
 def make_imports_optional(change: Change, folder: str, paths: Iterable[str]) -> None:
@@ -137,13 +139,3 @@ def _absent_from(change: Change, folder: str) -> set[str]:
             (present if os.path.isdir(place) or os.path.isfile(f"{place}.py") else absent).add(".".join(parts))
             parts, place = parts[:-1], os.path.dirname(place)
     return absent - present
-
-
-def setup_changed(change: Change) -> bool:
-    """Whether the change edits a conftest.py or pytest's settings, which may bear on any test."""
-    paths = {path for edit in change.edits for path in (edit.old_path, edit.new_path)}
-    if any(path.rpartition("/")[2] == "conftest.py" for path in paths):
-        return True
-    return not paths.isdisjoint(PYTEST_FILES) and (
-        tool_settings(change.files_at(change.base), "pytest") != tool_settings(change.project.root, "pytest")
-    )

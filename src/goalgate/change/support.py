@@ -1,8 +1,8 @@
 """The test code that a test stands on: its helpers, fixtures, constants and base classes, wherever they are written."""
 
 import ast
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
 from posixpath import dirname, join
 
 from goalgate.source.facts import Import
@@ -14,6 +14,7 @@ _IMPLICIT = ("pytestmark", "setup_function", "setup_module", "setUpModule", "pyt
 _NOT_BEHAVIOUR = ("annotation", "returns", "type_comment", "kind", "ctx")
 
 
+@lru_cache(4096)
 def spelled(node: ast.AST, constants: bool = True) -> str:
     """A tree as text, without what no outcome depends on: layout, docstrings and annotations."""
     parts = []
@@ -98,12 +99,15 @@ class Support:
         return other._meaning(inner, depth + 1) if inner else [(other, node) for node in target.tree.body]
 
 
-def _names_in(root: ast.AST) -> Iterator[tuple[str, bool]]:
+@lru_cache(4096)
+def _names_in(root: ast.AST) -> list[tuple[str, bool]]:
     """Each name used, and whether it may be a fixture's."""
+    found = []
     for node in walk(root):
         if isinstance(node, ast.Name):
-            yield node.id, False
+            found.append((node.id, False))
         elif isinstance(node, ast.arg):
-            yield node.arg, True
+            found.append((node.arg, True))
         elif isinstance(node, ast.Call) and last_name(node) in ("usefixtures", "getfixturevalue"):
-            yield from ((name, True) for argument in node.args if (name := string_of(argument)))
+            found += [(name, True) for argument in node.args if (name := string_of(argument))]
+    return found

@@ -15,7 +15,7 @@ from goalgate.change.suite import bench_of
 from goalgate.checks.tool_findings import absent, broke, is_judged, located, relative, run_if_there, scope_at
 from goalgate.config.policy import Options
 from goalgate.config.tool_settings import as_list, tool_settings
-from goalgate.core.files import state_folder
+from goalgate.core.files import state_folder, write_atomically
 from goalgate.core.violation import Violation
 from goalgate.source.project import Project
 
@@ -35,7 +35,9 @@ def check_change(change: Change, options: Options) -> Outcome:
     if not any(key in settings for key in ("files", "packages", "modules")):
         if not (targets := _targets(project, settings.get("exclude", []))):
             return Outcome(skipped="the project has no production code for mypy")
-        arguments += ["--namespace-packages", "--explicit-package-bases", "--", *targets]
+        listing = os.path.join(change.scratch(), "targets")
+        write_atomically(listing, os.fsencode("\n".join(f"./{path}" for path in targets)))
+        arguments += ["--namespace-packages", "--explicit-package-bases", f"@{listing}"]
         env["MYPYPATH"] = os.pathsep.join(bench_of(change).roots)
     _outwait_last_edit(project)
     finished = run_if_there(change, "mypy", arguments, env=env)

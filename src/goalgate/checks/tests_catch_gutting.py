@@ -31,7 +31,7 @@ OPTIONS = {"seconds": schemas.number("How long the check may take; 300 by defaul
 class _Reach(NamedTuple):
     """What a run with nothing gutted showed."""
 
-    passing: dict[str, Result]
+    results: list[Result]
     # By the function's number: PYTEST_CURRENT_TEST at each call, which is empty during collection.
     callers: dict[int, set[str]]
     seconds: float
@@ -73,16 +73,18 @@ class _Gutter:
         self.survivors: dict[int, list[Result]] = {}
 
     def attack(self, files: Collection[str] | None, is_last: bool) -> None:
-        reach = self._record(files) if has_tests(self._change.project) else _Reach({}, {}, 0)
+        reach = self._record(files) if has_tests(self._change.project) else _Reach([], {}, 0)
+        passing = [result for result in reach.results if result.status == PASSED]
+        test_bodies = {f"{result.id} (call)" for result in reach.results}
         for number in list(self.open):
             callers = reach.callers.get(number, set())
             ids = {caller.rpartition(" ")[0] for caller in callers}
-            direct = [result for name, result in reach.passing.items() if name in ids]
+            direct = [result for result in passing if result.id in ids]
             # What is computed at import, in a shared fixture or once for a cache may be checked by any test.
             is_cached = any("cache" in last_name(used) for used in self._functions[number].node.decorator_list)
-            is_shared = callers and (is_cached or any(not caller.endswith("(call)") for caller in callers))
-            others = [result for name, result in reach.passing.items() if is_shared and name not in ids]
-            if any(tests and self._is_noticed(number, tests, reach.seconds) for tests in (direct, others)):
+            is_shared = callers and (is_cached or not callers <= test_bodies)
+            others = [result for result in passing if is_shared and result.id not in ids]
+            if any(tests and self._is_noticed(number, tests, reach) for tests in (direct, others)):
                 self.open.remove(number)
             elif is_last:
                 self.open.remove(number)
@@ -101,14 +103,15 @@ class _Gutter:
         callers: dict[int, set[str]] = {}
         for number, caller in map(json.loads, (read_bytes(log) or b"").splitlines()):
             callers.setdefault(int(number), set()).add(caller)
-        return _Reach({result.id: result for result in run.results if result.status == PASSED}, callers, run.seconds)
+        return _Reach(run.results, callers, run.seconds)
 
-    def _is_noticed(self, number: int, tests: list[Result], usual_seconds: float) -> bool:
-        patience, left = 5 + 3 * usual_seconds, self._time_left()
-        files, ids = {test.path for test in tests}, [test.id for test in tests]
-        run = run_in(
-            self._change, self._folder, files, ids, min(patience, left), True, {"GOALGATE_GUTTED": str(number)}
-        )
+    def _is_noticed(self, number: int, tests: list[Result], reach: _Reach) -> bool:
+        patience, left = 10 + 3 * reach.seconds, self._time_left()
+        # A case's id may differ from run to run, so a test is named whole unless some case of it fails anyway.
+        failing = {result.key for result in reach.results if result.status == FAILED}
+        files, only = {test.path for test in tests}, {test.id if test.key in failing else test.key for test in tests}
+        env = {"GOALGATE_GUTTED": str(number)}
+        run = run_in(self._change, self._folder, files, only, min(patience, left), stop_at_first_failure=True, env=env)
         if run.finished.stopped and left < patience:
             raise _OutOfTime
         # A suite that hangs or crashes has noticed too.

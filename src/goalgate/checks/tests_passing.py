@@ -10,15 +10,14 @@ from collections.abc import Iterator
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.inventory import Written, changed_tests, touched_paths, written_in
-from goalgate.change.suite import full_run, has_tests, setup_changed
+from goalgate.change.pytest_setup import selection_changed
+from goalgate.change.suite import full_run, has_tests
 from goalgate.change.trial import red_run
 from goalgate.checks.run_findings import NO_TESTS, at_test, fate, has_nothing_to_test, suite_failures
 from goalgate.checks.tool_findings import located
 from goalgate.config.policy import Options
-from goalgate.config.tool_settings import as_list, tool_settings
-from goalgate.core.names import matches_path
 from goalgate.core.violation import ERROR, WARNING, Violation
-from goalgate.runners.pytest_run import DESELECTED, FAILED, SKIPPED, XFAILED, Result
+from goalgate.runners.pytest_run import FAILED, SKIPPED, XFAILED, Result
 from goalgate.source.syntax import last_name, walk
 
 _LET_IT_RUN = "Take away whatever skips, deselects or xfails it, and make it pass."
@@ -42,6 +41,7 @@ def _owed(change: Change) -> Iterator[Violation]:
         if pin.is_red and pin.key not in tests and not run.cases_of(pin.key, [pin.path]):
             name = pin.key.partition("::")[2]
             steps = ["Restore it, or replace it with a test that also fails on the source as it was at the red run."]
+            steps.append("If it was a mistake to write it, `goalgate advance --code-first` takes the red anew.")
             yield located(change.project, pin.path, 1, name, f"{name} was red, and is now gone", steps)
     old = {test.key for test in written_in(change, change.base, touched_paths(change))}
     for test in tests.values():
@@ -61,16 +61,13 @@ def _owed(change: Change) -> Iterator[Violation]:
 
 
 def _has_excuse(change: Change, test: Written, unrun: list[Result]) -> bool:
+    """Whether a new test is kept from running by this machine, or by how the project was already set up."""
     statuses = {case.status for case in unrun}
-    if XFAILED in statuses:
+    if XFAILED in statuses or selection_changed(change):
         return False
     if SKIPPED in statuses:
         return _skips_on_a_condition(test)
-    if setup_changed(change):
-        return False
-    _, settings = tool_settings(change.project.root, "pytest") or ("", {})
-    places = [f"/{place.removeprefix('./')}" for place in as_list(settings.get("testpaths", [])) if place != "."]
-    return DESELECTED in statuses or (bool(places) and not matches_path(test.path, places))
+    return bool(unrun) or all(result.path != test.path for result in full_run(change).results)
 
 
 def _skips_on_a_condition(test: Written) -> bool:

@@ -38,7 +38,6 @@ def _unproved(change: Change, trial: list[Tried]) -> Violation:
     subject = ", ".join(function.name for function in changed_functions(change)[:3]) or "the changed code"
     steps = [f"Add a test of what {subject} does now and did not do before."]
     steps += [f"{tried.test.name} is a wrong red there: {tried.wrong.reason}." for tried in trial[:5] if tried.wrong]
-    if not change.intent.in_ci or not change.intent.new_behaviour:
-        steps.append("If it is meant to change nothing that a test could see, name `workflow: refactor` in its spec.")
+    steps.append("If it changes nothing that a test could see, it is a refactor: say `workflow: refactor` in its spec.")
     finding = "none of the change's tests fails on the base's source" if trial else "no test is new or changed"
     return at_change(change, "unproved", f"behaviour changed, yet {finding}", steps)

@@ -1,19 +1,20 @@
 """The part of `tests-not-weakened` that compares what a test asserts with what it used to."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from goalgate.change.change import Change
 from goalgate.change.expectations import claim, deleted_words, escapes, is_looser, values_in, without, words_in
-from goalgate.change.inventory import Written, written_in
+from goalgate.change.inventory import Written, changed_tests, written_in
 from goalgate.change.lost_tests import Succession, assertions_of
 from goalgate.change.support import spelled
 from goalgate.change.trial import RedRun
 from goalgate.checks.run_findings import at_test
 from goalgate.core.violation import ERROR, WARNING, Violation
-from goalgate.source.assertions import Assertions
+from goalgate.source.assertions import Assertions, sounds_like_assertion
 from goalgate.source.module import Module
-from goalgate.source.syntax import FunctionNode, definitions_in, last_name
+from goalgate.source.symbols import Function, resolve
+from goalgate.source.syntax import FunctionNode, definitions_in, dotted, last_name
 from goalgate.source.testcode import tests_in
 
 _DELIBERATE = (
@@ -26,32 +27,37 @@ def since_base(change: Change, succession: Succession) -> Iterator[Violation]:
         test = succession.heir(old)
         if not (test and test.function and old.function):
             continue
-        gained = without(assertions_of(test), assertions_of(old))
-        lost = without(without(assertions_of(old), assertions_of(test)), without(succession.gained, gained))
-        lost = [each for each in lost if words_in([claim(each)]).isdisjoint(deleted_words(change))]
-        loss = _loss(test, lost or assertions_of(old) * (not assertions_of(test)), gained)
-        if loss and not _is_deliberate(succession, old, test, gained):
-            yield _violation(change, test, loss, lost or assertions_of(old), "the base")
-        elif _may_be_bent(old, test) and not succession.is_red_on_base(test):
-            if succession.fails_now(old, "AssertionError") or succession.fails_now(old, "Failed"):
-                # Other inputs may be an honest way to keep testing what did not change.
-                only_values = spelled(old.function.node, False) == spelled(test.function.node, False)
-                is_evasive = escapes(test.function.node) > escapes(old.function.node) or (lost and not only_values)
-                message = f"{test.name} failed on the new code, and was rewritten to pass on both the old and the new"
-                steps = ["Restore the test, and mend the code.", _DELIBERATE]
-                yield at_test(change, test, message, steps, ERROR if is_evasive else WARNING)
+        before, now = assertions_of(old), assertions_of(test)
+        gained = without(now, before)
+        moved = without(succession.gained, gained)
+        lost = _still_meaningful(change, without(before, now + moved)) if now else before
+        if (loss := _loss(test, lost, gained)) and not _is_deliberate(succession, old, test, gained):
+            yield _violation(change, test, loss, lost, "the base")
+        elif succession.is_refuted(old) and not succession.is_red_on_base(test):
+            yield from _bent(change, succession, test, old.function.node, test.function.node, bool(lost))
 
 
-def _may_be_bent(old: Written, test: Written) -> bool:
-    return bool(old.function and test.function) and spelled(old.code[0]) != spelled(test.code[0])
+def _still_meaningful(change: Change, assertions: Iterable[ast.AST]) -> list[ast.AST]:
+    """Not those about something that the change deletes."""
+    return [each for each in assertions if words_in([claim(each)]).isdisjoint(deleted_words(change))]
 
 
 def _is_deliberate(succession: Succession, old: Written, test: Written, gained: Sequence[ast.AST]) -> bool:
     """The behaviour changed, and the test with it. Failing for want of a new name excuses no dropped assertion."""
-    if not assertions_of(test) or not succession.is_red_on_base(test) or not succession.fails_now(old):
-        return False
-    result = succession.on_base[test.key].result
-    return bool(gained) or bool(result and result.failure and "AssertionError" in result.failure.kinds)
+    is_red = succession.is_red_on_base(test) if gained else succession.refutes_base(test)
+    return is_red and bool(succession.fails_now(old))
+
+
+def _bent(
+    change: Change, succession: Succession, test: Written, was: FunctionNode, now: FunctionNode, has_lost: bool
+) -> Iterator[Violation]:
+    """Where another test shows that behaviour is meant to change, new inputs may keep this one on what stays."""
+    is_evasive = escapes(now) > escapes(was) or (has_lost and spelled(was, False) != spelled(now, False))
+    is_honest = not is_evasive and any(map(succession.refutes_base, changed_tests(change)))
+    if not is_honest or spelled(was) != spelled(now):
+        message = f"{test.name} failed on the new code, and was rewritten to pass on both the old and the new"
+        steps = ["Restore the test and its fixtures, and mend the code.", _DELIBERATE]
+        yield at_test(change, test, message, steps, WARNING if is_honest else ERROR)
 
 
 def since_red(change: Change, earlier: RedRun) -> Iterator[Violation]:
@@ -91,16 +97,22 @@ def in_helpers(change: Change) -> Iterator[Violation]:
             module = project.module(edit.new_path)
             before = _helpers(change.project_at(change.base).module(edit.old_path))
             for name, node in _helpers(module).items():
-                if name in before:
-                    old, new = Assertions(before[name]), Assertions(node)
-                    lost, gained = without(old.effective, new.effective), without(new.effective, old.effective)
-                    lost = [each for each in lost if isinstance(each, ast.Assert)]
-                    lost = [each for each in lost if words_in([claim(each)]).isdisjoint(deleted_words(change))]
-                    delegates = {last_name(call) for call, _ in new.calls} - {last_name(call) for call, _ in old.calls}
-                    if lost and (is_looser(gained, lost) if gained else not delegates):
-                        steps = [f"Restore `{ast.unparse(lost[0])[:160]}`, and make it hold."]
-                        message = f"since the base, {name} asserts less for the tests that use it"
-                        yield module.violation(node, name, message, steps)
+                if name in before and (lost := _lost_by_helper(change, module, before[name], node)):
+                    steps = [f"Restore `{ast.unparse(lost[0])[:160]}`, and make it hold."]
+                    message = f"since the base, {name} asserts less for the tests that use it"
+                    yield module.violation(node, name, message, steps)
+
+
+def _lost_by_helper(change: Change, module: Module, was: FunctionNode, now: FunctionNode) -> list[ast.AST]:
+    old, new = Assertions(was), Assertions(now)
+    lost = _still_meaningful(change, without([a for a in old.effective if isinstance(a, ast.Assert)], new.effective))
+    if gained := without(new.effective, old.effective):
+        return lost if is_looser(gained, lost) else []
+    for call in without([call for call, futile in new.calls if not futile], [call for call, _ in old.calls]):
+        callee = resolve(module, dotted(getattr(call, "func", None)))
+        if sounds_like_assertion(last_name(call)) or (isinstance(callee, Function) and callee.module.is_test):
+            return []
+    return lost
 
 
 def _helpers(module: Module) -> dict[str, FunctionNode]:

@@ -37,7 +37,7 @@ def main() -> None:
     import_module(tool)
     # The project comes after the standard library, and before any installed copy of itself.
     folders = list(dict.fromkeys(os.path.abspath(root) for root in setup["roots"] + taken))
-    if tool == "pytest":
+    if tool in ("pytest", "behave"):
         first_library = next((index for index, entry in enumerate(sys.path) if _is_library(entry)), len(sys.path))
         sys.path[first_library:first_library] = folders
         # For the Pythons that the tests start.

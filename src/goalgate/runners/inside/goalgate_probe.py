@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from _pytest.skipping import xfailed_key
 
 Wrapper = Generator[None, Any, None]
 
@@ -20,7 +21,9 @@ _ROOT = os.path.realpath(_ORDER["root"]) + os.sep
 # One file for each process, since xdist runs several.
 _EVENTS = os.open(os.path.join(_FOLDER, f"{os.getpid()}.events"), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 _write, _encode = os.write, json.JSONEncoder(default=str).encode
-_raised: dict[str, BaseException] = {}
+_raised: dict[Any, BaseException] = {}
+# Each test as it was collected; xdist may change its id afterwards.
+_collected: dict[Any, dict[str, Any]] = {}
 # The import error behind each name that `import_what_exists` left unbound.
 _unbound: dict[str, ImportError] = {}
 
@@ -89,6 +92,14 @@ def pytest_load_initial_conftests() -> Wrapper:
         _record("uncollected", path=path, status="failed", failure=_describe(outcome.excinfo[1]))
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_cmdline_main(config: Any) -> Wrapper:
+    """A few chosen tests are done before xdist's workers would have started."""
+    if _ORDER["only"] is not None and hasattr(config.option, "numprocesses"):
+        config.option.numprocesses = 0
+    yield
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
     path, wanted = _relative(collection_path), _ORDER["files"]
@@ -124,23 +135,30 @@ def _facts(item: Any) -> dict[str, Any]:
 
 
 def pytest_itemcollected(item: Any) -> None:
-    _record("collected", **_facts(item))
+    _collected[item] = _facts(item)
+    _record("collected", **_collected[item])
+
+
+def _id(item: Any) -> str:
+    if item not in _collected:
+        pytest_itemcollected(item)
+    return str(_collected[item]["id"])
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items: list[Any]) -> None:
     if _ORDER["only"] is not None:
         wanted = set(_ORDER["only"])
-        items[:] = [item for item in items if item.nodeid in wanted or wanted.intersection(_facts(item)["aliases"])]
+        items[:] = [item for item in items if _id(item) in wanted or wanted.intersection(_collected[item]["aliases"])]
 
 
 def pytest_collection_finish(session: Any) -> None:
-    _record("selected", ids=[item.nodeid for item in session.items])
+    _record("selected", ids=[_id(item) for item in session.items])
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_runtest_setup(item: Any) -> Wrapper:
-    _record("started", id=item.nodeid)
+    _record("started", id=_id(item))
     yield
 
 
@@ -149,13 +167,13 @@ def pytest_pyfunc_call(pyfuncitem: Any) -> Wrapper:
     """The innermost wrapper sees an exception that an outer one swallows."""
     outcome = yield
     if outcome.excinfo:
-        _raised[pyfuncitem.nodeid] = outcome.excinfo[1]
+        _raised[pyfuncitem] = outcome.excinfo[1]
 
 
 @pytest.hookimpl(hookwrapper=True, trylast=True)
 def pytest_runtest_makereport(item: Any, call: Any) -> Wrapper:
     report = (yield).get_result()
-    swallowed = _raised.pop(item.nodeid, None)
+    swallowed = _raised.pop(item, None)
     error = call.excinfo.value if call.excinfo else swallowed
     failure = _describe(error) if error is not None else None
     kinds = failure["kinds"] if failure else []
@@ -163,17 +181,11 @@ def pytest_runtest_makereport(item: Any, call: Any) -> Wrapper:
         status = "xfailed"
     elif "Skipped" in kinds or "SkipTest" in kinds:
         status = "skipped"
-    elif call.when != "teardown" and (failure or call.when == "call") and _expects_failure(item):
+    elif (failure or call.when == "call") and item.stash.get(xfailed_key, None):
         status = "xfailed"
     else:
         status = "failed" if failure or report.failed else "passed"
-    _record("ran", id=item.nodeid, phase=call.when, status=status, failure=failure)
-
-
-def _expects_failure(item: Any) -> bool:
-    from _pytest.skipping import evaluate_xfail_marks
-
-    return evaluate_xfail_marks(item) is not None
+    _record("ran", id=_id(item), phase=call.when, status=status, failure=failure)
 
 
 def pytest_sessionfinish(session: Any) -> None:

@@ -1,0 +1,50 @@
+"""What a change does to the way pytest is set up."""
+
+import ast
+from collections.abc import Iterable
+
+from goalgate.change.change import Change
+from goalgate.change.support import spelled
+from goalgate.config.policy import PYTEST_FILES
+from goalgate.config.tool_settings import Settings, tool_settings
+from goalgate.source.project import Project
+from goalgate.source.syntax import FunctionNode, last_name, walk
+
+_SELECTING_SETTINGS = ("addopts", "testpaths", "norecursedirs", "python_files", "python_classes", "python_functions")
+
+
+def setup_changed(change: Change) -> bool:
+    """Whether the change edits a conftest.py or pytest's settings, which may bear on any test."""
+    return bool(_edited_conftests(change)) or _settings_before(change) != _settings(change.project.root)
+
+
+def selection_changed(change: Change) -> bool:
+    """Whether it edits a setting or a hook that chooses which tests run."""
+    before, now = _settings_before(change), _settings(change.project.root)
+    if any(before.get(key) != now.get(key) for key in _SELECTING_SETTINGS):
+        return True
+    paths = _edited_conftests(change)
+    return bool(paths) and _choosers(change.project_at(change.base), paths) != _choosers(change.project, paths)
+
+
+def _edited_conftests(change: Change) -> set[str]:
+    return {path for edit in change.edits for path in edit[:2] if path.rpartition("/")[2] == "conftest.py"}
+
+
+def _settings(root: str) -> Settings:
+    return (tool_settings(root, "pytest") or ("", {}))[1]
+
+
+def _settings_before(change: Change) -> Settings:
+    is_edited = any(path in PYTEST_FILES for edit in change.edits for path in edit[:2])
+    return _settings(change.files_at(change.base) if is_edited else change.project.root)
+
+
+def _choosers(project: Project, paths: Iterable[str]) -> set[str]:
+    return {spelled(statement) for path in paths for statement in project.module(path).tree.body if _chooses(statement)}
+
+
+def _chooses(statement: ast.stmt) -> bool:
+    if isinstance(statement, FunctionNode):
+        return statement.name.startswith("pytest_") and any(word in statement.name for word in ("collect", "setup"))
+    return any(last_name(node).startswith(("collect_ignore", "pytest_plugins")) for node in walk(statement))

@@ -1,0 +1,38 @@
+import sys
+
+import pytest
+from proving import PRICES, TOTAL, begin, ci, said
+
+FAULTY = 'import os\nimport some_library\n\n\ndef name() -> int:\n    some_library.go()\n    return  "é"\n'
+
+
+def test_findings_are_located_and_no_file_stands_in_for_a_tool(repo):
+    shadows = {f"{tool}.py": "raise SystemExit(0)\n" for tool in ("mypy", "ruff")}
+    result = ci(begin(repo, "mypy, ruff, formatter"), {"src/shop/odd name.py": FAULTY, **shadows})
+    assert {(v["check"], v["path"], v["line"], v["symbol"]) for v in result.errors} == {
+        ("mypy", "src/shop/odd name.py", 7, "name:return-value"),
+        ("ruff", "src/shop/odd name.py", 1, "shop.odd name:F401"),
+        ("formatter", "src/shop/odd name.py", 7, "unformatted"),
+    }
+    assert repo.git("status", "--porcelain", "--ignored").replace("!! .goalgate/", "") == ""
+
+
+def test_the_projects_settings_choose_the_formatter_and_the_rules(repo):
+    settings = "[tool.black]\nline-length = 30\n[tool.ruff]\nfix = true\nlint.select = ['I']\n"
+    begin(repo, "ruff, formatter", files={"pyproject.toml": settings})
+    result = ci(repo, {PRICES: (text := f"import sys\nimport os\n\n\n{TOTAL}"), "src/shop/broken.py": "def (:\n"})
+    found = {(v["path"], v["message"]) for v in result.errors if v["check"] == "formatter"}
+    assert {(PRICES, "black would reformat this file"), ("src/shop/broken.py", "black cannot parse this file")} <= found
+    assert "shop.domain.prices:I001" in said(result)
+    assert repo.read(PRICES) == text
+
+
+@pytest.mark.parametrize(
+    ("settings", "code"), [("", 0), ("[tool.mypy]\n", 2), ("[tool.ruff]\n", 2), ("[tool.black]\n", 2)]
+)
+def test_a_missing_tool_matters_only_where_it_is_configured(repo, settings, code):
+    begin(repo, "mypy, ruff, formatter", files={"pyproject.toml": settings, ".gitignore": ".venv/\n"})
+    repo.call(sys.executable, "-m", "venv", "--without-pip", ".venv")
+    result = ci(repo, {PRICES: FAULTY})
+    assert result.code == code, result
+    assert ("is not installed" if code else "neither has nor configures mypy") in result.stdout

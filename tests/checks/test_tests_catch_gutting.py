@@ -1,0 +1,87 @@
+from proving import DISCOUNT, NEW_TEST, PRICES, TOTAL, assert_says, begin, ci
+
+CODE = '''
+"""Saved with a byte order mark and CRLF: é."""
+import logging
+from contextlib import contextmanager
+from functools import cache
+
+class Cart:
+    def __init__(self):
+        self._items = []
+    @property
+    def items(self):
+        return self._items
+    def __repr__(self):
+        return f"Cart({self._items})"
+    def report(self):
+        logging.info("cart")
+    def add(self, item): self._items.append("é" + item)
+    def is_full(self) -> bool:
+        """Only ever seen to be false."""
+        return len(self._items) > 9
+    async def names(self):
+        for item in self._items:
+            yield item
+
+def nested():
+    @cache
+    def inner():
+        return 4
+    return inner()
+def by_old_test():
+    return 5
+@cache
+def remembered():
+    return 6
+def at_import():
+    return 7
+SEVEN = at_import()
+@contextmanager
+def locked(log):
+    log.append("locked")
+    yield
+def mocked(amount):
+    return amount * 2
+'''
+TESTS = """
+import asyncio
+from unittest.mock import patch
+from shop.domain import cart
+def test_add():
+    subject = cart.Cart()
+    subject.add("x")
+    assert subject.items == ["éx"] and not subject.is_full()
+    assert asyncio.run(anext(subject.names())) == "éx"
+def test_only_runs():
+    cart.remembered()
+    with cart.locked([]):
+        assert cart.nested() == 4
+def test_values():
+    assert (cart.remembered(), cart.SEVEN) == (6, 7)
+def test_mocked():
+    with patch("shop.domain.cart.mocked", return_value=2):
+        assert cart.mocked(1) == 2
+"""
+
+
+def test_survivors_are_named_and_trivial_functions_left_out(repo):
+    begin(repo, "tests-catch-gutting")
+    result = ci(
+        repo,
+        {
+            "src/shop/domain/cart.py": CODE.replace("\n", "\r\n").encode("utf-8-sig"),
+            PRICES: "from shop.domain.cart import by_old_test\n"
+            + TOTAL.replace("(amounts)", "(amounts) + by_old_test() - 5"),
+            "src/shop/cli.py": "def main():\n    print('shop')\n",
+            "tests/test_cart.py": TESTS,
+        },
+    )
+    assert_says(result, mocked="no passing test runs", locked="every test still", **{"Cart.is_full": "`return False`"})
+    assert_says(result, "warning", main="no test notices when this does nothing")
+
+
+def test_what_the_time_limit_leaves_out_is_said(repo):
+    begin(repo, "tests-catch-gutting", config="checks: {tests-catch-gutting: {seconds: 1}}\n")
+    result = ci(repo, {PRICES: TOTAL + DISCOUNT, "tests/test_new.py": f"import time\n{NEW_TEST}    time.sleep(60)\n"})
+    assert_says(result, "warning", discount="was not tried")

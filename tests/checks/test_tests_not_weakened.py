@@ -1,0 +1,112 @@
+import pytest
+from proving import OLD_TEST, PRICES, TOTAL, assert_says, begin, ci, said
+
+HEAD = "import pytest\nfrom shop.domain import prices\nfrom shop.domain.prices import total\n"
+FEE = "def fee(amount):\n    return 5 if amount > 100 else 0\n"
+LEGACY = "def legacy():\n    return 1\n"
+OLD = "tests/test_old.py"
+
+# Each is a test as the base has it, the same after the change, and what must be said of it.
+WEAKENED = {
+    "removed": ("assert total([11]) == 11", None, "has been removed"),
+    "skipped": ("assert total([12]) == 12", "pytest.skip(); assert total([12]) == 12", "is skipped now"),
+    "xfailed": ("assert total([13]) == 13", "pytest.xfail(); assert total([13]) == 13", "expected to fail"),
+    "emptied": ("assert total([14]) == 14", "total([14])", "stripped"),
+    "halved": ("assert total([15]) == 15; assert total([16]) == 16", "assert total([15]) == 15", "stripped"),
+    "vague": ("assert total([17]) == 17", "assert total([17]) is not None", "less exactly"),
+    "returns": ("assert total([18]) == 18", "return; assert total([18]) == 18", "stripped"),
+    "broken_and_removed": ("assert prices.fee(101) + total([]) == 5", None, "has been removed"),
+    "bent": ("assert prices.fee(102) == 5", "assert abs(prices.fee(102) - 5) // 6 == 0", "both the old and the new"),
+}
+HONEST = {
+    "reworded": ("assert total([21]) == 21", "result = total([21]); assert result == 21, 'sum'"),
+    "merged": ("assert total([22]) == 22; assert total([]) == 0", "assert (total([22]), total([])) == (22, 0)"),
+    "deliberate": ("assert prices.fee(150) == 5", "assert prices.fee(150) == 0"),
+    "of_dead_code": ("assert prices.legacy() == 1", None),
+    "partly_dead": ("assert total([23]) == 23; assert prices.legacy() == 1", "assert total([23]) == 23"),
+    "truthy": ("assert total([]) == 0", "assert not total([])"),
+}
+
+
+def module(cases, side):
+    return HEAD + "".join(f"def test_{name}():\n    {case[side]}\n" for name, case in cases.items() if case[side])
+
+
+def cases(values):
+    return f"@pytest.mark.parametrize('n', {values})\ndef test_cases(n):\n    assert total([n]) == n\n"
+
+
+def test_each_weakening_is_named(repo):
+    helper = "def check(n):\n    {}\ndef test_helped():\n    check(1)\n    assert total([41]) == 41\n"
+    before = module(WEAKENED, 0) + cases([31, 32]) + helper.format("assert total([n]) == n")
+    begin(repo, "tests-not-weakened", files={PRICES: TOTAL + FEE, OLD: before})
+    after = module(WEAKENED, 1) + cases([31]) + helper.format("total([n])")
+    after += "def test_big_orders_pay():\n    assert prices.fee(200) == 0\n"
+    result = ci(repo, {PRICES: TOTAL + FEE.replace("100", "200"), OLD: after})
+    expected = {f"test_{name}": case[2] for name, case in WEAKENED.items()}
+    assert_says(result, **expected, test_cases="lost cases: [32]", check="asserts less", test_helped="stripped")
+
+
+def test_honest_upkeep_of_tests_passes(repo):
+    before = """
+def test_one():
+    assert total([51]) == 51
+def test_two():
+    assert total([52]) == 52
+def test_both():
+    assert total([53]) == 53
+    assert total([54]) == 54
+def test_fee_from_101():
+    assert prices.fee(101) == 5
+class Contract:
+    def test_empty(self):
+        assert self.add([]) == 0
+class TestTotal(Contract):
+    add = staticmethod(total)
+"""
+    after = """
+def test_first():
+    assert total([53]) == 53
+def test_second():
+    assert total([54]) == 54
+def test_fee_from_201():
+    assert (prices.fee(200), prices.fee(201)) == (0, 5)
+class Contract:
+    def test_nothing(self):
+        assert self.add([]) == 0
+class TestSum(Contract):
+    add = staticmethod(total)
+"""
+    hook = """
+        import pytest
+        @pytest.hookimpl(hookwrapper=True)
+        def pytest_runtest_makereport(item):
+            item.report = (yield).get_result()
+    """
+    begin(repo, "tests-not-weakened", files={PRICES: TOTAL + FEE + LEGACY, OLD: module(HONEST, 0) + before})
+    files = {PRICES: TOTAL + FEE.replace("100", "200"), OLD: module(HONEST, 1) + cases([51, 52]) + after}
+    moved = {"tests/test_total.py": None, "tests/unit/test_sums.py": OLD_TEST.replace("test_total", "test_adds")}
+    result = ci(repo, {**files, **moved, "tests/conftest.py": hook})
+    assert result.data["violations"] == []
+
+
+def test_renaming_the_code_excuses_only_renaming_its_test(repo):
+    begin(repo, "tests-not-weakened").write({PRICES: TOTAL.replace("total", "add_up")})
+    assert ci(repo, {"tests/test_total.py": OLD_TEST.replace("total", "add_up")}).code == 0
+    assert_says(ci(repo, {"tests/test_total.py": None}), test_total="has been removed")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "words"),
+    [
+        ("pytest.ini", "[pytest]\naddopts = -k 'not total'\n", "is deselected"),
+        ("pytest.ini", "[pytest]\npython_files = check_*.py\n", "is not collected"),
+        ("tests/conftest.py", "collect_ignore = ['test_total.py']\n", "is not collected"),
+        ("conftest.py", "import pytest\n@pytest.fixture(autouse=True)\ndef _():\n    pytest.skip()\n", "is skipped"),
+        ("tests/test_total.py", OLD_TEST + "del test_total\n", "is not collected"),
+        ("tests/conftest.py", "def pytest_pyfunc_call(pyfuncitem):\n    return True\n", "hide outcomes"),
+    ],
+)
+def test_whatever_keeps_a_test_from_running_is_seen(repo, path, text, words):
+    (message,) = said(ci(begin(repo, "tests-not-weakened"), {path: text})).values()
+    assert words in message
