@@ -41,7 +41,7 @@ test *ARGUMENTS:
 # Time goalgate beside its peers
 [positional-arguments]
 bench *ARGUMENTS:
-    @PATH="$PWD/.venv/bin:$PATH" python scripts/benchmark.py "$@"
+    @scripts/setup bench && .venv/bin/python scripts/benchmark.py "$@"
 
 # Run the fault tests at full size
 faults:
