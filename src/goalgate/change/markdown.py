@@ -7,7 +7,10 @@ from typing import NamedTuple
 from goalgate.core.files import read_text
 
 MAX_BYTES = 2_000_000
-_FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n(?!#[^\n]*\n\n)(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+_FRONT_MATTER = (
+    # Without a key to begin it, the first `---` is a horizontal rule.
+    r"(?s)\A\s*---[ \t]*\n(?=(?:\s|#[^\n]*\n)*+(?:---|[{\"']*[\w -]+[\"']?[:=]))(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+)
 _CODE_OR_COMMENT = r"(?ms)^[ \t]*(`{3,}|~{3,})[^`\n]*$.*?(?:^[ \t]*\1|\Z)|`[^`\n]+`|(<!--.*?(?:-->|\Z))"
 
 

@@ -58,15 +58,17 @@ def read_spec(root: str, path: str, prompts: Mapping[str, str] = {}) -> Spec | N
         return None
     names = {section_key(name): name for name in (INTENT, DOMAIN_MODEL, LANGUAGE, BEHAVIOURS, *prompts)}
     marks = _marks(document, names)
-    sections: dict[str, Section] = {}
+    bodies: dict[str, dict[int, str]] = {}
     for index, (heading, key, rest) in enumerate(marks):
         if key:
-            ends = (later.line for later, other, _ in marks[index + 1 :] if other or _closes(later, heading))
-            end = next(ends, len(document.lines) + 1)
-            known = sections.get(key) or Section(names[key], heading.line, {}, "", [])
-            lines = {**known.lines, heading.line: rest, **{n: document.visible[n - 1] for n in range(heading.end, end)}}
-            spans = [span for span in document.spans if span.line in lines]
-            sections[key] = known._replace(lines=lines, text=_written(document, lines, prompts), spans=spans)
+            following = (marks[later] for later in range(index + 1, len(marks)))
+            ends = (later.line for later, other, _ in following if other or _closes(later, heading))
+            body = {n: document.visible[n - 1] for n in range(heading.end, next(ends, len(document.lines) + 1))}
+            bodies.setdefault(key, {}).update({heading.line: rest, **body})
+    sections = {}
+    for key, lines in bodies.items():
+        spans = [span for span in document.spans if span.line in lines]
+        sections[key] = Section(names[key], min(lines), lines, _written(document, lines, prompts), spans)
     return Spec(document, sections)
 
 
@@ -92,7 +94,7 @@ def _closes(later: Heading, heading: Heading) -> bool:
 def _marks(document: Document, names: Mapping[str, str]) -> list[tuple[Heading, str, str]]:
     """Each heading, the section that it opens if any, and the text after the section's name."""
     marks = [(heading, *_opened(heading, names)) for heading in document.headings]
-    unopened = {key: name for key, name in names.items() if key not in [mark[1] for mark in marks]}
+    unopened = names.keys() - {key for _, key, _ in marks}
     for heading, rest in _bold_lines(document):
         key = section_key(heading.text)
         if key in unopened or not rest.strip():
@@ -124,5 +126,5 @@ def _written(document: Document, lines: Mapping[int, str], prompts: Mapping[str,
     text = "\n".join(line for line in kept if not is_placeholder(line))
     for prompt in prompts.values():
         if words := re.findall(r"\w+", prompt):
-            text = re.sub(r"(?i)\b" + r"\W+".join(words) + r"\b[^\w\s]*", "", text)
+            text = re.sub(r"(?i)(?<![^\W_])" + r"\W+".join(words) + r"(?![^\W_])[^\w\s]*", "", text)
     return "\n".join(line.strip() for line in text.split("\n") if not is_placeholder(line))

@@ -42,6 +42,7 @@ def _recognised(lines: Mapping[int, str], language: str) -> Iterator[_Line]:
     spaced = {word.strip().lower() for kind in _STEPS for word in dialect[kind] if word.endswith(" ")}
     either = "|".join(re.escape(word) + r"\b" * (word in spaced) for word in sorted(steps, key=len, reverse=True))
     columns: list[str] = []
+    is_unfinished = False
     for number, line in lines.items():
         text = re.sub(rf"(?i)(?<!\w)[*_`]({either}):?[*_`]", r"\1", without_markup(line.lstrip(" #")))
         title, colon, name = text.partition(":")
@@ -65,9 +66,13 @@ def _recognised(lines: Mapping[int, str], language: str) -> Iterator[_Line]:
             ]
             if start.start() == 0 or "then" in dict(pairs):
                 yield from _steps(number, pairs)
-        elif wrapped := re.search(r"(?i), (when|then) ", text):
-            parts = re.split(r"(?i), (when|then) ", text[wrapped.start() :])
+                is_unfinished = dict(pairs).keys() <= {"given", "when"} and not text.endswith(".")
+                continue
+        if is_unfinished and text:
+            # The sentence of the line above goes on here.
+            parts = re.split(r"(?i)\b(when|then) ", text)
             yield from ((number, word.lower(), rest) for word, rest in zip(parts[1::2], parts[2::2], strict=True))
+        is_unfinished &= bool(text) and not re.search(r"(?i)\bthen |\.$", text)
 
 
 def _steps(number: int, pairs: list[tuple[str, str]]) -> Iterator[_Line]:
@@ -98,8 +103,10 @@ def _gherkin(lines: list[_Line]) -> Iterator[tuple[int, str]]:
         elif kind == "examples" and state in _STEPS and not has_background:
             state, width = kind, 0
             yield number, "Examples:"
-        elif kind == "|" and state == "examples" and (width := width or text.count("|")) == text.count("|"):
-            yield number, "| " + text.strip("|").replace("\\", "") + " |"
+        elif kind == "|" and state == "examples":
+            row = text.strip("|").replace("\\", "").split("|")
+            width = width or len(row)
+            yield number, f"| {'|'.join((row + [''] * width)[:width])} |"
         elif kind in _STEPS and (state in ("title", *_STEPS) or kind in ("given", "when")):
             begins_anew = kind == "given" and (state == "then" or (state == "when" and not is_titled))
             if state in ("", "examples") or begins_anew:

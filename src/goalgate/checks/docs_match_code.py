@@ -58,6 +58,7 @@ def _mismatches(reality: Reality, document: Document, only_architecture: bool) -
 
 def _reported(change: Change, document: Document, found: Sequence[claims.Mismatch]) -> Iterator[Violation]:
     for line, name, problem, nearest, is_certain in found:
+        is_certain = is_certain and not selection.is_business_term(document, line, name)
         if document.path == change.intent.spec or not is_certain:
             existed = _existed(change, name) and problem.startswith(("is no", "does not"))
             # A spec may well name what its change takes away.

@@ -1,6 +1,7 @@
 """Finds the imports, calls, literals and classes that a user's rule is about."""
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -104,7 +105,10 @@ def misfits(module: Module, required: Options) -> Iterator[Match]:
 
 
 def _ancestors(subject: Class) -> list[Class | External]:
-    return [base for ancestor in lineage(subject) for base in bases(ancestor)]
+    written = [base for ancestor in lineage(subject) for base in bases(ancestor)]
+    built_in = [getattr(builtins, base.removeprefix("builtins."), None) for base in written if isinstance(base, str)]
+    above = [kind for base in built_in if isinstance(base, type) for kind in base.__mro__]
+    return [*written, *(External(f"builtins.{kind.__name__}") for kind in above)]
 
 
 def _among(module: Module, wanted: str, classes: Sequence[Class | External]) -> bool:

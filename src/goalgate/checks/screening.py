@@ -29,12 +29,17 @@ def screen(
         labels[check] = options.get("severity"), policy.gates_of(check)
     allowance = {key: count for key, count in policy.baseline.items() if key[0] in checks and key[0] not in UNWAIVABLE}
     remaining = []
+    held_lines: dict[tuple[str, str, str], list[str]] = {}
     for violation in violations:
         severity, gates = labels[violation.check]
         violation = violation._replace(severity=severity or violation.severity, gates=gates)
         if violation.severity == ERROR and allowance.get(violation.key):
             allowance[violation.key] -= 1
             held_back["baseline"] += 1
+            held_lines.setdefault(violation.key, []).append(str(violation.line))
+        elif twins := held_lines.get(violation.key):
+            step = f"The baseline holds one like it at line {', '.join(twins[:10])}; either may be the new one."
+            remaining.append(violation._replace(remediation=(*violation.remediation, step)))
         else:
             remaining.append(violation)
     mended = sum(allowance.values())

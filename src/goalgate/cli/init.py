@@ -42,4 +42,5 @@ def _roots(project: Project, policy: Policy) -> tuple[str, ...]:
         written = Project(project.root, policy._replace(source_roots=roots or None, layers=layers), Store()).layout
     except CannotJudge:
         return ()
-    return roots if written == layout else ()
+    is_alike = all(written.name_of(path) == layout.name_of(path) for path in project.files if not layout.is_test(path))
+    return roots if is_alike and written.layer_paths == layout.layer_paths else ()

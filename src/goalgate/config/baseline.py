@@ -1,14 +1,16 @@
 """The baseline file: known violations, counted by path, check and symbol."""
 
 import os
+import re
 from collections.abc import Mapping
 
 import yaml
 
 from goalgate.config import schemas
 from goalgate.config.policy import BASELINE_FILE
-from goalgate.config.yaml_reader import read_yaml
-from goalgate.core.files import write_atomically
+from goalgate.config.yaml_reader import parse_yaml
+from goalgate.core.errors import CannotJudge
+from goalgate.core.files import read_text, write_atomically
 
 FORMAT_VERSION = 1
 _MAX_BYTES = 50_000_000
@@ -18,11 +20,13 @@ Baseline = Mapping[tuple[str, str, str], int]
 
 
 def read_baseline(root: str) -> Baseline:
-    file = read_yaml(root, BASELINE_FILE, schemas.BASELINE, _MAX_BYTES)
-    if file is None:
+    content = read_text(root, BASELINE_FILE, _MAX_BYTES)
+    if content is None:
         return {}
-    if file["version"] > FORMAT_VERSION:
-        raise file.error("version", "a newer goalgate wrote this baseline; upgrade goalgate to read it")
+    # Asked first, as a newer format may not fit this one's schema.
+    if any(int(version) > FORMAT_VERSION for version in re.findall(r"(?m)^version: *(\d{1,9})\b", content)):
+        raise CannotJudge("a newer goalgate wrote this baseline; upgrade goalgate to read it", BASELINE_FILE)
+    file = parse_yaml(content, BASELINE_FILE, schemas.BASELINE)
     return {
         (check, path, symbol): count
         for path, checks in file.get("violations", {}).items()

@@ -164,6 +164,6 @@ WORKFLOW = record(
 BASELINE = record(
     "goalgate-baseline.yaml",
     ("version",),
-    version=number("The version of this file's format."),
+    version=_VERSION,
     violations=table("By path, check and symbol.", table("", table("", number("How many there are.")))),
 )

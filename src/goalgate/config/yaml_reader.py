@@ -86,6 +86,8 @@ def _compose(content: str, path: str) -> yaml.Node:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = " (indent with spaces, not tabs)" if "'\\t'" in str(error.problem) else ""
         problem = ", ".join(filter(None, (error.context, error.problem)))
+        hint += " (the file holds no-break spaces; retype them)" if "\xa0" in content else ""
+        hint += " (put a value that begins with * in quotes)" if "alias" in problem else ""
         raise CannotJudge(f"not valid YAML: {problem}{hint}", path, line) from None
     except yaml.reader.ReaderError as error:
         line = content.count("\n", 0, error.position) + 1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from goalgate.change.markdown import Block, Document, Heading, Span
 from goalgate.checks.documentation import signatures
-from goalgate.checks.documentation.reality import Reality, callables, lacks, last_part
+from goalgate.checks.documentation.reality import Reality, callables, lacks, last_part, names_a_role
 from goalgate.checks.documentation.selection import introduces_example, is_placeholder_name, is_said_in_passing
 from goalgate.checks.documentation.trees import entries_of
 from goalgate.core.errors import nearest
@@ -37,7 +37,8 @@ class Mismatch(NamedTuple):
 
 def in_span(reality: Reality, span: Span) -> Iterator[Mismatch]:
     code = span.text.strip()
-    if is_said_in_passing(span.context, span.text) or len(code) > 500:
+    is_label = code.endswith(":") and code[:-1].isalpha()
+    if is_label or len(code) > 500 or is_said_in_passing(span.context, span.text):
         return
     if re.fullmatch(r"[\w./-]+(:\d+|::[\w:]+)?", code) and ("/" in code or code.partition(":")[0].endswith(".py")):
         yield from _path(reality, span.line, code.partition(":")[0].removeprefix("./"))
@@ -73,8 +74,8 @@ def in_span(reality: Reality, span: Span) -> Iterator[Mismatch]:
 
 def in_heading(reality: Reality, heading: Heading) -> Iterator[Mismatch]:
     """A heading that is one name, such as OrderRepository, needs no backticks to be read as a class."""
-    if heading.level > 1 and heading.text.isidentifier():
-        yield from (found for found in _unknown_types(reality, heading.line, heading.text) if found.is_certain)
+    if heading.level > 1 and heading.text.isidentifier() and names_a_role(heading.text):
+        yield from _unknown_types(reality, heading.line, heading.text)
 
 
 def in_block(reality: Reality, document: Document, block: Block) -> Iterator[Mismatch]:
@@ -159,7 +160,7 @@ def _python(reality: Reality, block: Block, is_example: bool) -> Iterator[Mismat
             for name in [] if is_example else re.findall(r"^class (\w+)", text):
                 yield from (found._replace(is_certain=True) for found in _unknown_types(reality, line, name))
         return
-    imported = {alias.asname or alias.name for node in tree.body for alias in getattr(node, "names", ())}
+    imported = {a.asname or a.name for node in tree.body if isinstance(node, ast.ImportFrom) for a in node.names}
     for node in tree.body:
         line = node.lineno + offset
         if isinstance(node, ast.ImportFrom) and not node.level:

@@ -92,7 +92,7 @@ class Reality:
 
     def sounds_like_ours(self, name: str) -> bool:
         spoken = [singular(word) for word in words(name)]
-        return len(spoken) > 1 and (spoken[-1] in _ROLES or not self._vocabulary.isdisjoint(spoken))
+        return len(spoken) > 1 and (names_a_role(name) or not self._vocabulary.isdisjoint(spoken))
 
     def classes(self, name: str) -> list[Class]:
         return [found for found in self.glossary.classes(name) if not found.module.is_test]
@@ -108,6 +108,10 @@ class Reality:
             for name in owner.facts.methods:
                 index.setdefault(name, []).append(methods(owner)[name])
         return index
+
+
+def names_a_role(name: str) -> bool:
+    return len(words(name)) > 1 and singular(words(name)[-1]) in _ROLES
 
 
 def last_part(path: str) -> str:

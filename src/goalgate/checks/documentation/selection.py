@@ -70,6 +70,14 @@ def is_under_aside(document: Document, line: int) -> bool:
     return any(re.search(_ASIDE_HEADING, re.sub(r"`.*?`", "", heading.text)) for heading in headings)
 
 
+def is_business_term(document: Document, line: int, name: str) -> bool:
+    """Where a doc tells of the business, a plain word in backticks need not be a class."""
+    if len(words(name)) > 1 or not name.istitle():
+        return False
+    titles = (heading.text for heading in document.headings_over(line))
+    return any(re.search(r"(?i)language|glossary|\bterm|\bintent|behaviou?r|scenario", title) for title in titles)
+
+
 def is_said_in_passing(context: str, code: str) -> bool:
     """Whether the sentence around a code span offers it as an example, a plan or a thing of the past."""
     before, _, after = context.partition(f"`{code}`")

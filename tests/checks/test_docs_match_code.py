@@ -1,0 +1,111 @@
+from one_gate import begin, judge
+
+DOC = "docs/architecture.md"
+CODE_EDIT = {"shop/domain/rate.py": "RATE = 1\n"}
+TRUE = """
+# Architecture
+`OrderRepository.save(order)` stores an `Order(id)`: `shop/domain/order.py`, `domain/` and `shop.domain.order.Order`.
+`SqlOrderRepository(url="x")` maps with `Mapped`, SQLAlchemy's `OrderingList` and `PostgreSQL`; it reads `shop.yaml`.
+`Order.total(currency: str) -> int`, `Order.total()`, `Status.Pending`, `Status.value`, `list[OrderId]`, `ValueError`.
+`GET /orders/{id}`, `application/json`, `uuid.UUID`, `git commit`, `ORDER_LIMIT`, `feature/new-thing`, `print()`.
+Name a gateway after its job, e.g. `PaymentGateway`. `OrderService` was removed. Write `MyRepository`.
+<!-- `HiddenService` -->
+
+```python
+from shop.domain.order import Order
+import requests
+
+class OrderRepository(Protocol):
+    def save(self, order): ...
+```
+
+```
+checkout/
+├── shop/
+│   ├── domain/      # pure
+│   │   └── order.py
+│   └── ...
+└── .env
+```
+
+## Future work
+`RefundService` and `shop/domain/refund.py`.
+"""
+FALSE = """
+# Architecture
+`OrderRepository` is implemented by
+`SqlOrdersRepository`. !
+The `Invoice` entity is billed. !
+- `OrderRepository.store(order)` !
+- `OrderRepository.save(order, force)` !
+- `Order.total(currency: str) -> str` !
+- `Order.total(unit: str)` !
+- `Status.Shipped` !
+- `shop/domain/orders.py` !
+- `shop.infrastructure.sql.Order2` !
+- `shop.domain.money` !
+
+| class | job |
+|---|---|
+| `PaymentGateway` | pays ! |
+
+```python
+from shop.domain.order import Basket  # !
+class SqlOrderRepository:
+    def __init__(self, session): ...  # !
+    def save(self, order: Order) -> None: ...
+    def delete(self, order): ...  # !
+class OrderFactory: ...  # !
+```
+
+```text
+shop/
+  domain/
+    order.py
+    money.py  # !
+  infrastructure/
+  web/  # !
+    views.py
+```
+"""
+MARKED = [(DOC, number) for number, line in enumerate(FALSE.lstrip().split("\n"), 1) if "!" in line]
+
+
+def test_true_docs_and_other_peoples_names_raise_nothing(repo):
+    ahead = {"docs/adr/001.md": FALSE, "docs/refund-plan.md": FALSE, "CHANGELOG.md": FALSE, "README.md": "`Gone.x`"}
+    result = judge(begin(repo, "docs-match-code", base={DOC: TRUE, **ahead}), CODE_EDIT)
+    assert (result.code, result.data["violations"]) == (0, []), result
+
+
+def test_each_untruth_is_reported_at_its_line_with_the_nearest_name(repo):
+    saved_on_windows = FALSE.lstrip().replace("\n", "\r\n").encode("utf-8-sig")
+    result = judge(begin(repo, "docs-match-code", base={DOC: saved_on_windows}), CODE_EDIT)
+    assert result.places() == MARKED, result
+    for nearest in ("SqlOrderRepository", "OrderRepository.save", "shop/domain/order.py"):
+        assert f"the nearest is `{nearest}`" in result.text
+
+
+def test_design_may_run_ahead_in_a_change_to_docs_only(repo):
+    result = judge(begin(repo, "docs-match-code"), {DOC: FALSE})
+    assert (result.code, result.places(severity="warning")) == (0, MARKED), result
+
+
+def test_ports_and_factories_are_owed_only_where_there_are_architecture_docs(repo):
+    factory = {"shop/domain/making.py": "class OrderFactory:\n    def create(self): ...\n"}
+    assert judge(begin(repo, "docs-match-code"), factory).code == 0
+    result = judge(repo, {DOC: "# Architecture\nAn `Order`.\n"})
+    assert [violation["symbol"] for violation in result.errors] == ["OrderFactory", "OrderRepository"]
+    assert judge(repo, {"specs/x.md": "## Domain model\n`OrderFactory` and `OrderRepository`.\n"}).code == 0
+
+
+def test_the_spec_is_held_to_the_code_but_may_name_what_it_removes(repo):
+    begin(repo, "docs-match-code", base={"shop/domain/old.py": "class OrderPrinter: ...\n"})
+    spec = "## Intent\n`OrderPrinter` is slow.\n\nAdd `Order.refund()`.\n\nA `Buyer` places an `Order`.\n"
+    assert judge(repo, {"specs/x.md": spec, "shop/domain/old.py": None}).places() == [("specs/x.md", 4)]
+
+
+def test_the_docs_key_selects_the_files(repo):
+    begin(repo, "docs-match-code", base={DOC: FALSE, "notes/a.md": "`OrderRepository.drop`"}, config="docs: [notes/]")
+    assert judge(repo, CODE_EDIT).places() == [("notes/a.md", 1)]
+    result = judge(repo, {"notes/a.md": None})
+    assert result.code == 2 and "matches no Markdown file" in result.text

@@ -1,0 +1,80 @@
+"""`init`, `baseline` and `explain`."""
+
+import pytest
+from one_gate import SHOP, begin, judge
+
+BAD, FAULT, BASELINE = "shop/domain/bad.py", "from shop.infrastructure import sql\n", "goalgate-baseline.yaml"
+
+
+@pytest.mark.parametrize("top", ["", "src/", "packages/a/src/"])
+def test_init_writes_down_what_was_detected_and_never_overwrites(repo, top):
+    repo.write(SHOP.replace("# shop/", f"# {top}shop/")).write({top + BAD: FAULT})
+    detected = repo.json("check").errors
+    result = repo.run("init")
+    assert result.code == 0 and "goalgate check" in result.stdout
+    written = repo.read("goalgate.yaml")
+    assert not top or f"source_roots: [{top[:-1]}]" in written
+    assert "domain: [shop.domain]" in written and len(written.splitlines()) < 20
+    assert repo.json("check").errors == detected != []
+    assert (repo.run("init").code, repo.read("goalgate.yaml")) == (2, written)
+
+
+def test_init_with_nothing_detected_says_so_and_leaves_a_working_config(repo):
+    result = repo.write({"tool/main.py": "x = 1\n"}).run("init")
+    assert "found no layers" in result.stdout and "name your layers" in result.stdout
+    assert "[tool.domain]" in repo.read("goalgate.yaml") and repo.run("check").code == 0
+
+
+def test_only_new_violations_block(repo):
+    assert repo.write(SHOP).write({BAD: FAULT}).run("baseline").code == 0
+    result = repo.write({BAD: f"x = 1\n\n{FAULT}"}).json("check")
+    assert (result.code, result.data["held_back"]) == (0, {"baseline": 1})
+    assert repo.write({BAD: f"{FAULT}def f():\n    {FAULT}"}).json("check").places() == [(BAD, 3)]
+
+
+def test_prune_drops_what_is_mended_and_adds_nothing(repo):
+    repo.write(SHOP).write({BAD: FAULT, "shop/domain/no: é.py": FAULT}).run("baseline")
+    recorded = repo.read(BASELINE)
+    assert repo.write({BAD: "def (\n"}).run("baseline", "--prune").code == 1
+    assert repo.read(BASELINE) == recorded
+    assert "--prune" in repo.write({BAD: "", "shop/domain/new.py": FAULT}).run("check").text
+    assert repo.run("baseline", "--prune").code == 0
+    assert "bad.py" not in repo.read(BASELINE)
+    assert repo.json("check").places() == [("shop/domain/new.py", 1)]
+
+
+def test_the_findings_of_tools_and_docs_are_recorded_too(repo):
+    old = {"ruff.toml": "[lint]\nselect = ['F']\n", BAD: "import os\n", "docs/design.md": "`OrderRepository.gone`\n"}
+    begin(repo, "ruff", "docs-match-code", base=old, config="checks: {mypy: {severity: off}}")
+    assert repo.run("baseline").code == 0
+    recorded = repo.read(BASELINE)
+    assert repo.run("baseline", "--static").code == 0 and repo.read(BASELINE) == recorded
+    repo.commit().git("branch", "-f", "main")
+    result = judge(repo, {BAD: "import os\nimport sys\n"})
+    assert result.places() == [(BAD, 2)], result
+    assert "at line 1" in result.errors[0]["remediation"][-1]
+
+
+def test_a_baseline_from_a_newer_goalgate_is_refused(repo):
+    result = repo.write(SHOP).write({BASELINE: "version: 2\nentries: []\n"}).run("check")
+    assert result.code == 2 and "upgrade goalgate" in result.text
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("dependency-direction", "type_checking"),
+        ("10a", "Imports point inward"),
+        ("10", "no-hard-coded-providers"),
+        ("TESTS_FAILING", "tests-failing"),
+        ("suppressions", "reason"),
+    ],
+)
+def test_explain_needs_no_project(repo, name, said):
+    result = repo.run("explain", name)
+    assert result.code == 0 and said in result.stdout, result
+
+
+def test_explain_offers_the_nearest_name(repo):
+    result = repo.run("explain", "TEST_FAILING")
+    assert result.code == 2 and "did you mean 'TESTS_FAILING'" in result.text
