@@ -12,7 +12,7 @@ def ordinary(size: int) -> Files:
     for n in range(size // 4):
         port = f"from app.domain.g{n // 50}.m{n} import Port{n}\n"
         files[f"app/domain/g{n // 50}/m{n}.py"] = (
-            f"from typing import Protocol\nclass Port{n}(Protocol):\n    def get{n}(self) -> int: ...\nclass Thing:\n{body}"
+            f"from typing import Protocol\nclass Port{n}(Protocol):\n    def get{n}(self): ...\nclass Thing:\n{body}"
         )
         files[f"app/application/g{n // 50}/m{n}.py"] = (
             f"{port}class Service:\n    def __init__(self, port: Port{n}): ...\n{body}"
@@ -46,7 +46,8 @@ def protocols(size: int) -> Files:
         files[f"app/domain/m{n}.py"] = f"from typing import Protocol\nclass Port{n}(Protocol):\n{methods}"
         files[f"app/infrastructure/m{n}.py"] = f"class Adapter:\n{methods}"
         files[f"app/application/m{n}.py"] = (
-            f"from app.infrastructure.m{n} import Adapter\nclass Service:\n    def __init__(self, a: Adapter): ...\n{methods}"
+            f"from app.infrastructure.m{n} import Adapter\n"
+            f"class Service:\n    def __init__(self, a: Adapter): ...\n{methods}"
         )
     return files
 

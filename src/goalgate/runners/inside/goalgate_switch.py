@@ -15,6 +15,7 @@ _open, _write, _close = os.open, os.write, os.close
 
 def gutted(function: str) -> bool:
     if _LOG:
+        # goalgate: ignore[no-test-doubles-in-production] this module runs only inside the checked project's tests
         entry = function, os.environ.get("PYTEST_CURRENT_TEST", "")
         if entry not in _logged:
             _logged.add(entry)
