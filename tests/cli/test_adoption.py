@@ -55,6 +55,13 @@ def test_the_findings_of_tools_and_docs_are_recorded_too(repo):
     assert "at line 1" in result.errors[0]["remediation"][-1]
 
 
+def test_a_change_may_rename_a_file_that_has_entries(repo):
+    begin(repo, "dependency-direction", base={BAD: FAULT}).run("baseline", "--static")
+    repo.commit().git("branch", "-f", "main")
+    result = judge(repo, {BAD: None, "shop/domain/moved.py": FAULT})
+    assert (result.code, result.data["held_back"]) == (0, {"baseline": 1}), result
+
+
 def test_a_baseline_from_a_newer_goalgate_is_refused(repo):
     result = repo.write(SHOP).write({BASELINE: "version: 2\nentries: []\n"}).run("check")
     assert result.code == 2 and "upgrade goalgate" in result.text

@@ -26,7 +26,8 @@ def judge_check(change: Change, check: str, overrides: Mapping[str, Options] = {
     elif reason := why_skipped(check, change.project):
         return Outcome(skipped=reason)
     outcome = run_check(change, check, overrides)
-    violations, notes, held_back = screen(change.project, outcome.violations, [check], overrides)
+    renamed = {edit.old_path: edit.path for edit in change.edits} if change.policy.baseline else {}
+    violations, notes, held_back = screen(change.project, outcome.violations, [check], overrides, renamed)
     return outcome._replace(violations=violations, notes=[*outcome.notes, *notes], held_back=held_back)
 
 

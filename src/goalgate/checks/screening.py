@@ -13,9 +13,13 @@ UNWAIVABLE = ("parses", "suppressions", "policy-not-weakened", "tests-not-weaken
 
 
 def screen(
-    project: Project, found: Iterable[Violation], checks: Collection[str], overrides: Mapping[str, Options] = {}
+    project: Project,
+    found: Iterable[Violation],
+    checks: Collection[str],
+    overrides: Mapping[str, Options] = {},
+    renamed: Mapping[str, str] = {},
 ) -> tuple[list[Violation], list[str], dict[str, int]]:
-    """What remains, notes, and how many were held back. `checks` are those that ran."""
+    """What remains, notes, and how many were held back. `checks` ran; `renamed` gives files' new paths."""
     policy = project.policy
     violations = ordered(found)
     held_back: Counter[str] = Counter()
@@ -27,7 +31,10 @@ def screen(
     for check in {violation.check for violation in violations}:
         options = {**policy.rules.get(check, {}), **policy.checks.get(check, {}), **overrides.get(check, {})}
         labels[check] = options.get("severity"), policy.gates_of(check)
-    allowance = {key: count for key, count in policy.baseline.items() if key[0] in checks and key[0] not in UNWAIVABLE}
+    allowance: Counter[tuple[str, str, str]] = Counter()
+    for (check, path, symbol), count in policy.baseline.items():
+        if check in checks and check not in UNWAIVABLE:
+            allowance[check, renamed.get(path, path), symbol] += count
     remaining = []
     held_lines: dict[tuple[str, str, str], list[str]] = {}
     for violation in violations:
