@@ -1,13 +1,13 @@
 """Writes all files or none. The journal is written first, so a run that is killed can be completed by the next."""
 
-import fcntl
 import json
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import STATE_FOLDER, read_bytes, state_folder, write_atomically
+from goalgate.core.locks import locked
 
 JOURNAL = f"{STATE_FOLDER}/fix-journal.json"
 # Each file's content before, which is None if it is new, and after.
@@ -16,11 +16,8 @@ Rewrites = Mapping[str, tuple[bytes | None, bytes]]
 _AS_TEXT = "latin-1"
 
 
-@contextmanager
-def exclusively(root: str) -> Iterator[None]:
-    with open(os.path.join(state_folder(root), "fix.lock"), "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+def exclusively(root: str) -> AbstractContextManager[None]:
+    return locked(os.path.join(state_folder(root), "fix.lock"))
 
 
 def write_all(root: str, rewrites: Rewrites) -> None:

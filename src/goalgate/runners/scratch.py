@@ -2,10 +2,12 @@
 
 import os
 import shutil
-import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
+
+from goalgate.core.errors import CannotJudge
+from goalgate.core.locks import locked
 
 _PREFIX = "goalgate-scratch-"
 _LOCK = "in-use"
@@ -19,7 +21,7 @@ def scratch_folder(inside: str | None = None) -> Iterator[str]:
     _clear_abandoned(inside)
     os.mkdir(folder := os.path.join(inside, _PREFIX + os.urandom(8).hex()), 0o700)
     try:
-        with closing(_lock(folder)):
+        with locked(os.path.join(folder, _LOCK)):
             os.mkdir(files := os.path.join(folder, "files"))
             yield files
     finally:
@@ -38,23 +40,12 @@ def _temporary() -> str:
     return os.path.realpath(tempfile.gettempdir())
 
 
-def _lock(folder: str) -> sqlite3.Connection:
-    """SQLite's lock is portable, and ends with the process that holds it."""
-    connection = sqlite3.connect(os.path.join(folder, _LOCK), timeout=0, check_same_thread=False)
-    try:
-        connection.execute("PRAGMA journal_mode = OFF")
-        connection.execute("BEGIN EXCLUSIVE")
-    except sqlite3.Error:
-        connection.close()
-        raise
-    return connection
-
-
 def _clear_abandoned(inside: str) -> None:
     for entry in os.scandir(inside):
         if entry.name.startswith(_PREFIX) and entry.is_dir(follow_symlinks=False):
-            with suppress(sqlite3.Error, OSError):
+            with suppress(CannotJudge, OSError):
                 # A new folder without `files` may be one whose owner is about to lock it.
                 if os.path.isdir(f"{entry.path}/files") or time.time() - entry.stat().st_mtime > _SECONDS_TO_LOCK:
-                    _lock(entry.path).close()
+                    with locked(os.path.join(entry.path, _LOCK), patience=0):
+                        pass
                     shutil.rmtree(entry.path, ignore_errors=True)

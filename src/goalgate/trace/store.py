@@ -10,10 +10,10 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from goalgate.core.errors import CannotJudge
-from goalgate.core.files import STATE_FOLDER, TRACE_FILE, state_folder
+from goalgate.core.files import TRACE_FILE, state_folder
+from goalgate.core.locks import locked
 
 FORMAT_VERSION = 1
-_LOCK_WAIT_SECONDS = 3600
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE records (
@@ -79,17 +79,8 @@ class Trace:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """One writer at a time. SQLite's lock is portable, and ends with the process that holds it."""
-        with closing(sqlite3.connect(os.path.join(state_folder(self._root), "lock"), timeout=0.2)) as lock:
-            deadline = time.monotonic() + _LOCK_WAIT_SECONDS
-            while True:
-                try:
-                    lock.execute("PRAGMA journal_mode = OFF")
-                    lock.execute("BEGIN EXCLUSIVE")
-                    break
-                except sqlite3.Error as error:
-                    if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
-                        raise CannotJudge(f"cannot take the lock: {error}", f"{STATE_FOLDER}/lock") from None
+        """One writer at a time. What it has not committed by the end is dropped."""
+        with locked(os.path.join(state_folder(self._root), "trace.lock")):
             try:
                 yield
             finally:
