@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterable
 from functools import cached_property
 
-from goalgate.source.hierarchy import external_bases
+from goalgate.change.inert import is_generic, is_inert, is_type_or_alias, is_typing, real_decorators
 from goalgate.source.module import Module
-from goalgate.source.symbols import Class, Defined, External, Function, resolve, resolve_import
+from goalgate.source.symbols import Defined, External, resolve, resolve_import
 from goalgate.source.syntax import FunctionNode, assigned, dotted, last_name, walk
 
 MODULE_CODE = "<module>"
@@ -14,10 +14,6 @@ MODULE_CODE = "<module>"
 REFERENCE, WORD, PARAMETER, FIELD, TEXT = "reference", "word", "parameter", "field", "text"
 
 _IGNORED_FIELDS = ("ctx", "annotation", "returns", "type_comment", "type_params", "kind")
-_METADATA = ("__all__", "__version__", "__author__", "__doc__")
-_TYPE_MAKERS = ("TypeVar", "ParamSpec", "TypeVarTuple", "NewType")
-_TYPE_HOMES = ("builtins.", "typing", "collections.", "datetime.", "decimal.", "uuid.", "pathlib.")
-_TYPING_DECORATORS = ("override", "final")
 
 
 class Unit:
@@ -42,7 +38,12 @@ class Unit:
     def _add_definition(self, node: ast.stmt) -> None:
         if isinstance(node, ast.ClassDef):
             self._add(
-                ["class", _decorators(self.module, node), [b for b in node.bases if not _is_generic(b)], node.keywords]
+                [
+                    "class",
+                    real_decorators(self.module, node),
+                    [b for b in node.bases if not is_generic(b)],
+                    node.keywords,
+                ]
             )
             self.members = _group(
                 self.module, [s for s in node.body if isinstance(s, FunctionNode | ast.ClassDef)], self
@@ -53,11 +54,11 @@ class Unit:
                     self._add_field(statement.target, None) if node.bases or node.decorator_list else None
                 elif pairs := assigned(statement):
                     self._add_field(*pairs[0])
-                elif not isinstance(statement, FunctionNode | ast.ClassDef) and not _is_inert(statement):
+                elif not isinstance(statement, FunctionNode | ast.ClassDef) and not is_inert(statement):
                     self._add(statement)
         elif isinstance(node, FunctionNode):
             self._locals = _locals_of(node)
-            self._add([type(node).__name__, _decorators(self.module, node), node.args, node.body])
+            self._add([type(node).__name__, real_decorators(self.module, node), node.args, node.body])
         elif self.name == MODULE_CODE:
             self._add(node)
         else:
@@ -81,7 +82,7 @@ class Unit:
         """Records a node, and returns what lies below it."""
         match node:
             case list():
-                kept = [item for item in node if not (isinstance(item, ast.stmt) and _is_inert(item))]
+                kept = [item for item in node if not (isinstance(item, ast.stmt) and is_inert(item))]
                 return [f"[{len(kept)}", *kept]
             case ast.Name() | ast.Attribute() if self._add_name(node):
                 return []
@@ -97,7 +98,7 @@ class Unit:
                 return [value]
             case ast.AnnAssign(target=target, value=value):
                 return ["Assign", [target], value]
-            case ast.Call(func=callee, args=[_, value]) if _is_typing(self.module, callee, ("cast",)):
+            case ast.Call(func=callee, args=[_, value]) if is_typing(self.module, callee, ("cast",)):
                 return [value]
             case ast.Constant(value=str(text)) if all(part.isidentifier() for part in text.split(".")):
                 self._name(TEXT, text)
@@ -160,61 +161,11 @@ def _group(module: Module, body: Iterable[ast.stmt], owner: Unit | None) -> list
             if not any(last_name(decorator) == "overload" for decorator in statement.decorator_list):
                 grouped.setdefault(statement.name, []).append(statement)
         elif len(targets) == 1 and isinstance(targets[0], ast.Name):
-            if not _is_type_or_alias(module, targets[0].id, statement):
+            if not is_type_or_alias(module, targets[0].id, statement):
                 grouped.setdefault(targets[0].id, []).append(statement)
-        elif not _is_inert(statement):
+        elif not is_inert(statement):
             grouped.setdefault(MODULE_CODE, []).append(statement)
     return [Unit(module, f"{owner.name}.{name}" if owner else name, nodes, owner) for name, nodes in grouped.items()]
-
-
-def _is_inert(node: ast.stmt) -> bool:
-    match node:
-        case ast.Pass() | ast.Import() | ast.ImportFrom() | ast.Expr(value=ast.Constant()) | ast.AnnAssign(value=None):
-            return True
-        case ast.If(test=test, orelse=otherwise) if last_name(test) == "TYPE_CHECKING":
-            return all(map(_is_inert, otherwise))
-        case ast.Try(body=[ast.Import() | ast.ImportFrom(), *_] as body, handlers=handlers, orelse=[], finalbody=[]):
-            return all(map(_is_inert, body + [statement for handler in handlers for statement in handler.body]))
-        case ast.AugAssign(target=ast.Name(id="__all__")):
-            return True
-    return False
-
-
-def _is_type_or_alias(module: Module, name: str, statement: ast.stmt) -> bool:
-    value = assigned(statement)[0][1]
-    if name in _METADATA or "TypeAlias" in (
-        type(statement).__name__,
-        last_name(getattr(statement, "annotation", None)),
-    ):
-        return True
-    if isinstance(value, ast.Call):
-        return last_name(value) in _TYPE_MAKERS
-    if dotted(value):
-        return isinstance(resolve(module, name), Class | Function)
-    return isinstance(value, ast.Subscript | ast.BinOp) and not name.isupper() and _is_type(module, value)
-
-
-def _is_type(module: Module, node: ast.expr) -> bool:
-    if isinstance(node, ast.BinOp):
-        return isinstance(node.op, ast.BitOr) and _is_type(module, node.left) and _is_type(module, node.right)
-    if isinstance(node, ast.Subscript):
-        return _is_type(module, node.value) and not any(isinstance(part, ast.Call) for part in walk(node))
-    found = resolve(module, node)
-    if isinstance(found, Class):
-        return not any(base.endswith(("Enum", "Flag")) for base in external_bases(found))
-    return found.startswith(_TYPE_HOMES) if isinstance(found, External) else ast.unparse(node) == "None"
-
-
-def _is_typing(module: Module, node: ast.expr, names: tuple[str, ...]) -> bool:
-    return last_name(node) in names and isinstance(found := resolve(module, node), External) and "typing" in found
-
-
-def _decorators(module: Module, node: FunctionNode | ast.ClassDef) -> list[ast.expr]:
-    return [decorator for decorator in node.decorator_list if not _is_typing(module, decorator, _TYPING_DECORATORS)]
-
-
-def _is_generic(base: ast.expr) -> bool:
-    return isinstance(base, ast.Subscript) and last_name(base.value) == "Generic"
 
 
 def _locals_of(function: ast.AST) -> dict[str, int]:
