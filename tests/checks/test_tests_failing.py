@@ -69,6 +69,10 @@ def test_every_wrong_red_is_named_and_no_right_one(repo):
             import not_a_library
         async def test_no_plugin():
             assert total([]) == 1
+        # tests/test_star.py
+        from shop.domain.prices import *
+        def test_star():
+            assert discount(200) == 20
         # tests/test_library.py
         from shop.domain.prices import discount
         import not_a_library
@@ -189,3 +193,17 @@ def test_a_scenario_is_a_test(repo):
     assert repo.json("advance").data["state"] == ["G0"]
     repo.replace(PRICES, "sum(amounts)", "min(sum(amounts), 100)")
     assert repo.run("advance").code == 0
+
+
+def test_dropping_a_library_that_is_gone_is_a_right_red(repo):
+    begin(repo, "tests-failing", files={PRICES: "import not_a_library\n" + TOTAL})
+    assert ci(repo, {PRICES: TOTAL + DISCOUNT, NEW: NEW_TEST}).code == 0
+
+
+def test_a_pinned_case_may_go_only_by_taking_the_red_anew(repo):
+    test = "@pytest.mark.parametrize('n', [1, 2])\ndef test_doubled(n):\n    assert total([n, n]) == 1\n"
+    started(repo).write({NEW: f"import pytest\nfrom shop.domain.prices import total\n{test}"})
+    assert repo.json("advance").data["state"] == ["G0"]
+    repo.replace(PRICES, "sum(amounts)", "sum(set(amounts))").replace(NEW, "[1, 2]", "[1]")
+    assert_says(repo.json("advance"), test_doubled="had 2 cases at the red run")
+    assert repo.run("advance", "--code-first").code == 0

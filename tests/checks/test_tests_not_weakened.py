@@ -110,3 +110,18 @@ def test_renaming_the_code_excuses_only_renaming_its_test(repo):
 def test_whatever_keeps_a_test_from_running_is_seen(repo, path, text, words):
     (message,) = said(ci(begin(repo, "tests-not-weakened"), {path: text})).values()
     assert words in message
+
+
+def test_a_regression_cannot_hide_behind_a_new_feature(repo):
+    dodged = "def test_dodged():\n    assert total([{}]) == 9\n"
+    begin(repo, "tests-not-weakened", files={OLD: HEAD + dodged.format("4, 5")})
+    feature = "def test_total_fee():\n    assert total([prices.fee(101)]) == 5\n"
+    files = {OLD: HEAD + dodged.format("9") + feature, "tests/test_total.py": None}
+    result = ci(repo, {PRICES: TOTAL.replace("sum(", "max(") + FEE, **files})
+    assert_says(result, test_total="has been removed", test_dodged="both the old and the new")
+
+
+def test_a_hook_that_no_rule_knows_is_seen_by_what_it_hides(repo):
+    hook = "def pytest_itemcollected(item):\n    vars(item).update(runtest=list)\n"
+    result = ci(begin(repo, "tests-not-weakened"), {PRICES: TOTAL.replace("sum(", "max("), "conftest.py": hook})
+    assert_says(result, test_total="both the old and the new")

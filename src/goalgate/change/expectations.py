@@ -66,6 +66,12 @@ def values_in(roots: Iterable[ast.AST]) -> set[str]:
     return {ascii(node.value) for node in nodes if isinstance(node, ast.Constant) and id(node) not in aside}
 
 
+def keeps_values(now: Iterable[ast.AST], before: Iterable[ast.AST]) -> bool:
+    """Whether every literal is still there, if only as part of a longer text."""
+    kept = values_in(now)
+    return all(value[0] == "'" and any(value[1:-1] in text for text in kept) for value in values_in(before) - kept)
+
+
 def words_in(roots: Iterable[ast.AST]) -> set[str]:
     """The names, attributes, keywords and strings that code uses, apart from its own variables and Python's."""
     nodes = [node for root in roots for node in walk(root)]

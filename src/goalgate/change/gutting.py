@@ -36,7 +36,7 @@ _EMPTY_VALUES = {
 _LOG_METHODS = ("debug", "info", "warning", "warn", "error", "exception", "critical")
 
 
-def empty_value(function: FunctionNode) -> str:
+def _empty_value(function: FunctionNode) -> str:
     """The most trivial value of the annotated type, so that a test must look at the result to notice."""
     returned = (type_expression(function.returns) or ("",))[0].rpartition(".")[2].lower()
     return next((value for value, types in _EMPTY_VALUES.items() if returned in types), "None")
@@ -49,7 +49,7 @@ def has_behaviour(function: FunctionNode) -> bool:
     body = [statement for statement in real_body(function) if not _is_logging(statement)]
     match body:
         case [ast.Return(value=value)]:
-            if value is None or ast.unparse(value) in (empty_value(function), "None"):
+            if value is None or ast.unparse(value) in (_empty_value(function), "None"):
                 return False
             takes_only_self = [argument.arg for argument, _ in parameters_of(function)] in (["self"], ["cls"])
             is_plain = isinstance(value, ast.Constant) or dotted(value).partition(".")[0] in ("self", "cls")
@@ -90,7 +90,7 @@ def instrument(folder: str, roots: Sequence[str], functions: Sequence[ChangedFun
 
 
 def _insertions(function: FunctionNode, number: int, lines: list[str]) -> list[tuple[Position, Position, str]]:
-    guard = f"if __import__('goalgate_switch').gutted('{number}'): {_way_out(function)}"
+    guard = f"if __import__('goalgate_switch').gutted('{number}'): {way_out(function)}"
     first = real_body(function)[0]
     line = min(node.lineno for node in (first, *getattr(first, "decorator_list", ())))
     before = lines[line - 1].encode()[: first.col_offset].decode()
@@ -105,8 +105,8 @@ def _insertions(function: FunctionNode, number: int, lines: list[str]) -> list[t
     return [((line, first.col_offset), (line, first.col_offset), text)]
 
 
-def _way_out(function: FunctionNode) -> str:
+def way_out(function: FunctionNode) -> str:
     if not any(isinstance(node, ast.Yield | ast.YieldFrom) for node in walk(function, into_scopes=False)):
-        return f"return {empty_value(function)}"
+        return f"return {_empty_value(function)}"
     # A context manager that does nothing still yields once.
     return "yield; return" if any("contextmanager" in last_name(d) for d in function.decorator_list) else "return"

@@ -10,6 +10,7 @@ from goalgate.change.expectations import (
     declared_in,
     deleted_words,
     is_looser,
+    keeps_values,
     renamed_words,
     values_in,
     without,
@@ -20,7 +21,7 @@ from goalgate.change.support import spelled
 from goalgate.change.trial import RED, Tried, run_written, try_changed_tests
 from goalgate.core.names import words
 from goalgate.runners.pytest_run import FAILED, Result
-from goalgate.source.syntax import walk
+from goalgate.source.syntax import last_name, walk
 
 
 def assertions_of(test: Written) -> list[ast.AST]:
@@ -54,18 +55,21 @@ class Succession:
 
     def restatements(self, old: Written) -> list[Written]:
         """The changed tests that between them call the same code with the same values, and expect no less."""
-        related = self._related(old)
+        subjects = self._subjects(old)
+        related = [test for test in changed_tests(self._change) if not subjects or subjects & words_in(test.code)]
         given = [code for test in related for code in test.code]
-        has_values = values_in(own_code(old)) <= values_in(given) and self._expected_words(old) <= words_in(given)
+        has_values = keeps_values(given, own_code(old)) and subjects | self._expected_words(old) <= words_in(given)
         before, now = assertions_of(old), [assertion for test in related for assertion in assertions_of(test)]
         return related if has_values and (now or not before) and not is_looser(now, before) else []
 
     def replacements(self, old: Written) -> list[Written]:
         """The tests that took over from one that has no heir: merged, parametrised, or for new behaviour."""
-        if restated := self.restatements(old):
-            return [test for test in restated if not self.is_refuted(old) or self.refutes_base(test)]
-        kin = [test for test in self._related(old) if test in self._fresh and _is_kin(old, test)]
-        return [test for test in kin if self.is_red_on_base(test) and self.fails_now(old)]
+        heirs = self.restatements(old)
+        if not heirs:
+            kin = [test for test in self._fresh if _is_kin(old, test) and self._has_subject_of(test, old)]
+            heirs = [test for test in kin if self.is_red_on_base(test) and self.fails_now(old)]
+        # Where the new source breaks what the old test expected, only a test that expects otherwise accounts for it.
+        return [test for test in heirs if not self.is_refuted(old) or self.refutes_base(test)]
 
     def went_with_its_code(self, old: Written) -> bool:
         return not words_in(old.code).isdisjoint(deleted_words(self._change)) and bool(self.fails_now(old))
@@ -110,14 +114,13 @@ class Succession:
         renames = renamed_words(self._change)
         return {renames.get(word, word) for word in found}
 
-    def _related(self, old: Written) -> list[Written]:
-        return [test for test in changed_tests(self._change) if self._has_subject_of(test, old)]
+    def _subjects(self, test: Written) -> set[str]:
+        """The project's own functions and classes that a test calls, by the names that they have now."""
+        calls = [node for root in own_code(test) for node in walk(root) if isinstance(node, ast.Call)]
+        return self._renamed(set(map(last_name, calls)) & words_in(own_code(test))) & self._offered
 
     def _has_subject_of(self, test: Written, old: Written) -> bool:
-        """Whether a test calls all of the project's code that the old one called."""
-        called = [node.func for root in own_code(old) for node in walk(root) if isinstance(node, ast.Call)]
-        subjects = self._renamed({getattr(node, "attr", None) or getattr(node, "id", "") for node in called})
-        return (subjects & self._offered) <= words_in(test.code)
+        return self._subjects(old) <= words_in(test.code)
 
     def _expected_words(self, old: Written) -> set[str]:
         attributes = [n for a in assertions_of(old) for n in walk(claim(a)) if isinstance(n, ast.Attribute)]

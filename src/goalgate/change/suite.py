@@ -103,11 +103,13 @@ def make_imports_optional(change: Change, folder: str, paths: Iterable[str]) -> 
 
 
 def project_packages(change: Change) -> set[str]:
-    """The top-level names of the project's source, also where the config names one that is yet to be written."""
+    """The top-level names under which the project's source can be imported."""
     layout = change.project.layout
-    found = {layout.name_of(path).partition(".")[0] for path in change.project.files if not layout.is_test(path)}
-    found |= {path.partition("/")[0] for path in layout.layer_paths}
-    return {name for name in found if name in layout.import_roots}
+    return {
+        name
+        for name, roots in layout.import_roots.items()
+        if not all(layout.is_test(f"{root}{name}/") or layout.is_test(f"{root}{name}.py") for root in roots)
+    }
 
 
 def run_in(

@@ -10,7 +10,7 @@ from goalgate.source.module import Module
 from goalgate.source.syntax import FunctionNode, last_name, statements, string_of, walk
 
 # pytest applies these to every test of a module, unasked.
-_IMPLICIT = ("pytestmark", "setup_function", "setup_module", "setUpModule", "pytest_generate_tests")
+_IMPLICIT = ("pytestmark", "pytest_", "setup_function", "setup_module", "setUpModule")
 _NOT_BEHAVIOUR = ("annotation", "returns", "type_comment", "kind", "ctx")
 
 
@@ -61,7 +61,7 @@ class Support:
             else:
                 names = [""] * (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call))
             for name in names:
-                found.setdefault("" if name in _IMPLICIT else name, []).append(statement)
+                found.setdefault("" if name.startswith(_IMPLICIT) else name, []).append(statement)
         return found
 
     @cached_property

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from goalgate.change.change import Change
 from goalgate.change.inventory import Written, changed_tests, project_of
-from goalgate.change.suite import is_test_side, make_imports_optional, run_in, scratch_tree
+from goalgate.change.suite import make_imports_optional, run_in, scratch_tree
 from goalgate.change.wrong_reds import Wrong, why_wrong
 from goalgate.runners.pytest_run import FAILED, NOT_RUN, PASSED, UNFINISHED, Result, Run
 
@@ -18,6 +18,7 @@ class Tried(NamedTuple):
     # The case that decided the colour.
     result: Result | None = None
     wrong: Wrong | None = None
+    cases_run: int = 0
 
 
 class Pin(NamedTuple):
@@ -26,6 +27,7 @@ class Pin(NamedTuple):
     key: str
     shape: str
     is_red: bool
+    cases_run: int
 
     @property
     def path(self) -> str:
@@ -65,19 +67,25 @@ def try_changed_tests(change: Change, source: str) -> list[Tried]:
     if not (tests := changed_tests(change)):
         return []
     run = run_written(change, tests, source, change.tree)
-    edits = change.repository.edits(source, change.tree, renames=False)
-    mended = {edit.path for edit in edits if not is_test_side(change.project, edit.path)}
-    return [_tried(change, test, run, mended) for test in tests]
+    trial = [_tried(change, test, run) for test in tests]
+    doubted = [tried.test for tried in trial if tried.wrong and tried.result and tried.result.status == FAILED]
+    if doubted and source != change.tree:
+        # However odd the failure, a test that the new source alone makes pass failed for want of it.
+        now = run_written(change, doubted, change.tree, change.tree)
+        mended = {test.key for test in doubted if _tried(change, test, now).colour == GREEN}
+        return [tried._replace(colour=RED, wrong=None) if tried.test.key in mended else tried for tried in trial]
+    return trial
 
 
-def _tried(change: Change, test: Written, run: Run, mended: set[str]) -> Tried:
+def _tried(change: Change, test: Written, run: Run) -> Tried:
     cases = run.cases_of(test.key, test.files)
-    failed = [(case, why_wrong(change, case.failure, mended)) for case in cases if case.status == FAILED]
+    ran = sum(case.ran for case in cases)
+    failed = [(case, why_wrong(change, case.failure)) for case in cases if case.status == FAILED]
     for case, wrong in sorted(failed, key=lambda entry: entry[1] is None):
-        return Tried(test, WRONG_RED if wrong else RED, case, wrong)
+        return Tried(test, WRONG_RED if wrong else RED, case, wrong, ran)
     unfinished = [case for case in cases if case.status in (UNFINISHED, NOT_RUN)]
     if unfinished or (run.cut_short and not cases):
         remedy = "Remove whatever hangs or ends pytest early, so that the test fails by an assertion."
         return Tried(test, WRONG_RED, next(iter(unfinished), None), Wrong(f"pytest {run.cut_short}", remedy))
     passed = [case for case in cases if case.status == PASSED]
-    return Tried(test, GREEN if passed else UNRUN, next(iter(passed or cases), None))
+    return Tried(test, GREEN if passed else UNRUN, next(iter(passed or cases), None), None, ran)

@@ -1,7 +1,6 @@
 """Tells a test that fails for want of the behaviour from one that is merely broken."""
 
 import ast
-from collections.abc import Collection
 from typing import NamedTuple
 
 from goalgate.change.change import Change
@@ -18,8 +17,8 @@ class Wrong(NamedTuple):
     remedy: str
 
 
-def why_wrong(change: Change, failure: Failure | None, mended: Collection[str]) -> Wrong | None:
-    """None for a right red. `mended` are the source files that differ now from those that the test ran on."""
+def why_wrong(change: Change, failure: Failure | None) -> Wrong | None:
+    """None for a right red."""
     if failure is None:
         return Wrong("pytest marks it as failed, though it raised nothing", "Remove what marks it as failing.")
     project, kinds = change.project, set(failure.kinds)
@@ -32,16 +31,16 @@ def why_wrong(change: Change, failure: Failure | None, mended: Collection[str]) 
         return Wrong("no plugin runs this async test", "Install pytest-asyncio or anyio, and mark the test for it.")
     if "Failed" in kinds and failure.message.startswith("Timeout"):
         return Wrong("it timed out", "Make the test fail by an assertion, in good time.")
-    if "SyntaxError" in kinds and path.endswith(".py") and path not in mended and _is_broken(project.module(path)):
+    if "SyntaxError" in kinds and path.endswith(".py") and _is_broken(project.module(path)):
         return Wrong(f"{path} has a syntax error", f"Mend the syntax at {path}:{line}.")
-    if "ImportError" in kinds and path not in mended:
+    if "ImportError" in kinds:
         return _wrong_import(change, failure)
     if any(not project.layout.is_test(place) for place, _ in failure.frames):
         return None
     if not path:
         is_judgement = kinds & {"AssertionError", "NotImplementedError", "DocTestFailure"}
         return None if is_judgement else Wrong(f"it cannot be set up: {failure}", "Mend the test's set-up.")
-    if "NameError" in kinds:
+    if "NameError" in kinds and not _imports_all_of_source(project.module(path)):
         return Wrong(str(failure), "Import the name from the project module where it will live, or mend its spelling.")
     if "AttributeError" in kinds and failure.module and not _is_source(change, failure.module):
         return Wrong(str(failure), f"Mend the test's use of {failure.module}.")
@@ -53,6 +52,14 @@ def why_wrong(change: Change, failure: Failure | None, mended: Collection[str]) 
 def _is_broken(module: Module) -> bool:
     """A SyntaxError may also be the behaviour under test, raised from a file that is sound."""
     return module.is_test or module.syntax_problem is not None
+
+
+def _imports_all_of_source(module: Module) -> bool:
+    """After `from shop import *`, a name that is missing may well be one that is yet to be written."""
+    targets = (
+        module.project.target_of(module, known._replace(name="")) for known in module.imports if known.name == "*"
+    )
+    return any(target and not target[0].is_test for target in targets)
 
 
 def _is_source(change: Change, module: str) -> bool:

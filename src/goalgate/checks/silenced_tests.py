@@ -148,13 +148,16 @@ def _since_red(change: Change, succession: Succession, earlier: RedRun) -> Itera
     for pin in earlier.pins:
         test, name = now.get(pin.key), pin.key.partition("::")[2]
         cases = _cases(change, pin.key, test.files if test else (pin.path,))
-        if any(case.ran for case in cases):
+        ran = sum(case.ran for case in cases)
+        if _is_uncollectable(cases) or ran >= pin.cases_run:
             continue
-        if test:
+        old = next((each for each in written_in(change, earlier.tree, [pin.path]) if each.key == pin.key), None)
+        if test and not ran:
             message = f"{name} ran at the red run, and {fate(cases)} now"
             yield located(change.project, test.path, test.line, name, message, [_LET_IT_RUN])
-        elif pin.key not in succession.before:
-            old = next((each for each in written_in(change, earlier.tree, [pin.path]) if each.key == pin.key), None)
-            if pin.is_red or not (old and succession.restatements(old)):
-                message, line = f"{name} ran at the red run, and has been removed", old.line if old else 1
-                yield located(change.project_at(earlier.tree), pin.path, line, name, message, [_RESTORE])
+        elif test and old and old.shape != test.shape:
+            message = f"{name} had {pin.cases_run} cases at the red run, and runs only {ran} now"
+            yield located(change.project, test.path, test.line, name, message, ["Restore them, and make them pass."])
+        elif not (test or pin.key in succession.before or (old and not pin.is_red and succession.restatements(old))):
+            message, line = f"{name} ran at the red run, and has been removed", old.line if old else 1
+            yield located(change.project_at(earlier.tree), pin.path, line, name, message, [_RESTORE])

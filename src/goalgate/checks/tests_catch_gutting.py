@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from goalgate.change.behaviour import ChangedFunction, changed_functions
 from goalgate.change.change import Change, Outcome
-from goalgate.change.gutting import empty_value, has_behaviour, instrument
+from goalgate.change.gutting import has_behaviour, instrument, way_out
 from goalgate.change.inventory import changed_tests
 from goalgate.change.suite import bench_of, has_tests, run_in, scratch_tree
 from goalgate.config import schemas
@@ -122,7 +122,7 @@ def _survivor(function: ChangedFunction, tests: list[Result]) -> Violation:
     name, module = function.name, function.module
     if tests:
         names = ", ".join(list(dict.fromkeys(test.scenario or test.name for test in tests))[:3])
-        detail = f"with {name} cut down to `return {empty_value(function.node)}`, every test still passes"
+        detail = f"with {name} cut down to `{way_out(function.node)}`, every test still passes"
         step = f"Assert on what {name} returns or does, in a test that reaches it: {names}."
     else:
         detail = f"no passing test runs {name}"

@@ -16,7 +16,7 @@ from goalgate.change.trial import GREEN, RED, UNRUN, Pin, RedRun, Tried, red_run
 from goalgate.checks.run_findings import at_change, at_failure, at_test, fate
 from goalgate.config.policy import Options
 from goalgate.core.names import counted
-from goalgate.core.violation import Violation
+from goalgate.core.violation import Violation, ordered
 
 _CODE_FIRST = "If the code came first, run `goalgate advance --code-first`: it takes the red on the base's source."
 _STRENGTHEN = "Assert on what the change adds, so that the test fails without it."
@@ -42,7 +42,7 @@ def check_change(change: Change, options: Options) -> Outcome:
 
 
 def _pin(tried: Tried) -> Pin:
-    return Pin(tried.test.key, tried.test.shape, tried.colour == RED)
+    return Pin(tried.test.key, tried.test.shape, tried.colour == RED, tried.cases_run)
 
 
 def _unparsed(change: Change) -> list[Violation]:
@@ -58,7 +58,7 @@ def _unparsed(change: Change) -> list[Violation]:
 
 def _wrong_reds(change: Change, trial: list[Tried]) -> list[Violation]:
     found = []
-    for test, _, result, wrong in trial:
+    for test, _, result, wrong, _ in trial:
         if wrong:
             # A file that cannot be collected is one fault, however many tests it holds.
             name = result.path if result and not result.name else test.name
@@ -66,13 +66,13 @@ def _wrong_reds(change: Change, trial: list[Tried]) -> list[Violation]:
             found.append(
                 at_failure(change, result, message, steps) if result else at_test(change, test, message, steps)
             )
-    return found
+    return ordered(found)
 
 
 def _no_red(change: Change, trial: list[Tried]) -> list[Violation]:
     on_base = change.intent.red_on_base
     found = []
-    for test, colour, result, _ in trial:
+    for test, colour, result, *_ in trial:
         if colour == GREEN:
             message = f"{test.name} passes {'on the base source' if on_base else 'already'}, and no new test fails"
             steps = [_STRENGTHEN] if on_base or not behaviour_changed(change) else [_CODE_FIRST, _STRENGTHEN]
@@ -122,7 +122,7 @@ def _prove_again(change: Change, earlier: RedRun, edited: list[Pin], pins: list[
             violations.append(at_test(change, tried.test, message, steps))
         elif tried:
             violations += _wrong_reds(change, [tried])
-            pins.append(_pin(tried) if tried.colour == RED else pin)
+            pins.append(pin._replace(shape=tried.test.shape) if tried.colour == RED else pin)
         elif not newcomers:
             pins.append(pin)
     pins += map(_pin, newcomers)

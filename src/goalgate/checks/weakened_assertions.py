@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 
 from goalgate.change.change import Change
-from goalgate.change.expectations import claim, deleted_words, escapes, is_looser, values_in, without, words_in
+from goalgate.change.expectations import claim, deleted_words, escapes, is_looser, keeps_values, without, words_in
 from goalgate.change.inventory import Written, changed_tests, written_in
 from goalgate.change.lost_tests import Succession, assertions_of
 from goalgate.change.support import spelled
@@ -78,7 +78,7 @@ def _loss(test: Written, lost: Sequence[ast.AST], gained: Sequence[ast.AST]) -> 
     if not lost:
         return ""
     # Several assertions may be merged into one, or moved into a helper, that expects the same values.
-    if not gained or (len(gained) < len(lost) and not values_in(map(claim, lost)) <= values_in(test.code)):
+    if not gained or (len(gained) < len(lost) and not keeps_values(test.code, map(claim, lost))):
         return "has been stripped of assertions"
     return "asserts less exactly" if is_looser(gained, lost) else ""
 

@@ -18,10 +18,11 @@ def interpreter(home: str, policy: Policy) -> str:
 def project_interpreter(home: str, policy: Policy) -> str | None:
     if policy.python:
         return _configured(home, policy.python, policy.config_file)
-    # conda comes last: its base environment is active in every shell, whatever the project uses.
-    folders = os.environ.get("VIRTUAL_ENV"), os.path.join(home, ".venv"), os.environ.get("CONDA_PREFIX")
-    if os.environ.get("CONDA_DEFAULT_ENV") == "base":
-        folders = (*folders[:2], None)
+    # conda's base environment is active in every shell, and pre-commit activates goalgate's own.
+    conda = os.environ.get("CONDA_PREFIX") if os.environ.get("CONDA_DEFAULT_ENV") != "base" else None
+    active = os.environ.get("VIRTUAL_ENV")
+    is_own = active and os.path.realpath(active) == os.path.realpath(sys.prefix)
+    folders = [os.path.join(home, ".venv")] if is_own else [active, os.path.join(home, ".venv"), conda]
     binaries = (os.path.abspath(os.path.join(folder, _BINARY)) for folder in folders if folder)
     return next(filter(os.path.isfile, binaries), None)
 

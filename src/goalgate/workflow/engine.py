@@ -76,6 +76,9 @@ class Engine:
 
     def _holds(self, transition: Transition) -> bool:
         firing = self.history.fired.get(transition.id)
+        if firing and firing.body.get("evidence") and self.change.intent.red_on_base:
+            # `--code-first` takes the red anew.
+            return False
         return firing is not None and firing.body["fingerprint"] == self.fingerprints.of_transition(transition)
 
     def _choose(self, group: list[Transition]) -> tuple[Transition, str]:

@@ -32,7 +32,8 @@ class Guards:
             for record in () if fingerprint in self.known else reversed(self._history.records):
                 if record.body.get("checks", {}).get(check) == fingerprint and record.body["verdict"] != CANNOT_JUDGE:
                     outcome = outcome_from(self._history.detail(record)["outcomes"][check])
-                    if failures_too or not (errors(outcome.violations) or outcome.fatal):
+                    is_retaken = outcome.evidence is not None and self._change.intent.red_on_base
+                    if not is_retaken and (failures_too or not (errors(outcome.violations) or outcome.fatal)):
                         self.known[fingerprint] = outcome
                     break
 

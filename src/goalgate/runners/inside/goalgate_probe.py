@@ -74,12 +74,12 @@ def _describe(error: BaseException) -> dict[str, Any]:
         frames.append((_relative(error.filename), error.lineno or 1))
     if type(error) is NameError:
         error = _unbound.get([*str(error).split("'"), ""][1]) or _unbound.get("*") or error
-    owner = getattr(error, "obj", None) if isinstance(error, AttributeError) else None
-    module = error.name if isinstance(error, ImportError) else owner.__name__ if inspect.ismodule(owner) else ""
     try:
         message = f"fixture {error.argname!r} not found" if isinstance(error, pytest.FixtureLookupError) else str(error)
     except Exception:
         message = ""
+    is_of_module = isinstance(error, AttributeError) and message.startswith("module '")
+    module = error.name if isinstance(error, ImportError) else message.split("'")[1] if is_of_module else ""
     kinds = [kind.__name__ for kind in type(error).__mro__]
     return {"kinds": kinds, "message": message[:2000], "frames": [f for f in frames if f[0]], "module": module or ""}
 
