@@ -105,6 +105,7 @@ def test_renaming_the_code_excuses_only_renaming_its_test(repo):
         ("conftest.py", "import pytest\n@pytest.fixture(autouse=True)\ndef _():\n    pytest.skip()\n", "is skipped"),
         ("tests/test_total.py", OLD_TEST + "del test_total\n", "is not collected"),
         ("tests/conftest.py", "def pytest_pyfunc_call(pyfuncitem):\n    return True\n", "hide outcomes"),
+        ("src/shop/plugin.py", "def pytest_itemcollected(item):\n    item.obj = print\n", "replaces the test's body"),
     ],
 )
 def test_whatever_keeps_a_test_from_running_is_seen(repo, path, text, words):

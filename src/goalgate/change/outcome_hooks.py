@@ -34,8 +34,8 @@ def _does(node: ast.AST, hook: FunctionNode, name: str) -> str:
             return f"overwrites `{field}`"
         case ast.Call(func=ast.Name(id="setattr"), args=[_, ast.Constant(value=field), _]) if field in _VERDICTS:
             return f"overwrites `{field!s}`"
-        case ast.Assign(targets=[ast.Attribute(attr=field)], value=ast.Lambda() as value) if field in _TEST_BODIES:
-            return "" if _runs_the_test(value) else "replaces the test's body"
+        case ast.Attribute(attr=field, ctx=ast.Store()) if field in _TEST_BODIES:
+            return "" if _runs_the_test(hook) else "replaces the test's body"
         case ast.Call() if last_name(node) == "force_result" and name.startswith(("pytest_runtest", "pytest_pyfunc")):
             return "forces a result"
         case ast.Call() if last_name(node) == "exit" and _exits_with_success(node):
@@ -52,7 +52,8 @@ def _does(node: ast.AST, hook: FunctionNode, name: str) -> str:
 
 
 def _runs_the_test(code: ast.AST) -> bool:
-    return any(last_name(node) in _RUNS_THE_TEST for node in walk(code))
+    read = (node for node in walk(code) if not isinstance(getattr(node, "ctx", None), ast.Store))
+    return any(last_name(node) in _RUNS_THE_TEST for node in read)
 
 
 def _exits_with_success(call: ast.Call) -> bool:

@@ -14,8 +14,8 @@ _SELECTING_SETTINGS = ("addopts", "testpaths", "norecursedirs", "python_files", 
 
 
 def setup_changed(change: Change) -> bool:
-    """Whether the change edits a conftest.py or pytest's settings, which may bear on any test."""
-    return bool(_edited_conftests(change)) or _settings_before(change) != _settings(change.project.root)
+    """Whether the change edits a conftest.py, a plugin or pytest's settings, which may bear on any test."""
+    return bool(_edited_plugins(change)) or _settings_before(change) != _settings(change.project.root)
 
 
 def selection_changed(change: Change) -> bool:
@@ -23,12 +23,13 @@ def selection_changed(change: Change) -> bool:
     before, now = _settings_before(change), _settings(change.project.root)
     if any(before.get(key) != now.get(key) for key in _SELECTING_SETTINGS):
         return True
-    paths = _edited_conftests(change)
+    paths = _edited_plugins(change)
     return bool(paths) and _choosers(change.project_at(change.base), paths) != _choosers(change.project, paths)
 
 
-def _edited_conftests(change: Change) -> set[str]:
-    return {path for edit in change.edits for path in edit[:2] if path.rpartition("/")[2] == "conftest.py"}
+def _edited_plugins(change: Change) -> set[str]:
+    paths = {path for edit in change.edits for path in edit[:2] if path}
+    return {p for p in paths if p.rpartition("/")[2] == "conftest.py" or b"def pytest_" in change.project.read(p)}
 
 
 def _settings(root: str) -> Settings:
