@@ -11,7 +11,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 GOALGATE = str(BIN / "goalgate")
-_INHERITED = ("GIT_", "PYTEST_", "GITHUB_", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "NO_COLOR", "FORCE_COLOR")
+_INHERITED = ("GIT_", "PYTEST_", "GITHUB_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "NO_COLOR", "FORCE_COLOR")
 ENV = {
     **{name: value for name, value in os.environ.items() if not name.startswith(_INHERITED)},
     "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",

@@ -8,6 +8,7 @@ are the fault. Callables, settings, values and pure domain services are fine.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
 from goalgate.checks.remedies import homes_of, name_of, retype_to_port
@@ -45,7 +46,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
                 yield from _taken(scope, scope.owner)
                 severity = WARNING if is_factory(scope.owner) and not _is_constructor(scope) else ERROR
                 yield from (_building(scope, scope.owner, node, kind, severity) for node, kind in _built(scope))
-    elif module.layer == INFRASTRUCTURE and b"Service" in module.source:
+    elif module.layer == INFRASTRUCTURE and re.search(rb"class\s+\w*Service(Impl)?\b", module.source):
         for scope in filter(_is_constructor, scopes_of(module)):
             if scope.owner and scope.owner.name.removesuffix("Impl").endswith("Service"):
                 for node, kind in _built(scope):

@@ -20,6 +20,8 @@ _QUICK: dict[str, tuple[str, dict[str, type]]] = {
 
 
 def main() -> None:
+    # Container images often forbid bytecode files, and compiling goalgate afresh would triple the time of every edit.
+    sys.dont_write_bytecode = False
     # Syntax trees hold no cycles, and collecting while they are built doubles the time.
     gc.set_threshold(2_000_000)
     for stream in (sys.stdout, sys.stderr):

@@ -1,4 +1,4 @@
-"""Lets an older Python read syntax up to 3.15.
+"""Lets an older Python read the strings, imports, handlers and comprehensions of Python up to 3.15.
 
 libcst finds the newer constructs, and each is overwritten in place with an older one of the same length. The
 result goes to `ast`, so one piece of code extracts the facts, at the same lines and columns.
@@ -15,6 +15,10 @@ from goalgate.source.syntax import dotted, walk
 
 # libcst's native parser recurses without a bound, so it is given only lines that Python's own parser could take.
 _MAX_LINE = 20_000
+_MOST_FUNCTIONS = 8
+
+# The text before the first field of each rewritten string, by its line and byte column.
+Openings = dict[tuple[int, int], str]
 
 
 def parse_newer_syntax(text: str, refusal: SyntaxError) -> ast.Module | SyntaxError:
@@ -23,12 +27,8 @@ def parse_newer_syntax(text: str, refusal: SyntaxError) -> ast.Module | SyntaxEr
     try:
         # libcst leaves form feeds out of its positions.
         text = re.sub(r"(?m)^\f+", "", text)
-        rewriter = _Rewriter(text)
-        # libcst cannot join t-strings, so it is shown f-strings. Only its positions are used, not its text.
-        shown = re.sub(r"""(?i)\b(r?)t(?=r?["'])""", r"\1f", text)
-        MetadataWrapper(cst.parse_module(shown), unsafe_skip_copy=True).visit(rewriter)
-        tree = ast.parse("".join(rewriter.characters))
-        return _restore_strings(tree, rewriter.openings) if rewriter.openings else tree
+        tree, openings = _parse_by_functions(text, refusal.lineno or 1) or _parse_whole(text)
+        return _restore_strings(tree, openings) if openings else tree
     except cst.ParserSyntaxError as error:
         # Python stopped at syntax that it does not know, if libcst got well past that line or reads it alone.
         line, past = refusal.text or "", error.raw_line - (refusal.lineno or 0)
@@ -41,6 +41,47 @@ def parse_newer_syntax(text: str, refusal: SyntaxError) -> ast.Module | SyntaxEr
         return refusal
 
 
+def _parse_whole(text: str) -> tuple[ast.Module, Openings]:
+    rewritten, openings = _rewrite(text)
+    return ast.parse(rewritten), openings
+
+
+def _parse_by_functions(text: str, line: int) -> tuple[ast.Module, Openings] | None:
+    """libcst is slow, so first it is shown only the functions at which Python stops."""
+    lines, openings = text.split("\n"), Openings()
+    for _ in range(_MOST_FUNCTIONS):
+        start, end = _function_around(lines, min(line, len(lines)) - 1)
+        is_indented = lines[start][:1].isspace()
+        try:
+            rewritten, found = _rewrite("if 1:\n" * is_indented + "\n".join(lines[start:end]) + "\n")
+        except (cst.ParserSyntaxError, cst.CSTValidationError):
+            break
+        if lines[start:end] == (replacement := rewritten.split("\n")[is_indented:-1]):
+            break
+        lines[start:end] = replacement
+        openings |= {(number + start - is_indented, column): words for (number, column), words in found.items()}
+        try:
+            return ast.parse("\n".join(lines)), openings
+        except SyntaxError as error:
+            line = error.lineno or 1
+    return None
+
+
+def _function_around(lines: list[str], index: int) -> tuple[int, int]:
+    """By indentation alone; a wrong guess fails to parse, and costs only time."""
+    start = next((at for at in range(index, 0, -1) if re.match(r"\s*(async )?def ", lines[at])), 0)
+    outside = re.compile(rf"[ \t]{{0,{len(lines[start]) - len(lines[start].lstrip())}}}[^\s)#]")
+    return start, next((at for at in range(index + 1, len(lines)) if outside.match(lines[at])), len(lines))
+
+
+def _rewrite(text: str) -> tuple[str, Openings]:
+    rewriter = _Rewriter(text)
+    # libcst cannot join t-strings, so it is shown f-strings. Only its positions are used, not its text.
+    shown = re.sub(r"""(?i)\b(r?)t(?=r?["'])""", r"\1f", text)
+    MetadataWrapper(cst.parse_module(shown), unsafe_skip_copy=True).visit(rewriter)
+    return "".join(rewriter.characters), rewriter.openings
+
+
 def _is_statement(line: str) -> bool:
     try:
         cst.parse_statement(line.strip() + " pass" * line.rstrip().endswith(":"))
@@ -49,7 +90,7 @@ def _is_statement(line: str) -> bool:
     return True
 
 
-def _restore_strings(tree: ast.Module, openings: dict[tuple[int, int], str]) -> ast.Module:
+def _restore_strings(tree: ast.Module, openings: Openings) -> ast.Module:
     """Turn the calls that stood in for interpolated strings back into strings."""
 
     def restored(node: object) -> object:
@@ -64,7 +105,7 @@ def _restore_strings(tree: ast.Module, openings: dict[tuple[int, int], str]) -> 
     return tree
 
 
-_NEWER = re.compile(r"""^\s*(type \w|lazy |(async )?def \w+\[|class \w+\[|except\b)|\b[fFtT][rR]?["']""")
+_NEWER = re.compile(r"""^\s*(lazy |except\b)|\b[fFtT][rR]?["']""")
 
 
 class _Rewriter(cst.CSTVisitor):
@@ -73,8 +114,7 @@ class _Rewriter(cst.CSTVisitor):
     def __init__(self, text: str) -> None:
         self.text = text
         self.characters = list(text)
-        # The text before the first field of each rewritten string, by its line and byte column.
-        self.openings: dict[tuple[int, int], str] = {}
+        self.openings = Openings()
         self.line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
 
     def span(self, node: cst.CSTNode) -> tuple[int, int]:
@@ -91,13 +131,6 @@ class _Rewriter(cst.CSTVisitor):
     def on_visit(self, node: cst.CSTNode) -> bool:
         start = self.span(node)[0] if isinstance(node, _REWRITTEN) else 0
         match node:
-            case cst.FunctionDef(type_parameters=cst.TypeParameters()):
-                self.drop_type_parameters(node.type_parameters, "(")
-            case cst.ClassDef(type_parameters=cst.TypeParameters()):
-                self.drop_type_parameters(node.type_parameters, "(" if isinstance(node.lpar, cst.LeftParen) else "")
-            case cst.TypeAlias():
-                equals = self.text.index("=", self.span(node.type_parameters or node.name)[1])
-                self.blank(start, equals, node.name.value, newline="\\\n")
             case cst.LazyImport() | cst.LazyImportFrom():
                 keyword = "import" if isinstance(node, cst.LazyImport) else "from"
                 self.blank(start, self.text.index(keyword, start) + len(keyword), keyword, newline="\\\n")
@@ -117,16 +150,7 @@ class _Rewriter(cst.CSTVisitor):
             case cst.ConcatenatedString() | cst.FormattedString():
                 self.rewrite_string(node)
                 return False
-        return not isinstance(node, cst.TypeParameters)
-
-    def drop_type_parameters(self, parameters: cst.TypeParameters | None, parenthesis: str) -> None:
-        assert parameters is not None
-        start, end = self.span(parameters.lbracket)[0], self.span(parameters.rbracket)[1]
-        if parenthesis:
-            self.blank(start, self.text.index("(", end) + 1, "(")
-        else:
-            self.blank(start, end, "(")
-            self.characters[end - 1] = ")"
+        return True
 
     def rewrite_string(self, node: cst.BaseExpression) -> None:
         """An interpolated string that this Python cannot read is read as the call `_(a, b)` of its expressions."""
@@ -147,7 +171,7 @@ class _Rewriter(cst.CSTVisitor):
                 expression.visit(self)
 
 
-_REWRITTEN = (cst.TypeAlias, cst.LazyImport, cst.LazyImportFrom, cst.StarredDictComp)
+_REWRITTEN = (cst.LazyImport, cst.LazyImportFrom, cst.StarredDictComp)
 
 
 def _interpolated(node: cst.CSTNode) -> list[cst.BaseExpression]:

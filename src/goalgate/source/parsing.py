@@ -1,12 +1,14 @@
 """From a file's bytes to a syntax tree, whichever Python it was written for."""
 
 import ast
+import sys
 import warnings
 from importlib.util import decode_source
 from symtable import symtable
 from typing import NamedTuple
 
 from goalgate.source.project import MAX_BYTES
+from goalgate.source.type_syntax import without_type_syntax
 
 _FAILURES = (SyntaxError, ValueError, LookupError, RecursionError, MemoryError)
 
@@ -24,7 +26,7 @@ def parse(source: bytes) -> ast.Module | SyntaxProblem:
     if len(source) > MAX_BYTES:
         return SyntaxProblem(f"it is larger than the limit of {MAX_BYTES:,} bytes")
     try:
-        text = decode_source(source)
+        text = _readable(source)
     except _FAILURES as error:
         line = source.count(b"\n", 0, error.start) + 1 if isinstance(error, UnicodeDecodeError) else 1
         return SyntaxProblem("it is not UTF-8, and has no coding line that says what it is", line)
@@ -43,10 +45,15 @@ def parse(source: bytes) -> ast.Module | SyntaxProblem:
         return SyntaxProblem(str(error))
 
 
+def _readable(source: bytes) -> str:
+    text = decode_source(source)
+    return without_type_syntax(text) if sys.version_info < (3, 12) else text
+
+
 def surely_parses(source: bytes) -> bool:
     """A quicker yes than `parse`, since it builds no Python objects for the tree."""
     try:
-        return len(source) <= MAX_BYTES and bool(symtable(decode_source(source), "<unknown>", "exec"))
+        return len(source) <= MAX_BYTES and bool(symtable(_readable(source), "<unknown>", "exec"))
     except _FAILURES:
         return False
 

@@ -1,7 +1,9 @@
 """Small questions about syntax trees that many checks ask."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
@@ -9,6 +11,22 @@ FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 TypeExpression = tuple[Any, ...]
 
 _BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
+_NOT_NODES = ("identifier", "int", "string", "constant", "object", "expr_context")
+_COMPOUND = frozenset(
+    (
+        ast.If,
+        ast.For,
+        ast.AsyncFor,
+        ast.While,
+        ast.With,
+        ast.AsyncWith,
+        ast.Try,
+        ast.TryStar,
+        ast.ExceptHandler,
+        ast.Match,
+        ast.match_case,
+    )
+)
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 
 
@@ -36,15 +54,24 @@ def walk(node: ast.AST, into_scopes: bool = True) -> list[ast.AST]:
     """The node and all below it, parents first. Twice as quick as `ast.walk`, which is a generator of generators."""
     found = [node]
     for current in found:
-        if not into_scopes and current is not node and isinstance(current, _SCOPES):
+        if not into_scopes and type(current) in _SCOPES and current is not node:
             continue
-        for field in current._fields:
+        for field in _child_fields(type(current)):
             child = getattr(current, field, None)
             if type(child) is list:
-                found += [item for item in child if isinstance(item, ast.AST)]
-            elif field != "ctx" and isinstance(child, ast.AST):
+                # The keys of a dict and the defaults of keyword parameters may hold None.
+                found += filter(None, child)
+            elif child is not None:
                 found.append(child)
     return found
+
+
+@cache
+def _child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
+    """The fields that hold nodes, besides the load or store context, which says nothing."""
+    # Each node class documents its grammar rule, such as `Attribute(expr value, identifier attr, expr_context ctx)`.
+    rule = re.findall(r"(\w+)[*?]* (\w+)[,)]", kind.__doc__ or "")
+    return tuple(field for holds, field in rule if holds not in _NOT_NODES)
 
 
 def inner_statements(node: ast.AST) -> list[Any]:
@@ -57,7 +84,7 @@ def statements(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
     waiting = list(body)[::-1]
     while waiting:
         yield (statement := waiting.pop())
-        if not isinstance(statement, _SCOPES) and hasattr(statement, "body") | hasattr(statement, "cases"):
+        if type(statement) in _COMPOUND:
             waiting += inner_statements(statement)[::-1]
 
 

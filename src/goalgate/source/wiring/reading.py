@@ -30,13 +30,13 @@ def wiring_of(module: Module, anywhere: bool = False) -> Wiring | None:
         return None
     expected = anywhere or _is_place_for_wiring(module)
     source = module.source
-    possible = [library for library, signs in LIBRARIES.items() if any(sign in source for sign in signs)]
-    imported = [library for library in possible if library.encode() in source and _imports(module, library)]
-    if not (expected or imported):
+    # A container may be imported from the module that made it, so the usual places get every reader.
+    libraries = [name for name in LIBRARIES if expected or (name.encode() in source and _imports(module, name))]
+    libraries = [name for name in libraries if any(sign in source for sign in LIBRARIES[name])]
+    if not (expected or libraries):
         return None
     wiring = Wiring(module)
-    # A container may be imported from the module that made it, so these places get every reader.
-    for library in possible if expected else imported:
+    for library in libraries:
         reader = import_module(f"{__package__}.{library}")
         wiring.advice = reader.ADVICE
         reader.read(wiring)
