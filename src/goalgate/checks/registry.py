@@ -25,6 +25,8 @@ class Entry(NamedTuple):
     # Checks in one lane take turns: two runs of a project's tests may fight over a port or a database.
     lane: str = ""
     guards_policy: bool = False
+    # It judges only test code, so an edit to anything else need not even import it.
+    of_tests: bool = False
 
 
 _ARCHITECTURE = Entry(MODULE, needs_layers=True)
@@ -45,8 +47,8 @@ CHECKS = {
     "container-specified": Entry(PROJECT, needs_layers=True),
     "imports-resolve": _ARCHITECTURE,
     "import-contracts": Entry(PROJECT, (CODE,)),
-    "tests-assert-something": Entry(MODULE),
-    "mocks-match-reality": Entry(MODULE),
+    "tests-assert-something": Entry(MODULE, of_tests=True),
+    "mocks-match-reality": Entry(MODULE, of_tests=True),
     "no-test-doubles-in-production": Entry(MODULE),
     "intent-stated": Entry(CHANGE, (SPEC,)),
     "specification-complete": Entry(CHANGE, (SPEC,)),

@@ -1,7 +1,7 @@
 """Runs the checks that only read code."""
 
 from collections.abc import Iterable, Mapping
-from functools import partial
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from goalgate.checks.registry import CHANGE, CHECKS, MODULE, PROJECT, Entry, load
@@ -72,7 +72,7 @@ def find(project: Project, checks: list[str], overrides: Mapping[str, Options] =
     found = [v for check in checks if scopes[check] == PROJECT for v in _judge_project(project, check, options[check])]
     # `parses` goes last: by then a file is parsed already, or needs no tree at all.
     by_module = sorted((check for check in checks if scopes[check] == MODULE), key=lambda check: check == "parses")
-    judges = {f"{check} {options[check]!a}": partial(_judge_of, check, options[check]) for check in by_module}
+    judges = {f"{check} {options[check]!a}": _judge_of(check, options[check]) for check in by_module}
     return found + [violation for listed in judge_modules(project, judges).values() for violation in listed]
 
 
@@ -82,11 +82,14 @@ def _judge_project(project: Project, check: str, options: Options) -> list[Viola
 
 
 def _judge_of(check: str, options: Options) -> Judge:
-    logic, given = load(check if check in CHECKS else "user-rules").check_module, _named(check, options)
+    logic, given = cache(lambda: load(check if check in CHECKS else "user-rules")), _named(check, options)
+    of_tests = check in CHECKS and CHECKS[check].of_tests
 
     def judge(module: "Module") -> list[Violation]:
+        if of_tests and not module.is_test:
+            return []
         try:
-            return [violation._replace(check=check) for violation in logic(module, given)]
+            return [violation._replace(check=check) for violation in logic().check_module(module, given)]
         except RecursionError:
             raise CannotJudge(f"it is nested too deeply for {check} to follow", module.path) from None
 

@@ -13,7 +13,8 @@ from goalgate.core.git import git, split_paths, try_git
 from goalgate.core.names import within
 from goalgate.core.verdict import PASS, RETRY, Report
 from goalgate.core.violation import Violation, errors, ordered
-from goalgate.source.project import MAX_BYTES, Project
+from goalgate.source.project import Project
+from goalgate.source.scanning import MAX_BYTES
 
 
 def check(
@@ -47,6 +48,7 @@ def judge_edit(
 ) -> Report:
     """The violations in edited files or proposed content, and those that stem from them; given neither, all."""
     edited = [*paths, *proposed]
+    session.hold_still()
     project = session.project({path: content for path, content in proposed.items() if path.endswith(".py")})
     refused, overrides = _edit_rules(session, project, paths, proposed)
     report = judge(project, session.policy.checks_of([gate]), overrides)

@@ -69,6 +69,8 @@ def _before(session: Session, edits: Mapping[str, Edit]) -> Answer:
 
 
 def _as_it_stands(session: Session, edits: Mapping[str, Edit]) -> Report:
+    # The cache is left as the proposed edit would leave it, which is what the next event is likely to find.
+    session.store.stop_saving()
     return guarded(lambda: judge_edit(session, list(edits)))
 
 

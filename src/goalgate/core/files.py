@@ -2,6 +2,9 @@
 
 import os
 
+# hashlib's own blake2b, without the 2 ms that hashlib takes to load OpenSSL.
+from _blake2 import blake2b
+
 from goalgate.core.errors import CannotJudge
 
 STATE_FOLDER = ".goalgate"
@@ -61,8 +64,6 @@ def state_folder(root: str) -> str:
 
 
 def digest(*parts: object) -> str:
-    from hashlib import blake2b
-
     return blake2b(
         b"\0".join(p if isinstance(p, bytes) else ascii(p).encode() for p in parts), digest_size=16
     ).hexdigest()

@@ -28,7 +28,7 @@ class ImportGraph:
         project, stamp = self.project, (self.roots, self.externals, self.type_checking, self.project.layout)
         stored = project.store.get(_KEY)
         known: _Written = stored[1] if stored and stored[0] == stamp else {}
-        files = {name: project.files[path][1] for name, path in self.paths.items() if path in project.files}
+        files = {name: project.files[path] for name, path in self.paths.items() if path in project.files}
         if stale := [name for name, content in files.items() if known.get(name, ("",))[0] != content]:
             for found, facts, raced in spread(stale, self._extract):
                 known.update(found)
@@ -41,7 +41,7 @@ class ImportGraph:
         found = {}
         for name in names:
             path = self.paths[name]
-            found[name] = self.project.files[path][1], " ".join(sorted({full for full, _ in self._imports(name)}))
+            found[name] = self.project.files[path], " ".join(sorted({full for full, _ in self._imports(name)}))
             self.project.module(path).release()
         return found, self.project.store.unsaved, self.project.raced
 

@@ -3,15 +3,13 @@
 import os
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from goalgate.core.files import read_bytes
 from goalgate.core.git import git_folder, split_paths, try_git
 from goalgate.core.names import matches_path
+from goalgate.source.ignoring import is_ignored
 from goalgate.source.store import Store
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _NOT_SOURCE = ("__pycache__", "node_modules", "site-packages")
@@ -20,9 +18,17 @@ _FOREIGN = (".git", "pyvenv.cfg", "conda-meta")
 _NOTED = frozenset((*PROJECT_FILES, *_FOREIGN, ".gitignore"))
 _SETTLED_NS = 2_000_000_000
 
-Signature = tuple[int, int, int, int] | None
+Signature = int | None
 # A folder's signature, its entries of interest, its ignore rules, and the files and folders that pass them.
 _Folder = tuple[Signature, list[str], bytes, list[str], list[str]]
+
+
+class _Listing(NamedTuple):
+    exclude: Sequence[str]
+    folders: dict[str, Signature]
+    # The content of each folder's .gitignore, where it has one.
+    rules: dict[str, bytes]
+    files: list[str]
 
 
 def signature(path: str, now: int) -> Signature:
@@ -37,12 +43,30 @@ def signature(path: str, now: int) -> Signature:
         return None
     if now - found.st_ctime_ns < _SETTLED_NS or os.name == "nt":
         return None
-    return found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino
+    return hash((found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino))
 
 
 def list_files(root: str, exclude: Sequence[str], store: Store) -> list[str]:
     """The Python files and the project files, as sorted paths from the root."""
     now = time.time_ns()
+    listing: _Listing | None = store.get("listing")
+    if listing is None or listing.exclude != exclude or not _still_holds(root, listing, now):
+        store.put("listing", listing := _walk(root, exclude, store, now))
+    if listing.rules and (repository := git_folder(root)):
+        unlisted = set(_tracked_though_ignored(root, repository, exclude, listing.rules, store))
+        if unlisted:
+            return sorted(unlisted.union(listing.files))
+    return listing.files
+
+
+def _still_holds(root: str, listing: _Listing, now: int) -> bool:
+    same_folders = all(known and signature(f"{root}/{name}", now) == known for name, known in listing.folders.items())
+    return same_folders and all(
+        read_bytes(f"{root}/{name}.gitignore") == rules for name, rules in listing.rules.items()
+    )
+
+
+def _walk(root: str, exclude: Sequence[str], store: Store, now: int) -> _Listing:
     stored = store.get("folders")
     known: dict[str, _Folder] = stored[1] if stored and stored[0] == exclude else {}
     folders: dict[str, _Folder] = {}
@@ -65,9 +89,8 @@ def list_files(root: str, exclude: Sequence[str], store: Store) -> list[str]:
             waiting.append((inner, rules_changed))
     if folders != known:
         store.put("folders", (exclude, folders))
-    if (repository := git_folder(root)) and any(folder[2] for folder in folders.values()):
-        files = list({*files, *_tracked_though_ignored(root, repository, exclude, folders, store)})
-    return sorted(files)
+    ignoring = {name: folder[2] for name, folder in folders.items() if ".gitignore" in folder[1]}
+    return _Listing(exclude, {name: folder[0] for name, folder in folders.items()}, ignoring, sorted(files))
 
 
 def would_list(root: str, path: str, exclude: Sequence[str]) -> bool:
@@ -119,7 +142,7 @@ def _admit(folder: str, folders: dict[str, _Folder], exclude: Sequence[str]) -> 
     if folder and any(marker in entries for marker in _FOREIGN):
         return
     above = [folder[: end + 1] for end in range(len(folder) - 1, -1, -1) if folder[end] == "/"] + [""]
-    rules = [(len(place), _ignore_rules(folders[place][2])) for place in above if folders[place][2]]
+    rules = [(len(place), folders[place][2]) for place in above if folders[place][2]]
     for name in entries:
         path = folder + name
         if (
@@ -128,26 +151,13 @@ def _admit(folder: str, folders: dict[str, _Folder], exclude: Sequence[str]) -> 
             or matches_path(path, exclude)
         ):
             continue
-        verdicts = (spec.check_file(path[start:]).include for start, spec in rules)
+        verdicts = (is_ignored(path[start:], content) for start, content in rules)
         if not next((ignored for ignored in verdicts if ignored is not None), False):
             (inner if name.endswith("/") else files).append(path)
 
 
-_compiled: dict[bytes, "GitIgnoreSpec"] = {}
-
-
-def _ignore_rules(content: bytes) -> "GitIgnoreSpec":
-    if content not in _compiled:
-        from pathspec import GitIgnoreSpec
-
-        # git passes over a pattern that ends in a lone backslash, or is a lone `!`; pathspec refuses it.
-        lines = [line.rstrip() for line in content.decode("utf-8-sig", errors="replace").splitlines()]
-        _compiled[content] = GitIgnoreSpec.from_lines(line for line in lines if line != "!" and line[-1:] != "\\")
-    return _compiled[content]
-
-
 def _tracked_though_ignored(
-    root: str, repository: str, exclude: Sequence[str], folders: dict[str, _Folder], store: Store
+    root: str, repository: str, exclude: Sequence[str], rules: dict[str, bytes], store: Store
 ) -> list[str]:
     """git keeps a tracked file whatever .gitignore says, so ignoring one must not hide it from the checks."""
 
@@ -161,5 +171,5 @@ def _tracked_though_ignored(
     with open(index if os.path.isfile(index) else os.devnull, "rb") as file:
         file.seek(max(os.fstat(file.fileno()).st_size - 32, 0))
         state = file.read(), os.fstat(file.fileno()).st_mtime_ns
-    stamp = state, exclude, [(name, folder[2]) for name, folder in folders.items() if folder[2]]
+    stamp = state, exclude, rules
     return [path for path in store.remember("tracked", stamp, ask_git) if os.path.isfile(f"{root}/{path}")]

@@ -87,7 +87,7 @@ class Module:
         """Something computed from this file's content alone, cached by that content."""
         if self.path not in self.project.files:
             return extract()
-        key = f"{self.project.files[self.path][1]}/{kind}"
+        key = f"{self.project.files[self.path]}/{kind}"
         stored: Value | None = self.project.store.get(key)
         if stored is None:
             self.project.store.put(key, stored := extract())

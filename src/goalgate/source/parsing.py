@@ -7,7 +7,7 @@ from importlib.util import decode_source
 from symtable import symtable
 from typing import NamedTuple
 
-from goalgate.source.project import MAX_BYTES
+from goalgate.source.scanning import MAX_BYTES
 from goalgate.source.type_syntax import without_type_syntax
 
 _FAILURES = (SyntaxError, ValueError, LookupError, RecursionError, MemoryError)

@@ -1,16 +1,16 @@
 """A project's Python files at one moment, and how they import each other."""
 
 import os
-import time
 from collections import deque
 from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from goalgate.config.policy import Policy
-from goalgate.core.files import digest, read_bytes
+from goalgate.core.files import digest
 from goalgate.source.layout import Layout
-from goalgate.source.listing import Signature, list_files, signature, would_list
+from goalgate.source.listing import would_list
+from goalgate.source.scanning import Scan, identity, marked, read_source, scan
 from goalgate.source.store import Store
 from goalgate.source.tracking import Tracker
 
@@ -18,18 +18,12 @@ if TYPE_CHECKING:
     from goalgate.source.facts import Import
     from goalgate.source.module import Module
 
-MAX_BYTES = 5_000_000
-# Words whose presence is noted as a file is read, so that a search of the project parses only likely files.
-MARKERS = (b"Protocol", b"Factory", b"goalgate:")
 _PARSED_BYTES_KEPT = 2_000_000
-
-# A file's signature, the digest of its content, and one bit for each marker in it.
-FileState = tuple[Signature, str, int]
 
 
 class Project:
     """`proposed` stands in for files' content, with None for a deletion; `only` narrows the files to those named;
-    `like` lends its layout.
+    `like` lends its layout; `scanned` saves looking at the disk again.
     """
 
     def __init__(
@@ -40,6 +34,7 @@ class Project:
         proposed: Mapping[str, bytes | None] = {},
         only: Collection[str] | None = None,
         like: "Project | None" = None,
+        scanned: Scan | None = None,
     ) -> None:
         self.root, self.policy, self.store, self.proposed = root, policy, store, proposed
         self.tracker = Tracker()
@@ -48,12 +43,10 @@ class Project:
         self._modules: dict[str, Module] = {}
         self._parsed: deque[tuple[Module, int]] = deque()
         self._parsed_bytes = 0
-        paths = list_files(root, policy.exclude, store)
+        # The identity of each Python file's content, by path.
+        paths, self.files = scanned or scan(root, policy.exclude, store)
         if proposed or only is not None:
-            wanted = {path for path in paths if only is None or path in only}
-            wanted |= {path for path in proposed.keys() - wanted if would_list(root, path, policy.exclude)}
-            paths = sorted(path for path in wanted if proposed.get(path, b"") is not None)
-        self.files = self._read_states([path for path in paths if path.endswith(".py")])
+            paths, self.files = self._altered(paths, only)
         stamp = digest(
             "\0".join(paths).encode(errors="replace"), policy.source_roots, policy.layers, policy.test_naming
         )
@@ -61,33 +54,20 @@ class Project:
         self.layout: Layout = detected[0]
         self.notes: list[str] = detected[1]
 
-    def _read_states(self, paths: list[str]) -> dict[str, FileState]:
-        known: dict[str, FileState] = self.store.get("files") or {}
-        states = {}
-        now, prefix = time.time_ns(), self.root + os.sep
-        for path in paths:
-            current = None if path in self.proposed else signature(prefix + path, now)
-            state = known.get(path)
-            if not (current and state and state[0] == current):
-                content = self._content(path)
-                state = current, digest(content), sum(1 << bit for bit, word in enumerate(MARKERS) if word in content)
-            states[path] = state
-        # An unsettled file is read every time anyway, so it alone is no reason to write.
-        if len(states) != len(known) or any(
-            state[0] and state is not known.get(path) for path, state in states.items()
-        ):
-            self.store.put("files", states)
-        return states
-
-    def _content(self, path: str) -> bytes:
-        content = self.proposed[path] if path in self.proposed else read_bytes(f"{self.root}/{path}", MAX_BYTES)
-        return content or b""
+    def _altered(self, paths: list[str], only: Collection[str] | None) -> Scan:
+        new = [path for path in self.proposed.keys() - paths if would_list(self.root, path, self.policy.exclude)]
+        kept = paths if only is None else [path for path in paths if path in only]
+        paths = [path for path in sorted(kept + new) if self.proposed.get(path, b"") is not None]
+        files = self.files | {path: identity(content or b"") for path, content in self.proposed.items()}
+        return Scan(paths, {path: files[path] for path in paths if path.endswith(".py")})
 
     def read(self, path: str) -> bytes:
         if path not in self.files:
             return b""
-        content = self._content(path)
-        self.raced |= digest(content) != self.files[path][1]
+        if path in self.proposed:
+            return self.proposed[path] or b""
+        content = read_source(f"{self.root}/{path}")
+        self.raced |= not self.files[path].startswith(digest(content))
         return content
 
     def note_parsed(self, module: "Module") -> None:
@@ -113,9 +93,9 @@ class Project:
         return [self.module(path) for path in self.files if not layers or self.layout.layer_of(path) in layers]
 
     def mentioning(self, marker: bytes) -> list["Module"]:
-        bit = 1 << MARKERS.index(marker)
-        self.tracker.reading.add(f"#{bit}")
-        return [self.module(path) for path, state in self.files.items() if state[2] & bit]
+        self.tracker.reading.add(f"#{marker!r}")
+        endings = marked(marker)
+        return [self.module(path) for path, content in self.files.items() if content.endswith(endings)]
 
     @cached_property
     def folders(self) -> set[str]:
@@ -161,7 +141,7 @@ class Project:
 
     def save(self) -> None:
         if not self.raced:
-            self.store.save([state[1] for state in self.files.values()])
+            self.store.save(self.files.values())
 
 
 def folders_of(paths: Collection[str]) -> set[str]:

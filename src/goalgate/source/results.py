@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from goalgate.core.parallel import spread
 from goalgate.core.violation import Violation
-from goalgate.source.project import MARKERS, Project, folders_of
+from goalgate.source.project import Project, folders_of
+from goalgate.source.scanning import MARKERS, marked
 from goalgate.source.tracking import invalidated
 
 if TYPE_CHECKING:
@@ -30,16 +31,16 @@ class _Unit(NamedTuple):
 
 class _State(NamedTuple):
     stamp: object
-    # Each file's digest and markers when the results were brought up to date.
-    files: dict[str, tuple[str, int]]
+    # The identity of each file's content when the results were brought up to date.
+    files: dict[str, str]
     units: dict[str, _Unit]
     # What each memoised query read.
     queries: Reads
 
 
-def judge_modules(project: Project, judges: Mapping[str, Callable[[], Judge]]) -> dict[str, list[Violation]]:
-    """Each unit's violations over the whole project. A unit's judge is loaded only if it has files to judge."""
-    files = {path: state[1:] for path, state in project.files.items()}
+def judge_modules(project: Project, judges: Mapping[str, Judge]) -> dict[str, list[Violation]]:
+    """Each unit's violations over the whole project."""
+    files = project.files
     stamp = project.layout, project.policy.io_packages, project.policy.test_naming
     state: _State | None = project.store.get("results")
     if state is None or state.stamp != stamp or len(state.units) > _MOST_UNITS:
@@ -48,7 +49,7 @@ def judge_modules(project: Project, judges: Mapping[str, Callable[[], Judge]]) -
     if not is_current:
         _invalidate(project, state, files)
     units = {name: state.units.setdefault(name, _Unit({}, {}, set(files))) for name in judges}
-    waiting = {name: (judges[name](), unit.unjudged) for name, unit in units.items() if unit.unjudged}
+    waiting = {name: (judges[name], unit.unjudged) for name, unit in units.items() if unit.unjudged}
     if waiting:
         paths = sorted(set().union(*(unjudged for _, unjudged in waiting.values())))
         for judged, queries, facts, raced in spread(paths, partial(_judge, project, waiting)):
@@ -83,16 +84,17 @@ def _judge(
     return judged, project.tracker.reads_of, project.store.unsaved, project.raced
 
 
-def _invalidate(project: Project, state: _State, files: dict[str, tuple[str, int]]) -> None:
+def _invalidate(project: Project, state: _State, files: dict[str, str]) -> None:
     old = state.files
     edited = [path for path, now in files.items() if old.get(path, now) != now]
     come_or_gone = files.keys() ^ old.keys()
     keys = {f"!{path}" for path in edited} | {key for path in come_or_gone for key in _all(path)}
     for path in edited:
-        keys.update(_changed_facts(project, path, old[path][0]) if len(edited) <= _MOST_COMPARED else _all(path))
+        keys.update(_changed_facts(project, path, old[path]) if len(edited) <= _MOST_COMPARED else _all(path))
+    endings = {marker: marked(marker) for marker in MARKERS}
     for path in (*edited, *come_or_gone):
-        flipped = old.get(path, ("", 0))[1] ^ files.get(path, ("", 0))[1]
-        keys.update(f"#{1 << bit}" for bit in range(len(MARKERS)) if flipped & 1 << bit)
+        was, now = old.get(path, ""), files.get(path, "")
+        keys.update(f"#{marker!r}" for marker, ends in endings.items() if was.endswith(ends) != now.endswith(ends))
     if come_or_gone:
         stems = {path.removesuffix(".py").removesuffix("__init__").rstrip("/") for path in come_or_gone}
         stems |= {path.removesuffix(".py") for path in come_or_gone}

@@ -38,7 +38,7 @@ class Store:
         self._root = root
         self._database: sqlite3.Connection | None = None
         self._process = os.getpid()
-        self._must_stamp = True
+        self._must_stamp = self._saves = True
         if root and os.path.isfile(self._path):
             try:
                 self._open()
@@ -113,8 +113,11 @@ class Store:
             self.put(key, known)
         return known[1]
 
+    def stop_saving(self) -> None:
+        self._saves = False
+
     def save(self, live_digests: Collection[str] = ()) -> None:
-        if not self._root or not (self.unsaved or self._must_stamp):
+        if not self._root or not self._saves or not (self.unsaved or self._must_stamp):
             return
         try:
             state_folder(self._root)

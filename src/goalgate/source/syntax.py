@@ -56,7 +56,7 @@ def walk(node: ast.AST, into_scopes: bool = True) -> list[ast.AST]:
     for current in found:
         if not into_scopes and type(current) in _SCOPES and current is not node:
             continue
-        for field in _child_fields(type(current)):
+        for field in _child_fields(type(current).__name__):
             child = getattr(current, field, None)
             if type(child) is list:
                 # The keys of a dict and the defaults of keyword parameters may hold None.
@@ -67,10 +67,10 @@ def walk(node: ast.AST, into_scopes: bool = True) -> list[ast.AST]:
 
 
 @cache
-def _child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
+def _child_fields(kind: str) -> tuple[str, ...]:
     """The fields that hold nodes, besides the load or store context, which says nothing."""
     # Each node class documents its grammar rule, such as `Attribute(expr value, identifier attr, expr_context ctx)`.
-    rule = re.findall(r"(\w+)[*?]* (\w+)[,)]", kind.__doc__ or "")
+    rule = re.findall(r"(\w+)[*?]* (\w+)[,)]", getattr(ast, kind).__doc__)
     return tuple(field for holds, field in rule if holds not in _NOT_NODES)
 
 
