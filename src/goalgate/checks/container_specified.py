@@ -3,11 +3,13 @@
 A port that nothing supplies fails only when the program starts. It is an error when the wiring builds a service and
 leaves out a port that it needs, when a container that goes by types has no binding for the port, and when no
 implementation of the port is used at all. Parameters with defaults, and interfaces that no adapter implements yet,
-are not needs. Wiring in tests does not count.
+are not needs. Wiring in tests does not count. A library leaves the wiring to its users, so a workflow passes over a
+project that has never had any, until a change gives a service a new need.
 """
 
 from collections.abc import Iterator
 
+from goalgate.change.change import Change
 from goalgate.config.policy import INFRASTRUCTURE, Options
 from goalgate.core.violation import Violation
 from goalgate.source.module import Module
@@ -40,21 +42,39 @@ checkout = Checkout(SqlOrders())
 """
 
 
-def nothing_to_wire(project: Project) -> str | None:
-    """Why the project needs no container, if it needs none."""
+def nothing_to_wire(change: Change) -> str | None:
+    """Why the change needs no container, if it needs none."""
+    project = change.project
     if not any(is_adapter(found) for module in project.modules(INFRASTRUCTURE) for found in classes_of(module)):
         return "the project has no adapters"
+    if _needs(project) and not _has_wiring(project):
+        before = change.project_at(change.base)
+        if _asked(project) <= _asked(before) and not _has_wiring(before):
+            return "the project leaves the wiring to its users, and the change adds no need of any"
     return None
 
 
-def check_project(project: Project, options: Options) -> Iterator[Violation]:
-    needs = [
+def _has_wiring(project: Project) -> bool:
+    supply = Supply(project)
+    is_built = any(need.consumer in supply.constructions for _, need in _needs(project))
+    return bool(supply.home or supply.bound or is_built)
+
+
+def _asked(project: Project) -> set[tuple[str, str]]:
+    return {(need.consumer.name, port.name) for port, need in _needs(project)}
+
+
+def _needs(project: Project) -> list[tuple[Class, Need]]:
+    return [
         (port, need)
         for port, listed in needs_by_type(project).items()
         for need in listed
         if is_interface(port) and implementers(port) and not need.parameter.has_default
     ]
-    if not needs:
+
+
+def check_project(project: Project, options: Options) -> Iterator[Violation]:
+    if not (needs := _needs(project)):
         return
     supply = Supply(project)
     # A parameter that takes any of several ports is served by one of them.

@@ -15,7 +15,7 @@ def reason_if_holds(condition: Condition, change: Change) -> str | None:
     if condition.kind == "nothing-to-wire":
         from goalgate.checks.container_specified import nothing_to_wire
 
-        return nothing_to_wire(change.project)
+        return nothing_to_wire(change)
     touched = any(matches_path(path, condition.paths) for edit in change.edits for path in edit[:2] if path)
     if touched != (condition.kind == "changed"):
         return None
