@@ -101,3 +101,10 @@ def test_odd_paths_and_links(repo, tmp_path):
     for name, target in links.items():
         (repo.root / "shop/domain" / name).symlink_to(target)
     assert repo.json("check").places() == [(path, 1) for path in sorted([*odd, "shop/domain/in.py"])]
+
+
+def test_outer_layers_alone_are_no_pass(repo):
+    result = repo.write({"shop/adapters/sql.py": "", "shop/core/order.py": "import shop.adapters.sql"}).json("check")
+    assert result.code == 2
+    assert "only infrastructure: shop.adapters (saw shop.core" in result.data["error"]
+    assert "shop.core" in repo.run("init").stdout

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import yaml
 
 _NO_LAYERS = """\
-# No layers were detected, so the checks that need them do not apply. To turn them on, replace `{{}}` with your own:
+# No inner layer was detected, so the checks that need layers do not apply. To turn them on, replace `{{}}`:
 #   domain: [{package}.domain]
 #   application: [{package}.application]
 #   infrastructure: [{package}.infrastructure]

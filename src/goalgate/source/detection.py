@@ -54,15 +54,14 @@ def build_layout(paths: Sequence[str], policy: Policy) -> tuple[Layout, list[str
         )
         names = list(dict.fromkeys(map(layout.name_of, unsure)))
         saw = f"saw {', '.join(names[:8])}, which may be layers" if names else ""
-        if not layer_paths:
-            raise CannotJudge(_no_layers(layout, production, saw))
         found = "; ".join(f"{layer}: {', '.join(names)}" for layer, names in layer_patterns(layout).items())
+        # Outer layers may import anything, so with only those every check of direction would pass.
+        if set(INNER_LAYERS).isdisjoint(layer_paths.values()):
+            raise CannotJudge(_no_layers(layout, production, found, saw))
         notes.append(f"detected {found}")
         notes += [f"{saw}; list them under `layers` in {policy.config_file} if they are"] if saw else []
     else:
         layout = _configured_layout(bare, paths, packages, policy)
-    if policy.layers is None and set(INNER_LAYERS).isdisjoint(layout.layer_paths.values()):
-        notes.append("found no domain or application layer, so nothing holds imports to a direction")
     unlayered = sum(layout.layer_of(path) is None for path in production if not path.endswith("__init__.py"))
     if unlayered and layout.layer_paths:
         notes.append(f"{counted(unlayered, 'module')} in no layer")
@@ -75,11 +74,12 @@ def layer_patterns(layout: Layout) -> dict[str, list[str]]:
     return {layer: found for layer in LAYERS if (found := list(dict.fromkeys(n for at, n in names if at == layer)))}
 
 
-def _no_layers(layout: Layout, production: list[str], saw: str) -> str:
+def _no_layers(layout: Layout, production: list[str], outer: str, saw: str) -> str:
     tops = sorted({layout.name_of(path).partition(".")[0] for path in production})
     seen = saw or (f"saw the packages {', '.join(tops[:8])}" if tops else "saw no Python source")
+    missing = f"no domain or application layer, only {outer}" if outer else "no layers"
     return (
-        f"found no layers ({seen}). Name them under `layers` in goalgate.yaml, which `goalgate init` writes, "
+        f"found {missing} ({seen}). Name them under `layers` in goalgate.yaml, which `goalgate init` writes, "
         "or say `layers: {}` to run only the checks that need none"
     )
 
