@@ -23,6 +23,10 @@ def section(tmp_path, content, name="Intent"):
         "**Intent:** Totals are wrong.\n**Domain model:** Unchanged",
         "## 🎯 Intent (why)\n### Problem\nTotals are wrong.",
         "## Intent: Totals are wrong.",
+        "##Intent\nTotals are wrong.\n##Behaviours\nMore.",
+        "INTENT\n\nTotals are wrong.\n\nDomain model: Unchanged",
+        "Intent: Totals are wrong.",
+        "## Intent\nTotals are wrong.\n---\n## Notes\nMore.",
         "## Intent\nWhat problem does this change solve,\nand for whom?\nTotals are wrong.",
         "---\r\nworkflow: tdd\r\n---\r\n## Intent\r\nTotals are wrong.\r\n".encode("utf-8-sig"),
     ],
@@ -41,6 +45,13 @@ def test_a_section_is_found_however_it_is_headed(tmp_path, content):
 )
 def test_what_says_nothing_does_not_fill_a_section(tmp_path, body):
     assert section(tmp_path, f"## Intent\n{body}\n").text == ""
+
+
+@pytest.mark.parametrize(
+    "body", ["_Unchanged_", "No new types.", "No domain changes", "The domain model is unchanged."]
+)
+def test_unchanged_may_be_said_in_other_words(tmp_path, body):
+    assert section(tmp_path, f"## Domain model\n{body}\n", "Domain model").says_unchanged
 
 
 def test_a_todo_application_can_state_its_intent(tmp_path):
@@ -95,6 +106,10 @@ NO_THEN = "has no Then step"
         ("```gherkin\n# language: de\nSzenario: S\n Angenommen a\n Wenn b\n Dann c\n```", [""]),
         ("Soit un panier\nQuand je paie\nAlors il est vide", [""]),
         ("前提カートがある\nもし支払う\nならば空になる", [""]),
+        ("Given a cart<br>When I pay<br/>Then it is empty", [""]),
+        ("a) Given a cart\nb) When I pay\nc) Then it is empty", [""]),
+        ("**Given**\na cart\n\n**When**\nI pay\n\n**Then:**\n- it is empty\n- it is paid", [""]),
+        ("Given a\nWhen b\nThen\n### More\nGiven c\nThen\nScenario: S\nGiven d\nThen e", [NO_THEN, NO_THEN, ""]),
         ("Given a cart\nWhen I pay", [NO_THEN]),
         ("Scenario: S\nGiven a\n\nScenario: T\nGiven a\nThen b", [NO_THEN, ""]),
         ("Given ...\nWhen ...\nThen ...", [NO_THEN]),

@@ -11,13 +11,17 @@ from goalgate.core.names import singular
 INTENT, DOMAIN_MODEL, LANGUAGE, BEHAVIOURS = "Intent", "Domain model", "Ubiquitous language", "Behaviours"
 _BOLD_LEVEL = 7
 _BOLD_LINE = r"\s*(?:[-*+] +|\d+[.)] +)?(\*\*|__)(.+?)\1:?(.*)"
-_MARKUP = r"^(?:\s|>|[-*+•] |\d+[.)] |\[[ xX]\] )+|\*\*|__"
+_PLAIN_LINE = r"#*([^\W\d_][\w ]*)(?::(.*))?"
+_MARKUP = r"^(?:\s|>|[-*+•] |\d+[.)] |[a-z]\) |\[[ xX]\] )+|\*\*|__"
 _PLACEHOLDER = (
     r"[\W_]*(?:(?:TODO|TBD|TBC|FIXME|XXX)\b(?! (?:item|list|app))|todo:|(?i:lorem ipsum)).*|.*[:|-]\s*(?:TODO|TBD)\W*"
     r"|(?i:[\W_]*(?:todo|tbd|tbc|fixme|wip|x+|later|placeholder|coming soon|fill (?:this |me )?in(?: later| here)?"
     r"|to be (?:done|written|defined|determined|decided|filled in))[\W_]*)|<[^<>]*>|\[[^][]*\]|[\W_]*"
 )
-_UNCHANGED = r"(?i)[\W_]*(?:unchanged\b|no changes?\s*(?:[^\w\s]|$)|(?:none|n/a|not applicable|nothing)\W*$)"
+_UNCHANGED = (
+    r"(?i)[\W_]*(?:unchanged(?![^\W_])|no (?:domain )?changes?\s*(?:[^\w\s]|$)"
+    r"|(?:none|n/a|not applicable|nothing|no new (?:domain )?types|(?:the )?(?:domain|model| )+is unchanged)[\W_]*$)"
+)
 
 
 class Section(NamedTuple):
@@ -57,6 +61,7 @@ def read_spec(root: str, path: str, prompts: Mapping[str, str] = {}) -> Spec | N
     if document is None:
         return None
     names = {section_key(name): name for name in (INTENT, DOMAIN_MODEL, LANGUAGE, BEHAVIOURS, *prompts)}
+    document = document._replace(headings=_meant_headings(document, names))
     marks = _marks(document, names)
     bodies: dict[str, dict[int, str]] = {}
     for index, (heading, key, rest) in enumerate(marks):
@@ -84,6 +89,14 @@ def is_placeholder(text: str) -> bool:
     return re.fullmatch(_PLACEHOLDER, text.strip()[:500]) is not None
 
 
+def _meant_headings(document: Document, names: Mapping[str, str]) -> list[Heading]:
+    """Where the sections begin with `#`, a `---` under a paragraph is meant as a rule, and not as its underline."""
+    marked = {heading for heading in document.headings if heading.end == heading.line + 1}
+    if not any(_opened(heading, names)[0] for heading in marked):
+        return document.headings
+    return [heading for heading in document.headings if heading in marked or _opened(heading, names)[0]]
+
+
 def _closes(later: Heading, heading: Heading) -> bool:
     if heading.level == _BOLD_LEVEL:
         return later.level <= 2 or (later.level == _BOLD_LEVEL and section_key(heading.text) != "behaviour")
@@ -95,7 +108,7 @@ def _marks(document: Document, names: Mapping[str, str]) -> list[tuple[Heading, 
     """Each heading, the section that it opens if any, and the text after the section's name."""
     marks = [(heading, *_opened(heading, names)) for heading in document.headings]
     unopened = names.keys() - {key for _, key, _ in marks}
-    for heading, rest in _bold_lines(document):
+    for heading, rest in _informal_headings(document, unopened):
         key = section_key(heading.text)
         if key in unopened or not rest.strip():
             marks.append((heading, key if key in unopened else "", rest))
@@ -110,11 +123,16 @@ def _opened(heading: Heading, names: Mapping[str, str]) -> tuple[str, str]:
     return (key, rest) if key in names else (next(longer, ""), "")
 
 
-def _bold_lines(document: Document) -> Iterator[tuple[Heading, str]]:
+def _informal_headings(document: Document, unopened: set[str]) -> Iterator[tuple[Heading, str]]:
+    """Lines that begin in bold, or with the bare name of a section that has no heading."""
     code = {block.line + offset for block in document.blocks for offset in range(block.text.count("\n"))}
     for number, line in enumerate(document.visible, 1):
-        if number not in code and (match := re.match(_BOLD_LINE, line)):
+        if number in code:
+            continue
+        if match := re.match(_BOLD_LINE, line):
             yield Heading(number, number + 1, _BOLD_LEVEL, match[2]), match[3]
+        elif (match := re.fullmatch(_PLAIN_LINE, line)) and section_key(match[1]) in unopened:
+            yield Heading(number, number + 1, _BOLD_LEVEL, match[1]), match[2] or ""
 
 
 def _written(document: Document, lines: Mapping[int, str], prompts: Mapping[str, str]) -> str:

@@ -42,11 +42,22 @@ def _recognised(lines: Mapping[int, str], language: str) -> Iterator[_Line]:
     spaced = {word.strip().lower() for kind in _STEPS for word in dialect[kind] if word.endswith(" ")}
     either = "|".join(re.escape(word) + r"\b" * (word in spaced) for word in sorted(steps, key=len, reverse=True))
     columns: list[str] = []
-    is_unfinished = False
+    is_unfinished, lone_keyword = False, ""
     for number, line in lines.items():
         text = re.sub(rf"(?i)(?<!\w)[*_`]({either}):?[*_`]", r"\1", without_markup(line.lstrip(" #")))
+        text = re.sub(r"(?i)<br ?/?>", " ", text)
         title, colon, name = text.partition(":")
         title = title.strip(" 0123456789").lower()
+        if lone_keyword and text:
+            # A keyword alone on its line takes the next line as its text.
+            if line.lstrip().startswith(("#", "|")) or title in titles or re.match(f"(?i){either}", text):
+                yield number, steps[lone_keyword], "..."
+            else:
+                text = f"{lone_keyword} {text}"
+            lone_keyword = ""
+        if (alone := text.rstrip(":").lower()) in steps:
+            lone_keyword = alone
+            continue
         if text.startswith("|"):
             cells = [cell.strip() for cell in text.strip("|").split("|")]
             if "then" in (kinds := [steps.get(cell.lower(), "") for cell in cells]):
