@@ -85,3 +85,22 @@ def test_explain_needs_no_project(repo, name, said):
 def test_explain_offers_the_nearest_name(repo):
     result = repo.run("explain", "TEST_FAILING")
     assert result.code == 2 and "did you mean 'TESTS_FAILING'" in result.text
+
+
+@pytest.mark.parametrize("command", [("init",), ("explain", "10A"), ("install", "just")])
+def test_a_command_with_no_verdict_of_its_own_answers_in_json_too(repo, command):
+    result = repo.write(SHOP).json(*command)
+    assert (result.code, result.data["verdict"], result.data["violations"]) == (0, "pass", [])
+    assert result.data["notes"][0].startswith(("Wrote goalgate.yaml", "# Gate 10A", "Added goalgate"))
+    assert repo.run(*command, "--format", "sarif").code == 2
+
+
+def test_a_passing_ci_ends_by_saying_so(repo):
+    begin(repo, "parses")
+    assert repo.run("ci", "--base", "main").stdout.endswith("\nPassed.\n")
+
+
+def test_a_file_that_cannot_be_written_is_named_with_the_reason(repo):
+    result = repo.write(SHOP).write({"specs": "a file where a folder belongs"}).commit().json("start", "coupons")
+    assert result.code == 2
+    assert "specs" in result.data["error"] and "Errno" not in result.data["error"]

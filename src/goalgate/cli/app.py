@@ -8,8 +8,8 @@ import typer
 
 from goalgate import __version__
 from goalgate.checks.registry import CHECKS
-from goalgate.cli.options import AllowPolicyChange, Config, Format, Output, Reason
-from goalgate.cli.output import deliver, show
+from goalgate.cli.options import AllowPolicyChange, Config, Format, Output, Reason, TextOrJson
+from goalgate.cli.output import deliver, show, tell
 from goalgate.core.errors import CannotJudge
 from goalgate.core.verdict import Report
 
@@ -150,7 +150,12 @@ def advance(
 
 
 @app.command(rich_help_panel=CHANGE)
-def approve(goal: str, reason: Reason, config: Config = None, format: Format = "text") -> None:
+def approve(
+    goal: Annotated[str, typer.Argument(help="The goal that waits for approval.")],
+    reason: Reason,
+    config: Config = None,
+    format: Format = "text",
+) -> None:
     """For a person: sign a goal off. The approval lapses when what was approved changes."""
     from goalgate.cli import advance as command
 
@@ -182,14 +187,14 @@ def ci(
 
 @app.command(rich_help_panel=INSPECT)
 def log(
-    record: Annotated[str | None, typer.Argument(metavar="[ID]", help="Show its diff and feedback.")] = None,
+    record: Annotated[str | None, typer.Argument(metavar="ID", help="An attempt: show its diff and feedback.")] = None,
     restore: Annotated[str | None, typer.Option(metavar="DIR", help="Write that attempt's files here.")] = None,
     every_change: Annotated[bool, typer.Option("--all", help="Show every change, not only this branch's.")] = False,
     verify: Annotated[bool, typer.Option("--verify", help="Exit 1 if a record was altered or is missing.")] = False,
     stats: Annotated[bool, typer.Option("--stats", help="Count attempts and pass rates by gate.")] = False,
     export: Annotated[bool, typer.Option("--export", help="Write the attempts as JSON Lines, for training.")] = False,
     config: Config = None,
-    format: Annotated[str, typer.Option(help="text or json.")] = "text",
+    format: TextOrJson = "text",
     output: Annotated[str | None, typer.Option(metavar="FILE", help="Write to a file.")] = None,
 ) -> None:
     """Show the attempts of the change as a tree, or one of them in full."""
@@ -234,22 +239,23 @@ def report(
 
 @app.command(rich_help_panel=INSPECT)
 def explain(
-    name: Annotated[str | None, typer.Argument(metavar="[ID]", help="A check, rule, gate or goal.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="ID", help="A check, rule, gate or goal.")] = None,
     peas: Annotated[bool, typer.Option("--peas", help="Describe the agent's task in the workflow.")] = False,
     config: Config = None,
+    format: TextOrJson = "text",
 ) -> None:
     """Say what a check, rule, gate or goal demands, and why; with no ID, list them."""
     from goalgate.cli import explain as command
 
-    show(lambda: command.explain(name, peas, config))
+    tell(lambda: command.explain(name, peas, config), format)
 
 
 @app.command(rich_help_panel=SETUP)
-def init(config: Config = None) -> None:
+def init(config: Config = None, format: TextOrJson = "text") -> None:
     """Write a short goalgate.yaml from what is detected."""
     from goalgate.cli import init as command
 
-    show(lambda: command.init(config))
+    tell(lambda: command.init(config), format)
 
 
 @app.command(rich_help_panel=SETUP)
@@ -280,12 +286,12 @@ def install(
     source: Annotated[
         str | None, typer.Option("--from", metavar="URL[@REF]", help="Where pre-commit and CI get goalgate.")
     ] = None,
+    format: TextOrJson = "text",
 ) -> None:
     """Add goalgate to another tool's settings, keeping all else in them."""
     from goalgate.cli import install as command
-    from goalgate.cli.output import show
 
-    show(lambda: command.install(tool, source))
+    tell(lambda: command.install(tool, source), format)
 
 
 @app.command(rich_help_panel=SETUP)

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from goalgate.core.errors import CannotJudge, unknown
 from goalgate.core.files import write_atomically
-from goalgate.core.verdict import CANNOT_JUDGE, EXIT_CODES, Report
+from goalgate.core.verdict import CANNOT_JUDGE, EXIT_CODES, PASS, Report
 from goalgate.reports.formats import FORMATS, HOSTED, render, require_format
 from goalgate.reports.progress import progress
 from goalgate.reports.terminal import terminal_of
@@ -24,6 +24,8 @@ def guarded(work: Callable[[], Report]) -> Report:
 
 
 def explained(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and not error.filename2:
+        return f"{error.filename}: {error.strerror}"
     return str(error) if isinstance(error, CannotJudge | OSError) else f"goalgate crashed: {error!r}{_log_crash()}"
 
 
@@ -99,6 +101,17 @@ def _from_repository_top(report: Report) -> Report:
 def require_text_or_json(format: str) -> None:
     if format not in ("text", "json"):
         raise CannotJudge(unknown("format", format, ("text", "json")))
+
+
+def tell(work: Callable[[], str], format: str) -> None:
+    """For a command that only has something to say. In JSON, its lines are the notes of a passing report."""
+
+    def said() -> str:
+        require_text_or_json(format)
+        content = work()
+        return render(format, Report(PASS, notes=content.splitlines())) if format == "json" else content
+
+    show(said, format)
 
 
 def show(work: Callable[[], str], format: str = "text", output: str | None = None) -> None:

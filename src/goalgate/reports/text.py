@@ -51,12 +51,13 @@ def violation_lines(violation: Violation, terminal: Terminal = PIPE) -> list[str
 
 def closing_lines(report: Report, terminal: Terminal = PIPE) -> list[str]:
     lines = [line for note in report.notes for line in _paragraph(f"note: {note}", terminal, DIM)]
-    # With nothing found, a goal tree or a next step says more than "Passed" would.
-    if report.verdict != PASS or report.violations or report.state is None or any(report.held_back.values()):
+    # With nothing found, a change's next step says more than "Passed" would.
+    says_what_is_next = report.state is not None and report.next_step
+    if report.verdict != PASS or report.violations or any(report.held_back.values()) or not says_what_is_next:
         lines += _paragraph(summary(report), terminal, GREEN if report.verdict == PASS else RED)
     if report.next_step:
         lines += _paragraph(f"Next: {report.next_step}", terminal, CYAN)
-    return lines or [summary(report)]
+    return lines
 
 
 def _paragraph(text: str, terminal: Terminal, style: str, first: str = "", rest: str = "  ") -> Iterator[str]:
