@@ -10,6 +10,7 @@ import time
 import pytest
 import shop
 from harness import ENV, GOALGATE, files_in
+from own_nets import END, needs, net, with_workflow
 
 AGENT = """
 import json, os, pathlib, sys
@@ -130,3 +131,53 @@ def test_a_missing_agent_cannot_be_judged(repo):
     result = shop.begin(repo).run("drive", "--agent", "no-such-agent-anywhere")
     assert result.code == 2
     assert "cannot be run" in result.text
+
+
+def test_one_concurrent_goal_cannot_be_traded_for_another(repo):
+    with_workflow(repo, net([*map(needs, "AB"), END], ["to: [A, B]", "from: [A, B], to: Z"]))
+    touch = "touch $(echo $GOALGATE_GOAL | tr AB ab)"
+    assert repo.json("drive", "--agent", f"rm -f a b; {touch}").code == 3
+    repo.run("resume", "--reason", "a better agent")
+    assert repo.json("drive", "--agent", touch).code == 0
+
+
+def test_a_gate_into_a_composite_goal_is_a_step_of_its_own(repo):
+    inner = "  inner:\n    goals: {IN: {run: test -f in, terminal: success}}\n    transitions: [{to: IN}]\n"
+    with_workflow(repo, net(["Z: {net: inner, terminal: success}"], ["to: Z, gate: default"]) + inner)
+    agent = "if test $GOALGATE_GOAL = Z; then rm bad.py; else touch in; fi"
+    assert repo.write({"bad.py": "def (", "good.py": ""}).json("drive", "--agent", agent).code == 0
+
+
+def test_only_what_would_be_landed_is_judged(repo):
+    workflow = net(['Z: {run: "test -f a.log || test -f ../b || test ! -e old", terminal: success}'], ["to: Z"])
+    files = {"goalgate.yaml": "layers: {}\nworkflow: w.yaml\n", "w.yaml": "budget: 1\n" + workflow, "old/x": ""}
+    repo.write({".gitignore": "*.log\n", **{f"sub/{path}": text for path, text in files.items()}}).commit()
+    repo.run("start", "work", cwd="sub")
+    commit = "git add -Af :/ && git -c user.name=A -c user.email=a@example.com commit -qm mine"
+    assert repo.json("drive", "--agent", f"touch a.log ../b && {commit}", cwd="sub").code == 3
+    repo.run("resume", "--reason", "a better agent", cwd="sub")
+    assert repo.json("drive", "--agent", f"rm -r old && {commit}", cwd="sub").code == 0
+    assert not (repo.root / "sub/old").exists()
+    assert repo.git("log", "--format=%s").splitlines() == ["Reach Z for work", "work"]
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_an_agent_that_only_prints_is_told_so(repo):
+    result = with_workflow(repo, net([needs("A"), END], ["to: A", "from: A, to: Z"])).run("drive", "--agent", "echo a")
+    assert (result.code, result.text.count("changing no file")) == (3, 2), result
+
+
+def test_no_agent_is_called_to_undo_a_person_s_edit_to_the_policy(repo):
+    repo.write({"gates/own.yaml": "goalgate: 1\ngates:\n  kept: {title: Kept, checks: [policy-not-weakened]}\n"})
+    with_workflow(repo, net([END], ["to: Z, gate: kept"]))
+    repo.write({"goalgate.yaml": repo.read("goalgate.yaml") + "checks: {no-stubs: {severity: off}}\n"})
+    result = repo.json("drive", "--agent", "true")
+    assert (result.code, result.blocked_by) == (1, {"policy-not-weakened"}), result
+
+
+def test_an_edit_is_landed_only_on_the_change_s_branch(repo):
+    with_workflow(repo, net([needs("A"), END], ["to: A", "from: A, to: Z"]))
+    assert repo.run("drive", "--agent", f"touch a; git -C {repo.root} switch -q main").code == 2
+    assert not (repo.root / "a").exists()
+    repo.git("switch", "-q", "work")
+    assert repo.run("drive", "--agent", "false").code == 0

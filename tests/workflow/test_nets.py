@@ -6,18 +6,8 @@ import subprocess
 
 import pytest
 from harness import ENV, GOALGATE
+from own_nets import END, net, with_workflow
 from shop import statuses
-
-
-def with_workflow(repo, workflow, start=True):
-    repo.write(
-        {"goalgate.yaml": "layers: {}\nworkflow: own\n", "workflows/own.yaml": workflow, ".gitignore": "*.log\n"}
-    )
-    repo.commit().git("switch", "-qc", "work")
-    if start:
-        assert (result := repo.run("start", "work")).code == 0, result
-    return repo
-
 
 LINE = """
 nets:
@@ -130,12 +120,6 @@ def test_extends_changes_one_goal_of_a_shipped_workflow(repo):
     assert all(part in peas for part in ("Performance measure", "Environment", "Actuators", "Sensors", "(budget 9)"))
 
 
-def net(goals, transitions):
-    lines = ["nets:", "  main:", "    goals:", *(f"      {goal}" for goal in goals), "    transitions:"]
-    return "\n".join([*lines, *(f"      - {{{transition}}}" for transition in transitions)]) + "\n"
-
-
-END = "Z: {terminal: success}"
 EITHER = ["to: A, when: {changed: [x]}", "to: B"]
 
 
@@ -150,6 +134,8 @@ EITHER = ["to: A, when: {changed: [x]}", "to: B"]
         (net([END], ["to: Z, when: {changed: [x]}"]), 6, "no condition holds"),
         (net(["Z: {terminal: success, net: main}"], ["to: Z"]), 4, "contains itself"),
         (net([END], ["to: Z, gate: 10Z"]), 6, "unknown gate '10Z'; did you mean"),
+        (net(["Z: {terminal: success, approval: true, reads: [./db]}"], ["to: Z"]), 4, "would match nothing"),
+        (net([END], ["to: Z, when: {changed: ['db\\new']}", "to: Z"]), 6, "would match nothing"),
         (net([END], ["to: ZZ"]), 6, "did you mean 'Z'"),
         (net(["Z: {termnal: success}"], ["to: Z"]), 4, "did you mean 'terminal'"),
         ("extends: own\n", 1, "extends itself"),

@@ -21,14 +21,14 @@ def advance(
     config: str | None = None,
 ) -> Report:
     with locked_change(Session(config)) as local:
-        target = goal_named(local.workflow, to) if to else None
+        target = [goal_named(local.workflow, to)] if to else []
         run = Run(target, again or code_first or allow_policy_change, announce=announce)
         try:
             progress = advance_local(local, run, red_on_base=code_first, allow_policy_change=allow_policy_change)
         except CannotJudge as error:
             local.reload()
             return Report(CANNOT_JUDGE, error=str(error), state=standing(local.workflow, local.history).state)
-        return local_report(local, progress)
+        return local_report(local, progress, run)
 
 
 def approve(goal: str, reason: str, config: str | None) -> Report:
@@ -43,7 +43,8 @@ def approve(goal: str, reason: str, config: str | None) -> Report:
         signed = {"goal": name, "fingerprint": fingerprint, "tree": change.tree, **_signature(local.root, reason)}
         local.history.add("approve", signed)
         report = standing(local.workflow, local.history)
-        return report._replace(notes=[f"approved {name}", *report.notes], next_step="Run `goalgate advance`.")
+        next_step = report.next_step if local.history.escalation else "Run `goalgate advance`."
+        return report._replace(notes=[f"approved {name}", *report.notes], next_step=next_step)
 
 
 def resume(reason: str, config: str | None) -> Report:

@@ -8,14 +8,16 @@ from goalgate.core.verdict import Report
 from goalgate.reports.escaping import printable
 from goalgate.reports.progress import announce, erase
 from goalgate.workflow.advancing import local_report
-from goalgate.workflow.driving import Agent, Driver
+from goalgate.workflow.driving import Driver
+from goalgate.workflow.engine import Run
+from goalgate.workflow.generating import Agent
 from goalgate.workflow.local import goal_named
 
 
 def drive(agent: str, timeout: int, to: str | None, config: str | None) -> Report:
     with locked_change(Session(config)) as local:
-        target = goal_named(local.workflow, to) if to else None
-        return local_report(local, Driver(local, Agent(agent, timeout), target, _tell, announce).drive())
+        run = Run([goal_named(local.workflow, to)] if to else [], announce=announce, is_free=True)
+        return local_report(local, Driver(local, Agent(agent, timeout), run, _tell).drive(), run)
 
 
 def _tell(line: str) -> None:

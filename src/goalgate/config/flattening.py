@@ -60,8 +60,8 @@ class _Flattener:
     def add_goal(self, name: str, written: Located, parent: Goal) -> None:
         if name in self.goals or name == START:
             raise written.error("", f"the name '{name}' is taken")
-        written.refuse_comma_list("edit")
-        written.refuse_comma_list("reads")
+        written.require_patterns("edit")
+        written.require_patterns("reads")
         for kind in written.get("edit", ()):
             if kind.isalpha() and kind not in EDIT_KINDS and (match := nearest(kind, EDIT_KINDS, 0.75)):
                 raise written.error(
@@ -97,8 +97,9 @@ class _Flattener:
         names[START] = start
         # A sub-net's transitions follow the last transition into its goal.
         last_into = {output: arc for arc in arcs for output in arc.outputs}
+        defaults = {arc.inputs: arc.outputs for arc in arcs}
         for arc in arcs:
-            self.add_arc(arc, goals, names)
+            self.add_arc(arc, goals, names, defaults[arc.inputs])
             for goal in arc.outputs:
                 if last_into[goal] is arc and "net" in goals[goal]:
                     self.add_net(names[goal], goals[goal], f"{names[goal]}/start")
@@ -113,13 +114,14 @@ class _Flattener:
                     raise written.error(key, unknown("goal", goal, goals))
         return Arc(tuple(sorted(set(written.get("from") or [START]))), tuple(dict.fromkeys(written["to"])), written)
 
-    def add_arc(self, arc: Arc, goals: Located, names: dict[str, str]) -> None:
+    def add_arc(self, arc: Arc, goals: Located, names: dict[str, str], default: tuple[str, ...]) -> None:
+        """`default` is where the token goes when no condition holds."""
         written = arc.written
         inputs = tuple(names[goal] for goal in arc.inputs)
         step = Transition(inputs, (), names[arc.outputs[0]], self.gate(written, "gate"), when=_condition(written))
         lanes = written["to"] if isinstance(written["to"], Located) else Located()
-        if step.when and not step.gates and not lanes and len(arc.outputs) == 1:
-            # The goal does not apply: neither its own guards nor its sub-net are entered.
+        if step.when and not step.gates and not lanes and len(default) == 1 and arc.outputs == default:
+            # A second way into the same goal says that it does not apply, so its guards and sub-net are skipped.
             self.transitions.append(step._replace(outputs=(step.goal,)))
         elif len(arc.outputs) == 1 and not lanes:
             self.transitions.append(self.entering(step, goals[arc.outputs[0]]))
@@ -162,5 +164,5 @@ def _condition(written: Located) -> Condition | None:
     if len(when) != 1:
         raise written.error("when", "give exactly one of 'changed' and 'unchanged'")
     [(kind, paths)] = when.items()
-    when.refuse_comma_list(kind)
+    when.require_patterns(kind)
     return Condition(kind, tuple(paths))

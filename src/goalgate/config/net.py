@@ -68,6 +68,10 @@ class Transition(NamedTuple):
         return bool(self.gates or self.command or self.approval)
 
 
+# The alternatives that take each place's token.
+Leaving = Mapping[str, list[Transition]]
+
+
 class Workflow(NamedTuple):
     name: str
     root: str
@@ -85,6 +89,9 @@ class Workflow(NamedTuple):
         for transition in self.transitions:
             groups.setdefault(transition.inputs, []).append(transition)
         return groups
+
+    def leaving(self) -> Leaving:
+        return {place: group for inputs, group in self.alternatives().items() for place in inputs}
 
     def guards(self, policy: Policy) -> set[str]:
         """Everything that may judge a change: check ids, commands, and `approval of GOAL`."""

@@ -1,5 +1,8 @@
 """Proves that a net always ends, with one token, on a terminal goal, and can reach every goal."""
 
+from bisect import insort
+from collections import Counter
+from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
@@ -71,15 +74,24 @@ def _order(groups: dict[tuple[str, ...], list[Arc]]) -> list[list[Arc]]:
         raise groups[error.args[1][-2]][0].written.error("to", problem) from None
 
 
+def _depth_first(ordered: list[list[Arc]]) -> Iterator[list[Arc]]:
+    """Finishing the newest branch first lets its alternatives merge again before another branch multiplies them."""
+    leaving = {goal: number for number, group in enumerate(ordered) for goal in group[0].inputs}
+    fed = [[leaving[goal] for arc in group for goal in arc.outputs if goal in leaving] for group in ordered]
+    unfed = Counter(number for numbers in fed for number in numbers)
+    ready = [number for number in range(len(ordered)) if not unfed[number]]
+    while ready:
+        yield ordered[number := ready.pop()]
+        for following in fed[number]:
+            unfed[following] -= 1
+            if not unfed[following]:
+                insort(ready, following)
+
+
 def _explore(goals: Located, ordered: list[list[Arc]]) -> None:
     """Play every choice. Concurrent steps commute, so one order of them stands for all."""
     markings = [frozenset([START])]
-    waiting = ordered[:]
-    while waiting:
-        # Finishing the newest branch first lets its alternatives merge again before another branch multiplies them.
-        pending = {goal for group in waiting for arc in group for goal in arc.outputs}
-        group = next(group for group in reversed(waiting) if pending.isdisjoint(group[0].inputs))
-        waiting = [other for other in waiting if other is not group]
+    for group in _depth_first(ordered):
         inputs, written = frozenset(group[0].inputs), group[0].written
         if not any(inputs <= marking for marking in markings):
             raise written.error(

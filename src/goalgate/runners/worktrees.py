@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import write_atomically
@@ -30,6 +30,19 @@ def scratch_worktree(repository: Repository, whole_tree: str) -> Iterator[Reposi
             yield Repository(os.path.join(folder, repository.prefix).rstrip("/" + os.sep))
         finally:
             try_git(repository.top, "worktree", "remove", "--force", "--force", folder)
+
+
+def settle(worktree: Repository, whole_tree: str) -> str:
+    """The project's snapshot, with all else in the worktree put back to `whole_tree`.
+
+    Ignored files and edits outside the project would never be landed, so they may not sway the verdict.
+    """
+    env = {"GIT_DIR": worktree.git_folder, "GIT_WORK_TREE": worktree.top}
+    git(worktree.top, "read-tree", "--reset", whole_tree, env=env)
+    settled = worktree.snapshot(whole=True)
+    git(worktree.top, "read-tree", "--reset", "-u", settled, env=env)
+    git(worktree.top, "clean", "-ffdxq", env=env)
+    return worktree.tree_of(settled)
 
 
 def _forget_abandoned(top: str) -> None:
@@ -74,6 +87,10 @@ def _apply(edit: Edit, files: str, root: str) -> None:
     source, target = os.path.join(files, edit.path), os.path.join(root, edit.path)
     if not edit.new_path or os.path.islink(target) or (os.path.islink(source) and os.path.lexists(target)):
         os.remove(target)
+    if not edit.new_path:
+        # As git does: an empty folder would still be an importable package, or stand in a new file's way.
+        with suppress(OSError):
+            os.removedirs(os.path.dirname(target))
     if os.path.islink(source):
         os.makedirs(os.path.dirname(target), exist_ok=True)
         os.symlink(os.readlink(source), target)

@@ -5,8 +5,8 @@ The kinds of record, with the keys of their bodies:
 - start: name, branch, workflow, spec, base (a commit, or null), base_tree, trunks, fork, tree
 - attempt: transition, goal, gates, verdict, fingerprint, checks (each one's fingerprint), tree, before (the tree
   that the work on the goal began from), errors, cost, parents (the records whose output fed it), undone
-  (transitions whose firing it takes back), recheck, generated, skipped, evidence. Its detail: violations, outcomes,
-  error, and under `drive` the prompt and the agent's output.
+  (transitions whose firing it takes back), recheck, generated, waiting (for approval alone), skipped, evidence.
+  Its detail: violations, outcomes, error, and under `drive` the prompt and the agent's output.
 - step: a transition with no guard fired; the same keys.
 - approve: goal, fingerprint, reason, by.  resume: reason, by.  moved: branch.
 - accepted, landed: `drive` is about to apply, and has applied, the edit from `before` to `tree`.
@@ -27,6 +27,11 @@ class History:
         self.records: list[Record] = []
         # By transition id.
         self.fired: dict[str, Record] = {}
+        # The id of the latest record that blocked each transition, until it fires.
+        self.blocked: dict[str, int] = {}
+        # The latest record of each check's fingerprint, and of each check's evidence.
+        self.judged: dict[str, Record] = {}
+        self.evidence: dict[str, Record] = {}
         # By goal: the retries since it last passed, and the budget that they used.
         self.retries: dict[str, list[Record]] = {}
         self.spent: Counter[str] = Counter()
@@ -89,12 +94,16 @@ class History:
             self.arrival = record
         for transition in body["undone"]:
             self.fired.pop(transition, None)
+        self.judged.update(dict.fromkeys(body["checks"].values(), record))
         if body["verdict"] == PASS:
             self.fired[body["transition"]] = record
+            self.blocked.pop(body["transition"], None)
+            self.evidence.update(dict.fromkeys(body.get("evidence", ()), record))
             if record.kind == "attempt":
                 self.retries.pop(goal, None)
                 self.spent.pop(goal, None)
         else:
+            self.blocked[body["transition"]] = record.id
             self.retries.setdefault(goal, []).append(record)
             self.spent[goal] += body["cost"]
         if body["verdict"] == FATAL:

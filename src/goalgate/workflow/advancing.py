@@ -4,9 +4,11 @@ from goalgate.change.change import Change
 from goalgate.core.verdict import FATAL, RETRY, Report
 from goalgate.core.violation import Violation
 from goalgate.workflow.choosing import load_workflow, too_light
-from goalgate.workflow.engine import Engine, FilesChanged, Progress, Run
+from goalgate.workflow.engine import Engine, Progress, Run
 from goalgate.workflow.guards import Outcomes
 from goalgate.workflow.local import LocalChange
+from goalgate.workflow.recording import FilesChanged
+from goalgate.workflow.staleness import standing_now
 from goalgate.workflow.standing import standing
 
 _TRIES = 3
@@ -19,7 +21,7 @@ def advance_local(local: LocalChange, run: Run, known: Outcomes | None = None, *
         try:
             with local.change(local.snapshot(), **intent) as change:
                 if refusal := _wrong_workflow(local, change):
-                    return Progress(RETRY, refusal, [], {}, [])
+                    return Progress(RETRY, refusal)
                 engine = Engine(
                     local.workflow, change, local.history, run._replace(snapshot=local.snapshot), dict(known or {})
                 )
@@ -44,10 +46,13 @@ def report_of(progress: Progress, stands: Report) -> Report:
     """One report from what was judged and where that leaves the change."""
     if stands.verdict == FATAL:
         return stands
+    if progress.verdict == RETRY and not progress.blocked:
+        stands = stands._replace(next_step="Mend this, then run `goalgate advance`.")
     return stands._replace(
         verdict=progress.verdict, violations=progress.violations, notes=progress.notes, held_back=progress.held_back
     )
 
 
-def local_report(local: LocalChange, progress: Progress) -> Report:
-    return report_of(progress, standing(local.workflow, local.history))
+def local_report(local: LocalChange, progress: Progress, run: Run) -> Report:
+    # A run that stopped early has not looked at the goals beyond, which may be stale.
+    return report_of(progress, standing_now(local) if run.to else standing(local.workflow, local.history))

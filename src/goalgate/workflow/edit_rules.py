@@ -12,7 +12,7 @@ from goalgate.core.violation import Violation
 from goalgate.runners.snapshots import Repository
 from goalgate.source.project import Project
 from goalgate.trace.replay import History
-from goalgate.workflow.marking import frontier
+from goalgate.workflow.marking import frontier, is_enabled, open_places
 from goalgate.workflow.prompts import editable
 
 EDIT_ALLOWED = "edit-allowed"
@@ -20,12 +20,13 @@ EDIT_ALLOWED = "edit-allowed"
 
 def goals_in_hand(workflow: Workflow, history: History) -> list[Goal]:
     """The active goals and, after a fall back, the later ones that had been reached: mending may need their files."""
-    active = [transition.goal for transition in frontier(workflow, history.fired)]
-    undone = {transition for record in history.records for transition in record.body.get("undone", ())}
-    reached = history.fired.keys() | undone
-    later = [t.goal for t in workflow.transitions if t.id in undone and t.id not in history.fired]
-    later += [transition.goal for transition in frontier(workflow, reached)] if later else []
-    return [workflow.goals[name] for name in dict.fromkeys(active + later)]
+    steps = frontier(workflow, history.fired, history.blocked)
+    if undone := {transition for record in history.records for transition in record.body.get("undone", ())}:
+        # What was undone on a branch that has since been left opens no files.
+        ahead = open_places(workflow, history.fired)
+        later = [step for step in workflow.transitions if step.id in undone and is_enabled(step, ahead)]
+        steps += later + frontier(workflow, history.fired.keys() | {step.id for step in later}, history.blocked)
+    return [workflow.goals[name] for name in dict.fromkeys(step.goal for step in steps)]
 
 
 def options_in_hand(goals: list[Goal]) -> Mapping[str, Options]:

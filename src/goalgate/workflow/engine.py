@@ -1,37 +1,36 @@
-"""Moves a change through its net: fires every transition whose guard holds, and records each verdict."""
+"""Moves a change through its net: fires every transition whose guard holds."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from goalgate.change.change import Change, Outcome
-from goalgate.config.net import Transition, Workflow
+from goalgate.config.net import START, Transition, Workflow
 from goalgate.core.errors import CannotJudge
 from goalgate.core.verdict import CANNOT_JUDGE, FATAL, PASS, RETRY
 from goalgate.core.violation import Violation, errors, ordered
 from goalgate.trace.replay import History
-from goalgate.trace.store import Json, Record
+from goalgate.trace.store import Json
+from goalgate.workflow import budgets
 from goalgate.workflow.conditions import reason_if_holds
 from goalgate.workflow.fingerprints import APPROVAL, Fingerprints
 from goalgate.workflow.guards import Guards, Outcomes, outcome_data
-from goalgate.workflow.marking import INITIAL, Marking, fire, is_enabled, play
-
-
-class FilesChanged(CannotJudge):
-    """Files that a verdict read changed while it was being judged, so it was not recorded."""
+from goalgate.workflow.marking import feeders, fire, initial, is_enabled
+from goalgate.workflow.recording import Attempt, FilesChanged, Recorder
 
 
 class Run(NamedTuple):
     """How to advance."""
 
-    to: str | None = None
+    # The places to reach; none means the end of the net.
+    to: Collection[str] = ()
     # Judge a blocked goal again though nothing that it reads has changed.
     again: bool = False
     approved: Collection[str] = ()
     # Takes a new snapshot, to see whether the files stood still; None where nothing else can write to them.
     snapshot: Callable[[], str] | None = None
     announce: Callable[[str], None] = lambda label: None
-    # The prompt and output of the agent whose work on each goal is being judged.
+    # The prompt and output of the agent whose work is being judged, by transition id.
     generated: Mapping[str, Json] = {}
     # Retries cost nothing, because `drive` counts its generations itself.
     is_free: bool = False
@@ -40,9 +39,11 @@ class Run(NamedTuple):
 class Progress(NamedTuple):
     verdict: str
     violations: list[Violation]
-    notes: list[str]
-    held_back: Mapping[str, int]
-    blocked: list[Transition]
+    notes: Sequence[str] = ()
+    held_back: Mapping[str, int] = {}
+    blocked: Sequence[Attempt] = ()
+    # The places that hold a token.
+    reached: Collection[str] = ()
 
 
 class Engine:
@@ -50,29 +51,38 @@ class Engine:
         self.workflow, self.change, self.history, self.run = workflow, change, history, run
         self.fingerprints = Fingerprints(workflow, change)
         self._guards = Guards(workflow, change, history, self.fingerprints, known)
-        self._uncommitted: list[Transition] = []
-        self._trees = {change.tree}
+        self._recorder = Recorder(workflow, change, history, self.fingerprints, run.snapshot, run.generated)
+        self._alternatives = workflow.alternatives()
+        self._marking = initial()
+        self._blocked: list[Attempt] = []
+        self._mended = 0
         self._shown: list[Outcome] = []
 
     def advance(self) -> Progress:
-        """Walk from the initial marking, so that every earlier goal is known to hold for the files as they are."""
-        wanted = self.workflow.leading_to([self.run.to or self.workflow.root]) if self.run.to else None
-        waiting = [group for group in self.workflow.alternatives().values() if wanted is None or group[0].id in wanted]
-        marking = INITIAL
-        blocked: list[Transition] = []
-        while not self.history.escalation and (ready := [group for group in waiting if is_enabled(group[0], marking)]):
+        try:
+            self._walk()
+        except FilesChanged:
+            raise
+        except CannotJudge:
+            self._settle()
+            raise
+        self._settle()
+        return self._progress()
+
+    def _walk(self) -> None:
+        """From the initial marking, so that every earlier goal is known to hold for the files as they are."""
+        wanted = self.workflow.leading_to(self.run.to) if self.run.to else None
+        groups = [group for group in self._alternatives.values() if wanted is None or group[0].id in wanted]
+        leaving = {place: number for number, group in enumerate(groups) for place in group[0].inputs}
+        ready = {leaving[START]} if START in leaving else set()
+        while ready and not self.history.escalation:
             # Steps that need no verdict go first, so that all the lanes of a fork are judged together.
-            ready = [group for group in ready if not any(transition.is_guarded for transition in group)] or ready
-            waiting = [group for group in waiting if group not in ready]
-            chosen = [self._choose(group) for group in ready]
-            passed = self._judge([pair for pair in chosen if not self._holds(pair[0])], marking)
-            for transition, _ in chosen:
-                if passed.get(transition, True):
-                    marking = fire(self.workflow, transition, marking)
-                else:
-                    blocked.append(transition)
-        self._commit()
-        return self._progress(blocked)
+            now = {number for number in ready if not any(step.is_guarded for step in groups[number])} or ready
+            fed = set()
+            for transition in self._judge([self._choose(groups[number]) for number in sorted(now)]):
+                fire(self.workflow, transition, self._marking)
+                fed.update([leaving[place] for place in transition.outputs if place in leaving])
+            ready = ready - now | {number for number in fed if is_enabled(groups[number][0], self._marking)}
 
     def _holds(self, transition: Transition) -> bool:
         firing = self.history.fired.get(transition.id)
@@ -90,59 +100,70 @@ class Engine:
                 return transition, reason
         return group[-1], ""
 
-    def _judge(self, chosen: Sequence[tuple[Transition, str]], marking: Marking) -> dict[Transition, bool]:
-        transitions = [transition for transition, _ in chosen]
-        for transition in transitions:
+    def _judge(self, chosen: Sequence[tuple[Transition, str]]) -> list[Transition]:
+        """Those that may fire."""
+        reasons = {transition: reason for transition, reason in chosen if not self._holds(transition)}
+        for transition in reasons:
             self._guards.recall(transition, failures_too=not self.run.again and transition.goal in self.history.retries)
         try:
-            ran_tools = self._guards.run(transitions, self.run.announce, self._commit)
+            ran_tools = self._guards.run(list(reasons), self.run.announce, self._recorder.commit)
         except FilesChanged:
             raise
         except CannotJudge as error:
-            self._record(transitions[0], CANNOT_JUDGE, marking, {}, {"error": str(error)})
-            self._commit()
+            culprit = min(reasons, key=self._guards.knows)
+            self._recorder.add(self._attempt(culprit, {"verdict": CANNOT_JUDGE}, {"error": str(error)}))
             raise
-        passed = {transition: self._conclude(transition, reason, marking) for transition, reason in chosen}
+        passed = [step for step, _ in chosen if step not in reasons or self._conclude(step, reasons[step])]
         if ran_tools:
-            self._commit()
+            self._recorder.commit()
         return passed
 
-    def _conclude(self, transition: Transition, reason: str, marking: Marking) -> bool:
+    def _conclude(self, transition: Transition, reason: str) -> bool:
         prints = self.fingerprints.of_checks(transition)
         outcomes = {check: self._guards.known[fingerprint] for check, fingerprint in prints.items()}
         is_clean = not any(errors(outcome.violations) or outcome.fatal for outcome in outcomes.values())
-        if is_clean and transition.approval and not self._is_approved(transition):
+        if is_waiting := is_clean and transition.approval and not self._is_approved(transition):
             outcomes[APPROVAL] = Outcome([self._missing_approval(transition)])
         self._shown += outcomes.values()
         violations = ordered(violation for outcome in outcomes.values() for violation in outcome.violations)
-        goal, count = self.workflow.goals[transition.goal], len(errors(violations))
-        fails_by_design = goal.terminal == "failure" and not count
+        count = len(errors(violations))
+        fails_by_design = self.workflow.goals[transition.goal].terminal == "failure" and not count
         is_fatal = fails_by_design or any(outcome.fatal for outcome in outcomes.values())
         verdict = FATAL if is_fatal else RETRY if count else PASS
-        body: dict[str, Any] = {"checks": prints, "errors": count, "cost": 0}
-        if verdict == RETRY:
-            last = self.history.last_retry(goal.name, generated_too=False)
-            is_same_tree = last is not None and last.body["tree"] == self.change.tree
-            if last and is_same_tree and last.body["checks"] == prints and last.body["errors"] == count:
-                return False
-            body["cost"] = int(
-                bool(last and not is_same_tree and APPROVAL not in outcomes and count >= last.body["errors"])
-            )
-            body["cost"] *= not self.run.is_free
-            verdict = FATAL if self.history.spent[goal.name] + body["cost"] >= goal.budget else RETRY
-        elif verdict == PASS:
+        body: dict[str, Any] = {"verdict": verdict, "checks": prints, "errors": count, "waiting": is_waiting}
+        if verdict == PASS:
             evidence = {check: outcome.evidence for check, outcome in outcomes.items() if outcome.evidence is not None}
             body["evidence"] = list(evidence)
-            self._trees.update(kept["tree"] for kept in evidence.values() if isinstance(kept, dict) and "tree" in kept)
+            self._recorder.trees |= {e["tree"] for e in evidence.values() if isinstance(e, dict) and "tree" in e}
         skips = [outcome.skipped for outcome in outcomes.values()]
-        if (reason and not transition.is_guarded) or (skips and all(skips)):
+        if (reason and not transition.is_guarded) or (skips and all(skips) and not transition.approval):
             body["skipped"] = reason or skips[0]
         detail = {
             "violations": [violation._asdict() for violation in violations],
             "outcomes": {check: outcome_data(outcome) for check, outcome in outcomes.items()},
         }
-        self._record(transition, verdict, marking, body, detail)
+        attempt = self._attempt(transition, body, detail)
+        self._mended += budgets.errors_mended(self.history, attempt) if transition.is_guarded else 0
+        if verdict == RETRY:
+            self._blocked.append(attempt)
+        else:
+            self._recorder.add(attempt)
         return verdict == PASS
+
+    def _attempt(self, transition: Transition, body: dict[str, Any], detail: Json) -> Attempt:
+        rivals = self._alternatives[transition.inputs]
+        return Attempt(transition, rivals, feeders(transition, self._marking), body, detail)
+
+    def _settle(self) -> None:
+        """Retries are recorded last, since what one costs depends on how the other goals fared."""
+        history, tree = self.history, self.change.tree
+        for attempt in self._blocked:
+            if not budgets.is_repeat(history, attempt, tree):
+                goal = self.workflow.goals[attempt.transition.goal]
+                cost = 0 if self.run.is_free else budgets.cost(history, attempt, tree, self._mended)
+                verdict = FATAL if cost and history.spent[goal.name] + cost >= goal.budget else RETRY
+                self._recorder.add(attempt._replace(body={**attempt.body, "cost": cost, "verdict": verdict}))
+        self._recorder.commit()
 
     def _is_approved(self, transition: Transition) -> bool:
         approval = self.history.approvals.get(transition.goal)
@@ -159,45 +180,9 @@ class Engine:
         message = f"{goal} needs a person's approval{lapsed}"
         return Violation(self.change.intent.spec, 1, 1, goal, message, steps, check=APPROVAL)
 
-    def _record(self, transition: Transition, verdict: str, marking: Marking, body: Json, detail: Json) -> None:
-        generated = self.run.generated.get(transition.goal) if transition.is_guarded else None
-        fingerprint = self.fingerprints.of_transition(transition) if verdict != CANNOT_JUDGE else ""
-        record_attempt(
-            self.workflow,
-            self.history,
-            transition,
-            marking,
-            {
-                **body,
-                "verdict": verdict,
-                "fingerprint": fingerprint,
-                "tree": self.change.tree,
-                "generated": bool(generated),
-            },
-            {**detail, **(generated or {})},
-        )
-        self._uncommitted.append(transition)
-
-    def _commit(self) -> None:
-        if not self._uncommitted:
-            return
-        if self.run.snapshot:
-            edits = self.change.repository.edits(self.change.tree, self.run.snapshot(), renames=False)
-            moved = [e.path for e in edits if any(self.fingerprints.is_read(t, e.path) for t in self._uncommitted)]
-            if moved:
-                advice = "if the tests write them, add them to .gitignore"
-                raise FilesChanged(
-                    f"these files kept changing while they were judged: {', '.join(moved[:5])}; {advice}"
-                )
-            if self._trees:
-                self.change.repository.keep(*self._trees)
-            self._trees = set()
-        self.history.commit()
-        self._uncommitted = []
-
-    def _progress(self, blocked: list[Transition]) -> Progress:
+    def _progress(self) -> Progress:
         shown = list({id(outcome): outcome for outcome in self._shown}.values())
-        verdict = FATAL if self.history.escalation else RETRY if blocked else PASS
+        verdict = FATAL if self.history.escalation else RETRY if self._blocked else PASS
         notes = list(dict.fromkeys(note for outcome in shown for note in outcome.notes))
         skipped = {
             f"{check} is not applicable: {outcome.skipped}"
@@ -208,31 +193,6 @@ class Engine:
         }
         held_back = sum((Counter(outcome.held_back) for outcome in shown), Counter[str]())
         violations = ordered(violation for outcome in shown for violation in outcome.violations)
-        return Progress(verdict, violations, notes + sorted(skipped), dict(held_back), blocked)
-
-
-def record_attempt(
-    workflow: Workflow, history: History, transition: Transition, marking: Marking, body: Json, detail: Json
-) -> Record:
-    """Add a verdict to the trace, with the firings that it takes back: its alternatives', and all that fed on them."""
-    rivals = {other.id for other in workflow.alternatives()[transition.inputs]}
-    standing = history.fired.keys() - rivals | ({transition.id} if body["verdict"] == PASS else set())
-    is_unchanged = body["verdict"] == CANNOT_JUDGE or (standing >= history.fired.keys())
-    undone = (
-        [] if is_unchanged else sorted(history.fired.keys() - {played.id for played in play(workflow, standing)[1]})
-    )
-    via = dict.fromkeys(feeder for place in transition.inputs for feeder in marking[place].via)
-    previous = history.fired.get(transition.id) or history.arrival
-    facts = {
-        "transition": transition.id,
-        "goal": transition.goal,
-        "gates": transition.gates,
-        "before": previous.body["tree"] if previous else body["tree"],
-        "parents": [history.fired[feeder].id for feeder in via] or [history.records[0].id],
-        "undone": undone,
-        "recheck": transition.id in history.fired,
-    }
-    is_attempt = transition.is_guarded or body["verdict"] != PASS
-    return history.add(
-        "attempt" if is_attempt else "step", {"checks": {}, "errors": 0, "cost": 0, **facts, **body}, detail
-    )
+        return Progress(
+            verdict, violations, notes + sorted(skipped), dict(held_back), self._blocked, list(self._marking)
+        )

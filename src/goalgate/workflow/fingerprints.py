@@ -10,6 +10,7 @@ from goalgate.checks.static import entry_of, options_for
 from goalgate.config.net import Transition, Workflow
 from goalgate.core.files import digest
 from goalgate.core.names import matches_path
+from goalgate.runners.snapshots import Edit
 
 Reads = Callable[[str], bool]
 
@@ -29,10 +30,12 @@ class Fingerprints:
     def __init__(self, workflow: Workflow, change: Change) -> None:
         self._workflow, self._change, self._policy = workflow, change, change.policy
         self._alternatives = workflow.alternatives()
+        self._by_transition: dict[Transition, dict[str, str]] = {}
 
     @cached_property
     def _common(self) -> str:
-        return digest(__version__, self._change.base, self._policy._replace(lines={}), self._workflow.spec)
+        workflow = self._workflow.spec, self._workflow.new_behaviour
+        return digest(__version__, self._change.base, self._policy._replace(lines={}), workflow)
 
     @cached_property
     def _environment(self) -> object:
@@ -41,8 +44,10 @@ class Fingerprints:
         return environment_stamp(self._change.home, self._policy)
 
     def _of(self, reads: Reads, *others: object) -> str:
-        edits = [edit for edit in self._change.edits if any(reads(path) for path in edit[:2] if path)]
-        return digest(self._common, edits, others)
+        return digest(self._common, self._edits(reads), others)
+
+    def _edits(self, reads: Reads) -> list[Edit]:
+        return [edit for edit in self._change.edits if any(reads(path) for path in edit[:2] if path)]
 
     def reads(self, check: str) -> Reads:
         kinds = entry_of(check, self._policy).reads
@@ -51,6 +56,11 @@ class Fingerprints:
         return _matching(self._policy.rules[check].get("reads", ()))
 
     def of_checks(self, transition: Transition) -> dict[str, str]:
+        if transition not in self._by_transition:
+            self._by_transition[transition] = self._of_checks(transition)
+        return self._by_transition[transition]
+
+    def _of_checks(self, transition: Transition) -> dict[str, str]:
         overrides = self._workflow.goals[transition.goal].checks
         found = {}
         for check in self._policy.checks_of(transition.gates):
@@ -62,9 +72,22 @@ class Fingerprints:
 
     def of_approval(self, transition: Transition) -> str:
         """What a person approves: the named paths, else what the goal's checks read, else everything."""
-        checks = [] if transition.reads else [self.reads(check) for check in self._policy.checks_of(transition.gates)]
-        reads = _any(checks) if checks else _matching(transition.reads)
-        return digest([edit for edit in self._change.edits if any(reads(path) for path in edit[:2] if path)])
+        return digest(self._edits(self._approval_reads(transition)))
+
+    def _approval_reads(self, transition: Transition) -> Reads:
+        # A person approves a goal, so the answer is the same for every transition into it.
+        ways = [self._policy.checks_of(gates) for gates in self._approved_gates[transition.goal]]
+        if transition.reads or not all(ways):
+            return _matching(transition.reads)
+        return _any([self.reads(check) for checks in ways for check in checks])
+
+    @cached_property
+    def _approved_gates(self) -> dict[str, list[tuple[str, ...]]]:
+        found: dict[str, list[tuple[str, ...]]] = {}
+        for transition in self._workflow.transitions:
+            if transition.approval:
+                found.setdefault(transition.goal, []).append(transition.gates)
+        return found
 
     def of_transition(self, transition: Transition) -> str:
         group = self._alternatives[transition.inputs]
@@ -73,11 +96,15 @@ class Fingerprints:
 
     def _condition_reads(self, group: Iterable[Transition]) -> Reads:
         conditions = [transition.when for transition in group if transition.when]
-        return _any([_matching(when.paths) if when.paths else _KINDS[PYTHON] for when in conditions])
+        if self._change.intent.new_behaviour:
+            conditions = [when for when in conditions if when.kind != "no-behaviour-change"]
+        kinds = {"no-behaviour-change": _KINDS[CODE], "nothing-to-wire": _KINDS[PYTHON]}
+        return _any([kinds.get(when.kind) or _matching(when.paths) for when in conditions])
 
     def is_read(self, transition: Transition, path: str) -> bool:
         readers = [self.reads(check) for check in self._policy.checks_of(transition.gates)]
-        readers += [_matching(transition.reads)] * bool(transition.command or transition.approval)
+        readers += [_matching(transition.reads)] if transition.command else []
+        readers += [self._approval_reads(transition)] if transition.approval else []
         return _any([*readers, self._condition_reads(self._alternatives[transition.inputs])])(path)
 
 

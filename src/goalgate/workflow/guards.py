@@ -9,7 +9,6 @@ from goalgate.checks.dispatch import judge_check
 from goalgate.checks.registry import MODULE, Entry
 from goalgate.checks.static import entry_of, find, why_skipped
 from goalgate.config.net import Transition, Workflow
-from goalgate.core.verdict import CANNOT_JUDGE
 from goalgate.core.violation import Violation, errors
 from goalgate.trace.replay import History
 from goalgate.trace.store import Json
@@ -29,13 +28,14 @@ class Guards:
 
     def recall(self, transition: Transition, failures_too: bool) -> None:
         for check, fingerprint in self._fingerprints.of_checks(transition).items():
-            for record in () if fingerprint in self.known else reversed(self._history.records):
-                if record.body.get("checks", {}).get(check) == fingerprint and record.body["verdict"] != CANNOT_JUDGE:
-                    outcome = outcome_from(self._history.detail(record)["outcomes"][check])
-                    is_retaken = outcome.evidence is not None and self._change.intent.red_on_base
-                    if not is_retaken and (failures_too or not (errors(outcome.violations) or outcome.fatal)):
-                        self.known[fingerprint] = outcome
-                    break
+            if fingerprint not in self.known and (record := self._history.judged.get(fingerprint)):
+                outcome = outcome_from(self._history.detail(record)["outcomes"][check])
+                is_retaken = outcome.evidence is not None and self._change.intent.red_on_base
+                if not is_retaken and (failures_too or not (errors(outcome.violations) or outcome.fatal)):
+                    self.known[fingerprint] = outcome
+
+    def knows(self, transition: Transition) -> bool:
+        return all(fingerprint in self.known for fingerprint in self._fingerprints.of_checks(transition).values())
 
     def run(
         self, transitions: Sequence[Transition], announce: Callable[[str], None], before_tools: Callable[[], None]
@@ -101,8 +101,7 @@ class Guards:
         return outcome._replace(violations=[violation._replace(check=COMMAND) for violation in outcome.violations])
 
     def _load_evidence(self) -> None:
-        latest = {check: record for record in self._history.records for check in record.body.get("evidence", ())}
-        for check, record in latest.items():
+        for check, record in self._history.evidence.items():
             self._change.evidence[check] = self._history.detail(record)["outcomes"][check]["evidence"]
 
 

@@ -45,6 +45,7 @@ class LocalChange:
 
     def change(self, tree: str, open_project: Callable[[], Project] | None = None, /, **intent: bool) -> Change:
         known = Intent(self.spec, self.workflow.spec, self.workflow.new_behaviour, **intent)
+        known = known._replace(is_refactor=not self.workflow.new_behaviour)
         opener = open_project or (lambda: Project(self.root, self.policy, self.store))
         return Change(self.repository, opener, self.policy, self.base, tree, known, self.root)
 

@@ -13,44 +13,58 @@ class Token(NamedTuple):
     via: tuple[str, ...] = ()
 
 
-Marking = Mapping[str, Token]
-INITIAL: Marking = {START: Token()}
+Marking = dict[str, Token]
 
 
-def is_enabled(transition: Transition, marking: Marking) -> bool:
+def initial() -> Marking:
+    return {START: Token()}
+
+
+def is_enabled(transition: Transition, marking: Container[str]) -> bool:
     return all(place in marking for place in transition.inputs)
 
 
-def fire(workflow: Workflow, transition: Transition, marking: Marking) -> Marking:
-    taken = [marking[place] for place in transition.inputs]
-    states = tuple(dict.fromkeys(state for token in taken for state in token.states))
-    via = (transition.id,) if transition.is_guarded else tuple(dict.fromkeys(v for token in taken for v in token.via))
-    after = {place: token for place, token in marking.items() if place not in transition.inputs}
+def feeders(transition: Transition, marking: Marking) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(feeder for place in transition.inputs for feeder in marking[place].via))
+
+
+def fire(workflow: Workflow, transition: Transition, marking: Marking) -> None:
+    via = (transition.id,) if transition.is_guarded else feeders(transition, marking)
+    states = tuple(dict.fromkeys(state for place in transition.inputs for state in marking.pop(place).states))
     for place in transition.outputs:
-        after[place] = Token((place,) if place in workflow.goals and workflow.goals[place].is_state else states, via)
-    return after
+        marking[place] = Token((place,) if place in workflow.goals and workflow.goals[place].is_state else states, via)
 
 
-def play(workflow: Workflow, fired: Container[str], look_ahead: bool = False) -> tuple[Marking, list[Transition]]:
-    """The marking that these firings give, and those of them that had their tokens.
-
-    `look_ahead` also takes the steps that need no verdict, to show which goals will be judged next.
-    """
-    marking, played = INITIAL, []
-    for group in workflow.alternatives().values():
-        chosen = next((transition for transition in group if transition.id in fired), None)
-        if chosen is None and look_ahead and not group[-1].is_guarded:
-            chosen = group[-1]
-        if chosen and is_enabled(chosen, marking):
-            marking = fire(workflow, chosen, marking)
-            played.append(chosen)
+def play(workflow: Workflow, fired: Container[str]) -> tuple[Marking, list[Transition]]:
+    """The marking that these firings give, and those of them that had their tokens."""
+    marking, played = initial(), []
+    for transition in workflow.transitions:
+        if transition.id in fired and is_enabled(transition, marking):
+            fire(workflow, transition, marking)
+            played.append(transition)
     return marking, played
 
 
-def frontier(workflow: Workflow, fired: Container[str]) -> list[Transition]:
-    """The transitions that wait for a verdict."""
-    marking, _ = play(workflow, fired, look_ahead=True)
-    return [group[-1] for group in workflow.alternatives().values() if is_enabled(group[-1], marking)]
+def frontier(workflow: Workflow, fired: Container[str], blocked: Mapping[str, int]) -> list[Transition]:
+    """The transitions that wait for a verdict. Of alternatives, it is the last one blocked, else the default."""
+    marking, waiting = play(workflow, fired)[0], []
+    for group in workflow.alternatives().values():
+        if is_enabled(group[0], marking):
+            likely = max(reversed(group), key=lambda transition: blocked.get(transition.id, 0))
+            if likely.is_guarded or likely.id in blocked:
+                waiting.append(likely)
+            else:
+                fire(workflow, likely, marking)
+    return waiting
+
+
+def open_places(workflow: Workflow, fired: Container[str]) -> set[str]:
+    """The places that hold a token or can still get one."""
+    found = set(play(workflow, fired)[0])
+    for transition in workflow.transitions:
+        if is_enabled(transition, found):
+            found.update(transition.outputs)
+    return found
 
 
 def states_of(marking: Marking) -> list[str]:

@@ -9,9 +9,10 @@ from goalgate.core.verdict import FATAL, PASS, GoalView, Report
 from goalgate.core.violation import ERROR
 from goalgate.trace.replay import History
 from goalgate.workflow.guards import violation_from
-from goalgate.workflow.marking import frontier, play, states_of
+from goalgate.workflow.marking import frontier, open_places, play, states_of
 
 MET, ACTIVE, STALE, NOT_APPLICABLE, FAILED, PENDING = "met", "active", "stale", "not applicable", "failed", "pending"
+_MOST_STEPS = 6
 
 
 def standing(
@@ -20,7 +21,7 @@ def standing(
     """`stale` and `broken` say, by transition id, why a firing may no longer hold, and why it does not."""
     fired = history.fired.keys() - broken.keys()
     marking, played = play(workflow, fired)
-    active = frontier(workflow, fired)
+    active = frontier(workflow, fired, history.blocked)
     views = _Views(workflow, history, played, active, {**stale, **broken})
     report = Report(PASS, state=states_of(marking), goals=views.of(workflow.goals[workflow.root]))
     if history.escalation:
@@ -29,10 +30,27 @@ def standing(
         return report._replace(next_step="Run `goalgate advance` to judge the stale goals again.")
     if workflow.root in marking:
         return report._replace(next_step=f"{workflow.root} is met. Commit, and let `goalgate ci` confirm it.")
-    aims = "; ".join(dict.fromkeys(workflow.goals[transition.goal].aim for transition in active))
-    return report._replace(
-        next_step=f"Reach {aims}. Then run `goalgate advance`." if aims else "Run `goalgate advance`."
-    )
+    steps = list(dict.fromkeys(_step(workflow.goals[transition.goal], history) for transition in active))
+    if len(steps) > _MOST_STEPS:
+        steps[_MOST_STEPS:] = [f"Do likewise for {counted(len(steps) - _MOST_STEPS, 'more goal')}."]
+    steps.append("Then run `goalgate advance`." if steps else "Run `goalgate advance`.")
+    return report._replace(next_step=" ".join(steps))
+
+
+def _step(goal: Goal, history: History) -> str:
+    retries = history.retries.get(goal.name)
+    if goal.terminal == "failure":
+        return f"Undo what leads to {goal.aim}."
+    if retries and _awaits_approval(goal, history):
+        return f'Ask a person to review the change and run `goalgate approve {goal.name} --reason "..."`.'
+    if retries and retries[0].body["recheck"]:
+        return f"{goal.name} was met, and has stopped holding: mend what `goalgate log {retries[-1].id}` shows."
+    return f"Reach {goal.aim}."
+
+
+def _awaits_approval(goal: Goal, history: History) -> bool:
+    last, approval = history.last_retry(goal.name), history.approvals.get(goal.name)
+    return bool(last and last.body.get("waiting") and not (approval and approval.id > last.id))
 
 
 def _escalated(workflow: Workflow, history: History, report: Report) -> Report:
@@ -44,9 +62,12 @@ def _escalated(workflow: Workflow, history: History, report: Report) -> Report:
     is_spent = goal in workflow.goals and history.spent[goal] >= workflow.goals[goal].budget
     cause = "its retry budget is spent" if is_spent else "the verdict was fatal"
     notes = [f"A person must step in at {goal}: {cause}, after {counted(len(tries), 'attempt')}."]
-    for record, blocking in zip(tries[-10:], errors[-10:], strict=True):
-        checks = ", ".join(sorted({key[0] for key in blocking})) or record.body.get("skipped", "")
-        notes.append(f"tried: {counted(len(blocking), 'error')} ({checks}); see `goalgate log {record.id}`")
+    for record, violations in zip(tries[-10:], found[-10:], strict=True):
+        checks = ", ".join(sorted({violation.check for violation in violations if violation.severity == ERROR}))
+        result = f"{counted(record.body['errors'], 'error')} ({checks})" if checks else "the workflow leads here"
+        why = f", since {record.body['skipped']}" if record.body.get("skipped") else ""
+        is_idle = record.body["generated"] and record.body["before"] == record.body["tree"]
+        notes.append(f"tried: {result}{why}{', changing no file' * is_idle}; see `goalgate log {record.id}`")
     latest = {key: violation for blocking in errors for key, violation in blocking.items()}
     for key, times in Counter(key for blocking in errors for key in blocking).most_common(3):
         notes.append(
@@ -72,11 +93,8 @@ class _Views:
         self.stale = {step.goal: stale[step.id] for step in workflow.transitions if step.id in stale}
         self.gates = {step.goal: ", ".join(step.gates) for step in workflow.transitions if step.gates}
         self.failed = history.escalation.body["goal"] if history.escalation else None
-        # The places that can still get a token; a goal that neither has had one nor can is on a branch not taken.
-        self.open = set(play(workflow, {step.id for step in played})[0])
-        for step in workflow.transitions:
-            if self.open.issuperset(step.inputs):
-                self.open.update(step.outputs)
+        # A goal that neither has had a token nor can get one is on a branch not taken.
+        self.open = open_places(workflow, {step.id for step in played})
 
     def of(self, goal: Goal, skipped: str = "") -> GoalView:
         record = self.met.get(goal.name)
@@ -87,7 +105,7 @@ class _Views:
         children = [self.of(child, skipped) for child in inner if child.terminal != "failure"]
         below = {child.status for child in children}
         view = GoalView(goal.name, PENDING, gate=self.gates.get(goal.name, ""), children=children)
-        if goal.name == self.failed or FAILED in below:
+        if self.failed in (goal.name, *goal.children) or FAILED in below:
             return view._replace(status=FAILED)
         if goal.name in self.stale or STALE in below:
             return view._replace(status=STALE, detail=self.stale.get(goal.name, ""))
@@ -99,4 +117,7 @@ class _Views:
             return view._replace(status=ACTIVE) if ACTIVE in below else view
         last = self.history.last_retry(goal.name)
         detail = f"blocked by {counted(last.body['errors'], 'error')}" if last else ""
-        return view._replace(status=ACTIVE, detail=detail, attempts_left=goal.budget - self.history.spent[goal.name])
+        if last and last.body.get("waiting"):
+            detail = "waiting for approval" if _awaits_approval(goal, self.history) else "approved"
+        left = max(goal.budget - self.history.spent[goal.name], 1)
+        return view._replace(status=ACTIVE, detail=detail, attempts_left=left)
