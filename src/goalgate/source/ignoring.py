@@ -1,6 +1,7 @@
 """What a .gitignore says of a path."""
 
 import re
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -11,8 +12,13 @@ if TYPE_CHECKING:
 def is_ignored(path: str, rules: bytes) -> bool | None:
     """None where the rules say nothing. A folder's path ends in a slash."""
     # Few of a long file's patterns come near a given path, and compiling them all takes longer than checking it.
-    near = tuple(line for line, literal in _patterns(rules) if literal in path)
+    near = tuple(line for line, literal in _patterns(rules) if literal in path and _may_match(line, path))
     return _compiled(near).check_file(path).include if near else None
+
+
+def _may_match(line: str, path: str) -> bool:
+    last = line.removeprefix("!").rstrip("/").rpartition("/")[2]
+    return "\\" in line or "[^" in line or "[:" in line or any(fnmatchcase(part, last) for part in path.split("/"))
 
 
 @cache

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from goalgate.core.names import within
-from goalgate.core.parallel import spread
 from goalgate.source.project import Project
 
 if TYPE_CHECKING:
@@ -30,20 +29,18 @@ class ImportGraph:
         known: _Written = stored[1] if stored and stored[0] == stamp else {}
         files = {name: project.files[path] for name, path in self.paths.items() if path in project.files}
         if stale := [name for name, content in files.items() if known.get(name, ("",))[0] != content]:
-            for found, facts, raced in spread(stale, self._extract):
+            for found in project.in_parallel(stale, self._extract):
                 known.update(found)
-                project.store.unsaved.update(facts)
-                project.raced |= raced
             project.store.put(_KEY, (stamp, {name: known[name] for name in files}))
         return {name: known[name][1] for name in files}
 
-    def _extract(self, names: Iterator[str]) -> tuple[_Written, dict[str, bytes], bool]:
+    def _extract(self, names: Iterator[str]) -> _Written:
         found = {}
         for name in names:
             path = self.paths[name]
             found[name] = self.project.files[path], " ".join(sorted({full for full, _ in self._imports(name)}))
             self.project.module(path).release()
-        return found, self.project.store.unsaved, self.project.raced
+        return found
 
     def _imports(self, name: str) -> Iterator[tuple[str, "Import"]]:
         module = self.project.module(self.paths[name])

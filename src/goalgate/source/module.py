@@ -74,7 +74,8 @@ class Module:
 
     @property
     def syntax_problem(self) -> SyntaxProblem | None:
-        if "_parsed" not in vars(self) and surely_parses(self.source):
+        # A file that does not parse has no imports.
+        if "_parsed" not in vars(self) and (self._stored(IMPORTS) or surely_parses(self.source)):
             return None
         return self._parsed if isinstance(self._parsed, SyntaxProblem) else None
 
@@ -87,11 +88,13 @@ class Module:
         """Something computed from this file's content alone, cached by that content."""
         if self.path not in self.project.files:
             return extract()
-        key = f"{self.project.files[self.path]}/{kind}"
-        stored: Value | None = self.project.store.get(key)
+        stored: Value | None = self._stored(kind)
         if stored is None:
-            self.project.store.put(key, stored := extract())
+            self.project.store.put(f"{self.project.files[self.path]}/{kind}", stored := extract())
         return stored
+
+    def _stored(self, kind: str) -> Any:
+        return self.project.store.get(f"{self.project.files.get(self.path)}/{kind}")
 
     def derived(self, kind: str, extract: Callable[[], Value]) -> Value:
         """Like `facts`, for use from another module's check, which any edit to this file then invalidates."""

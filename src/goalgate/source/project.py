@@ -2,12 +2,13 @@
 
 import os
 from collections import deque
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from goalgate.config.policy import Policy
 from goalgate.core.files import digest
+from goalgate.core.parallel import Item, Result, spread
 from goalgate.source.layout import Layout
 from goalgate.source.listing import would_list
 from goalgate.source.scanning import Scan, identity, marked, read_source, scan
@@ -138,6 +139,20 @@ class Project:
     def target_of(self, importer: "Module", known: "Import") -> "tuple[Module, str] | None":
         """The module that an import loads, and the name that it takes from there; None if it is not ours."""
         return self.locate(".".join(filter(None, (known.module, known.name))), importer, known.level)
+
+    def in_parallel(self, items: Sequence[Item], work: Callable[[Iterator[Item]], Result]) -> list[Result]:
+        """Spread work over the cores, keeping the facts that each process extracts."""
+        inherited = set(self.store.unsaved)
+
+        def share(items: Iterator[Item]) -> tuple[Result, dict[str, bytes], bool]:
+            result = work(items)
+            return result, {key: row for key, row in self.store.unsaved.items() if key not in inherited}, self.raced
+
+        shares = spread(items, share)
+        for _, facts, raced in shares:
+            self.store.unsaved.update(facts)
+            self.raced |= raced
+        return [result for result, _, _ in shares]
 
     def save(self) -> None:
         if not self.raced:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from goalgate.core.parallel import spread
+from goalgate.config.policy import INNER_LAYERS
 from goalgate.core.violation import Violation
 from goalgate.source.project import Project, folders_of
 from goalgate.source.scanning import MARKERS, marked
@@ -18,6 +18,7 @@ Reads = dict[str, tuple[str, ...]]
 
 # Past this many edited files, comparing each one's old and new facts costs more than it saves.
 _MOST_COMPARED = 30
+_MOST_UNPREPARED = 100
 _MOST_UNITS = 64
 
 
@@ -52,15 +53,16 @@ def judge_modules(project: Project, judges: Mapping[str, Judge]) -> dict[str, li
     waiting = {name: (judges[name], unit.unjudged) for name, unit in units.items() if unit.unjudged}
     if waiting:
         paths = sorted(set().union(*(unjudged for _, unjudged in waiting.values())))
-        for judged, queries, facts, raced in spread(paths, partial(_judge, project, waiting)):
+        if len(paths) > _MOST_UNPREPARED:
+            inner = [path for path in paths if project.layout.layer_of(path) in INNER_LAYERS]
+            project.in_parallel(inner, partial(_prepare, project))
+        for judged, queries in project.in_parallel(paths, partial(_judge, project, waiting)):
             for name, path, violations, reads in judged:
                 if violations:
                     units[name].violations[path] = violations
                 if reads:
                     units[name].reads[path] = reads
             state.queries.update(queries)
-            project.store.unsaved.update(facts)
-            project.raced |= raced
         for unit in units.values():
             unit.unjudged.clear()
     if waiting or not is_current:
@@ -68,9 +70,16 @@ def judge_modules(project: Project, judges: Mapping[str, Judge]) -> dict[str, li
     return {name: [found for listed in unit.violations.values() for found in listed] for name, unit in units.items()}
 
 
+def _prepare(project: Project, paths: Iterator[str]) -> None:
+    """Most modules need the inner layers' facts; extracting them first saves every worker from doing it."""
+    for module in map(project.module, paths):
+        module.definition("")
+        module.release()
+
+
 def _judge(
     project: Project, waiting: Mapping[str, tuple[Judge, set[str]]], paths: Iterator[str]
-) -> tuple[list[tuple[str, str, list[Violation], tuple[str, ...]]], Reads, dict[str, bytes], bool]:
+) -> tuple[list[tuple[str, str, list[Violation], tuple[str, ...]]], Reads]:
     judged = []
     for path in paths:
         module = project.module(path)
@@ -81,7 +90,7 @@ def _judge(
                     # An edit to the file itself makes its results stale in any case.
                     judged.append((name, path, violations, tuple([key for key in reads if not key.startswith(path)])))
         module.release()
-    return judged, project.tracker.reads_of, project.store.unsaved, project.raced
+    return judged, project.tracker.reads_of
 
 
 def _invalidate(project: Project, state: _State, files: dict[str, str]) -> None:
