@@ -208,3 +208,9 @@ def test_the_commands_of_every_edit_import_nothing_heavy(faulty):
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "goalgate.checks.static" in loaded
     assert loaded.isdisjoint({"typer", "rich", "yaml", "libcst", "dataclasses", "importlinter"})
+
+
+def test_a_verdict_that_rests_on_other_files_is_not_reused(faulty):
+    faulty.write({"shop/domain/order.py": "from shop.domain import native\n"})
+    for files, expected in (({}, 1), ({"shop/domain/native.so": b"\0"}, 0), ({"shop/domain/native.so": None}, 1)):
+        assert faulty.write(files).run("check", "--check", "imports-resolve").code == expected

@@ -1,5 +1,7 @@
 """One change from intent to merge, blocked at every gate on the way."""
 
+import json
+
 import shop
 from shop import SPEC, statuses
 
@@ -89,6 +91,9 @@ def test_behaviour_may_not_be_written_before_the_red(repo):
     assert "INTENT_DEFINED" in refused.errors[0]["message"]
     assert "goalgate advance" in refused.errors[0]["remediation"][-1]
     assert repo.json("check").code == 0
+    assert (checkout, 9) in repo.json("validate-edit", ".").places("edit-allowed")
+    stop = repo.run("hook", "claude", stdin=json.dumps({"hook_event_name": "Stop", "cwd": str(repo.root)}))
+    assert (stop.code, "edit-allowed" in stop.text) == (2, True), stop
     assert repo.json("validate-edit", "--stdin", ".goalgate/trace.sqlite").blocked_by == {"edit-allowed"}
 
     repo.git("switch", "-qc", "no-change-here")

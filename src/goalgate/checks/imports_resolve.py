@@ -18,6 +18,7 @@ from goalgate.core.violation import Violation
 from goalgate.source.facts import Import
 from goalgate.source.module import Module
 from goalgate.source.symbols import Missing, resolve_import
+from goalgate.source.tracking import UNTRACKED
 
 _PORT = "# shop/domain/ports.py\nclass Mailer: ...\n# shop/infrastructure/mail.py\n"
 FAILS = _PORT + "from shop.domain.ports import MailSender\n"
@@ -47,6 +48,7 @@ def _may_exist(missing: Missing) -> bool:
         name
     ):
         return True
+    home.project.tracker.reading.add(UNTRACKED)
     stub = read_bytes(os.path.join(home.project.root, home.path + "i")) or b""
     if re.search(rb"\b%b\b" % name.encode(), stub):
         return True

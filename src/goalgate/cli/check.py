@@ -73,12 +73,14 @@ def _edit_rules(
     local = None if refused else current_change(session)
     if local is None or local.history.arrival is None:
         return refused, {}
-    files = [
-        file for path in paths for file in [f for f in project.files if not path or within(f, path, "/")] or [path]
-    ]
+    since = local.history.arrival.body["tree"]
+    places = paths if paths or proposed else [""]
+    files = [path for path in places if not os.path.isdir(os.path.join(session.root, path))]
+    if len(files) < len(places):
+        changed = [edit.path for edit in local.repository.edits(since, local.snapshot(), renames=False)]
+        files = [path for path in changed if any(not place or within(path, place, "/") for place in places)]
     edits = {**{path: read_bytes(os.path.join(session.root, path), MAX_BYTES) for path in files}, **proposed}
     goals = edit_rules.goals_in_hand(local.workflow, local.history)
-    since = local.history.arrival.body["tree"]
     return edit_rules.refused_edits(goals, local.repository, since, project, edits), edit_rules.options_in_hand(goals)
 
 

@@ -8,13 +8,15 @@ from goalgate.config.policy import INNER_LAYERS
 from goalgate.core.violation import Violation
 from goalgate.source.project import Project, folders_of
 from goalgate.source.scanning import MARKERS, marked
-from goalgate.source.tracking import invalidated
+from goalgate.source.tracking import UNTRACKED, invalidated
 
 if TYPE_CHECKING:
     from goalgate.source.module import Module
 
 Judge = Callable[["Module"], list[Violation]]
 Reads = dict[str, tuple[str, ...]]
+# Each unit's judge, with the files that it has yet to judge.
+_Waiting = Mapping[str, tuple[Judge, set[str]]]
 
 # Past this many edited files, comparing each one's old and new facts costs more than it saves.
 _MOST_COMPARED = 30
@@ -50,24 +52,32 @@ def judge_modules(project: Project, judges: Mapping[str, Judge]) -> dict[str, li
     if not is_current:
         _invalidate(project, state, files)
     units = {name: state.units.setdefault(name, _Unit({}, {}, set(files))) for name in judges}
-    waiting = {name: (judges[name], unit.unjudged) for name, unit in units.items() if unit.unjudged}
-    if waiting:
-        paths = sorted(set().union(*(unjudged for _, unjudged in waiting.values())))
-        if len(paths) > _MOST_UNPREPARED:
-            inner = [path for path in paths if project.layout.layer_of(path) in INNER_LAYERS]
-            project.in_parallel(inner, partial(_prepare, project))
-        for judged, queries in project.in_parallel(paths, partial(_judge, project, waiting)):
-            for name, path, violations, reads in judged:
-                if violations:
-                    units[name].violations[path] = violations
-                if reads:
-                    units[name].reads[path] = reads
-            state.queries.update(queries)
-        for unit in units.values():
-            unit.unjudged.clear()
+    if waiting := {name: (judges[name], unit.unjudged) for name, unit in units.items() if unit.unjudged}:
+        _catch_up(project, state, waiting)
     if waiting or not is_current:
         project.store.put("results", state._replace(files=files))
     return {name: [found for listed in unit.violations.values() for found in listed] for name, unit in units.items()}
+
+
+def _catch_up(project: Project, state: _State, waiting: _Waiting) -> None:
+    paths = sorted(set().union(*(unjudged for _, unjudged in waiting.values())))
+    if len(paths) > _MOST_UNPREPARED:
+        inner = [path for path in paths if project.layout.layer_of(path) in INNER_LAYERS]
+        project.in_parallel(inner, partial(_prepare, project))
+    shares = project.in_parallel(paths, partial(_judge, project, waiting))
+    for unit in map(state.units.__getitem__, waiting):
+        for path in unit.unjudged & unit.violations.keys():
+            del unit.violations[path]
+        unit.unjudged.clear()
+    for judged, queries in shares:
+        state.queries.update(queries)
+        for name, path, violations, reads in judged:
+            unit = state.units[name]
+            unit.reads[path] = reads
+            if violations:
+                unit.violations[path] = violations
+            if UNTRACKED in reads:
+                unit.unjudged.add(path)
 
 
 def _prepare(project: Project, paths: Iterator[str]) -> None:
@@ -78,7 +88,7 @@ def _prepare(project: Project, paths: Iterator[str]) -> None:
 
 
 def _judge(
-    project: Project, waiting: Mapping[str, tuple[Judge, set[str]]], paths: Iterator[str]
+    project: Project, waiting: _Waiting, paths: Iterator[str]
 ) -> tuple[list[tuple[str, str, list[Violation], tuple[str, ...]]], Reads]:
     judged = []
     for path in paths:

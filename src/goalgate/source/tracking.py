@@ -6,6 +6,9 @@ from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
+# Read by a check that looked at something else, such as a compiled module; its result is never reused.
+UNTRACKED = "*"
+
 
 class Tracker(_local):
     """Keys are strings: a fact (`path:name`), a file's existence (`?path`), or the token of a memoised query.
