@@ -16,6 +16,7 @@ from harness import CHECKOUT, ENV, GOALGATE, Repo
 from goalgate.source.store import Store
 
 CACHE = ".goalgate/cache.sqlite"
+SERVICE = "class Checkout:\n    def __init__(self, mail: {}): ...\n    def run(self): return 1\n"
 # Each file has several contents, which change what the others mean.
 VERSIONS = {
     "shop/domain/ports.py": [
@@ -31,8 +32,8 @@ VERSIONS = {
         "x = 1\n",
     ],
     "shop/application/checkout.py": [
-        "from shop.shared import Smtp\nclass Checkout:\n    def __init__(self, mail: Smtp): ...\n    def run(self): return 1\n",
-        "from shop.domain.ports import *\nclass Checkout:\n    def __init__(self, mail: Mailer): ...\n    def run(self): return 1\n",
+        "from shop.shared import Smtp\n" + SERVICE.format("Smtp"),
+        "from shop.domain.ports import *\n" + SERVICE.format("Mailer"),
         "from shop.shared import ask\ndef go():\n    return ask('default')\n",
     ],
     "shop/infrastructure/smtp.py": [
@@ -42,7 +43,7 @@ VERSIONS = {
     ],
     "shop/infrastructure/making.py": [
         "from shop.shared import Smtp\nclass MailerFactory:\n    def create(self) -> Smtp:\n        return Smtp()\n",
-        "from shop.domain.ports import Mailer\nclass MailerFactory:\n    def create(self) -> Mailer:\n        return 1\n",
+        "from shop.domain.ports import Mailer\nclass MailerFactory:\n    def create(self) -> Mailer: ...\n",
     ],
     "shop/shared.py": [
         "from shop.infrastructure.smtp import Smtp\ndef ask(model): ...\n",
@@ -60,7 +61,7 @@ VERSIONS = {
     "tests/helpers.py": ["def check(x):\n    assert x\n", "def check(x):\n    pass\n"],
     "tests/test_mail.py": [
         "from helpers import check\ndef test_it():\n    check(len([]))\n",
-        "from unittest.mock import patch\ndef test_it():\n    with patch('shop.shared.ask') as m:\n        assert m()\n",
+        "from unittest.mock import patch\ndef test_it():\n    with patch('shop.shared.ask') as m: assert m()\n",
     ],
     ".gitignore": ["", "kit/\n", "util.py\n"],
     ".importlinter": [
