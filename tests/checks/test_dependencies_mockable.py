@@ -79,3 +79,32 @@ def test_an_edit_to_the_adapter_reports_the_service_that_it_breaks(repo):
     assert CHECK not in repo.json("validate-edit", clock).blocked_by
     repo.write({clock: "class Clock:\n    def now(self): return 1"})
     assert repo.json("validate-edit", clock).places(CHECK) == [("shop/application/checkout.py", 3)]
+
+
+def test_an_adapter_may_build_its_own_parts(repo):
+    listing = """
+    # shop/infrastructure/mail/parts.py
+    from dataclasses import dataclass
+    class Layout:
+        def render(self, text): return text
+    @dataclass
+    class RelayGateway:
+        host: str
+        def relay(self, text): print(self.host, text)
+    # shop/infrastructure/mail/service.py
+    from shop.infrastructure.adapters import CsvReader
+    from .parts import Layout
+    class MailService:
+        def __init__(self):
+            self.layout = Layout()  # warning
+            self.reader = CsvReader()  # error
+        def send(self, text: str) -> None: print(text)
+    class PreviewService:
+        def __init__(self):
+            self.layout = Layout()  # error
+    # shop/application/notify.py
+    from shop.infrastructure.mail.parts import RelayGateway
+    class Notify:
+        def __init__(self, relay: RelayGateway): ...  # error
+    """
+    judge(repo, CHECK, listing)

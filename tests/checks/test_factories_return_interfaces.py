@@ -61,3 +61,17 @@ def test_values_and_other_peoples_factories_pass(repo):
             def create(self) -> Smtp: ...
     """
     judge(repo, CHECK, listing)
+
+
+def test_comprehensions_and_helper_methods_are_inferred(repo):
+    listing = """
+    # shop/infrastructure/making.py
+    from shop.infrastructure.adapters import SqlOrders
+    class OrdersFactory:
+        def create_shards(self, names): return {name: SqlOrders() for name in names}  # error
+        def create_copy(self, given): return [orders for orders in given]
+        def create_one(self): return self._connect()  # error
+        def _connect(self): return SqlOrders()
+        def create_forever(self): return self.create_forever()
+    """
+    judge(repo, CHECK, listing)

@@ -31,7 +31,8 @@ def test_each_method_is_judged_by_words(repo):
             def create_client(self) -> LLMClient: ...  # error
             def create_parser(self) -> Json: ...
             def create_report(self): return Report()  # error
-            def create_http(self) -> httpx.Client: ...  # warning
+            def create_http(self) -> httpx.Client: ...  # error
+            def create_url(self) -> httpx.URL: ...  # warning
             def get_client(self) -> LLMClient: ...
         class ClientParserFactory:
             def create(self) -> LLMClient | None: ...  # error
@@ -87,5 +88,19 @@ def test_fitting_names_pass(repo):
             def create(self) -> Parser: ...
         class AbstractFactory:
             def create(self) -> Report: ...
+    """
+    judge(repo, CHECK, listing, PRODUCTS)
+
+
+def test_a_technology_or_a_lone_third_party_client_is_a_warning(repo):
+    listing = """
+        # shop/infrastructure/ocr/making.py
+        import httpx
+        from shop.domain.products import *
+        class Paddle(Parser): ...
+        class OCRFactory:
+            def create(self) -> Parser: return Paddle()  # warning
+        class GatewayFactory:
+            def create(self) -> httpx.Client: ...  # warning
     """
     judge(repo, CHECK, listing, PRODUCTS)

@@ -94,3 +94,35 @@ def test_a_missing_name_can_be_a_warning(repo):
         monkeypatch.setattr("shop.domain.ports.Cart", 1)  # warning
     """
     assert judge(repo, CHECK, listing).code == 0
+
+
+def test_targets_and_methods_written_in_other_ways(repo):
+    listing = """
+    # shop/infrastructure/held.py
+    from shop.domain.ports import Orders
+    class HeldOrders(Orders):
+        def __init__(self, session): self.session = session
+        def save(self, order): self.session.add(order)
+    # tests/test_a.py
+    from unittest.mock import *
+    from unittest.mock import MagicMock as Double
+    from shop.domain.ports import Orders
+    HOME = "shop.infrastructure.adapters"
+    def test_targets(mocker, name):
+        patch(f"{HOME}.connect")  # error
+        patch(HOME + ".CsvReader.write")  # error
+        patch.dict(f"{HOME}.TABLE", {})  # error
+        mocker.spy(Orders, "find")  # error
+        patch(f"{HOME}.CsvReader")
+        patch(f"{HOME}.{name}")
+        part = "nowhere"
+        for part in ["Row"]:
+            patch(f"{HOME}.{part}")
+    def test_methods():
+        orders = Double(spec=Orders, save=Mock(), return_value=Mock())
+        orders.store.return_value = 1  # error
+        orders.session = Mock()
+        orders.configure_mock(**{"find.return_value": 1})  # error
+        Mock(spec=Orders, load=Mock())  # error
+    """
+    judge(repo, CHECK, listing)

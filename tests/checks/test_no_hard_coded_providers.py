@@ -110,3 +110,13 @@ def test_literals_that_only_describe_or_compare_pass(repo):
     '''
     repo.write({"goalgate.yaml": "checks: {no-hard-coded-providers: {configuration: [knobs.py]}}"})
     judge(repo, CHECK, listing, LLM)
+
+
+def test_a_template_named_for_a_model_chooses_none(repo):
+    listing = """
+    # shop/infrastructure/tuning.py
+    def prepare(tokenizer):
+        tokenizer.configure(chat_template="llama-3")
+        tokenizer.load(model="llama-3")  # error
+    """
+    judge(repo, CHECK, listing)

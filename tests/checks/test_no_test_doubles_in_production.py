@@ -51,3 +51,18 @@ def test_code_that_is_about_tests_is_left_alone(repo):
     from unittest.mock import Mock
     """
     judge(repo, CHECK, listing)
+
+
+def test_an_adapters_demonstration_is_a_warning(repo):
+    listing = """
+    # shop/infrastructure/monitor.py
+    if __name__ == "__main__":
+        from unittest.mock import Mock  # warning
+    else:
+        from unittest.mock import MagicMock  # error
+    # shop/main.py
+    import os
+    if __name__ == "__main__":
+        "pytest" in os.environ.get("_", "")  # error
+    """
+    judge(repo, CHECK, listing)

@@ -169,3 +169,40 @@ def test_the_naming_settings_say_what_a_test_is(repo):
         def it_adds(self): pass  # error
     """
     judge(repo, CHECK, listing)
+
+
+def test_other_spellings(repo):
+    listing = """
+    # tests/test_a.py
+    from unittest.mock import ANY
+    from pytest import raises as fails
+    def test_anything(x):
+        assert x == ANY  # error
+    def test_own_type(x):
+        assert isinstance(x, type(x))  # error
+    def test_own_list(x):
+        assert x in [1, x]  # error
+    def test_all_of_nothing():
+        assert all([])  # error
+    def test_method_not_called(mock):
+        assert mock.save.assert_called_once  # error
+    def test_renamed(x):
+        with fails(KeyError):
+            x.total()
+    """
+    judge(repo, CHECK, listing)
+
+
+def test_a_script_may_have_its_tests_return_their_verdicts(repo):
+    script = """
+    def test_total():
+        try:
+            assert total() == 2  # {}
+        except Exception:
+            return False
+        return True
+    if __name__ == "__main__":
+        raise SystemExit(not test_total())
+    """
+    listing = f"\n    # test_quick.py{script.format('warning')}# tests/test_quick.py{script.format('error')}"
+    judge(repo, CHECK, listing)

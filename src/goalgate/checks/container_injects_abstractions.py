@@ -3,14 +3,16 @@
 A service that is given an adapter under its concrete type cannot be given another. An adapter pinned into a port
 that has a factory makes the factory, and the configuration behind it, a dead letter. Binding a port to its adapter,
 binding a use case to itself, wiring adapters to adapters, and pinning an adapter into the factory itself or into a
-decorator of the same port are all fine. Wiring that is computed at run time is not followed.
+decorator of the same port are all fine. It is a warning where a branch pins a stand-in, such as a `DummyMailer`. Wiring
+that is computed at run time is not followed.
 """
 
 import ast
 from collections.abc import Iterator
 
 from goalgate.config.policy import INNER_LAYERS, Options
-from goalgate.core.violation import Violation
+from goalgate.core.names import words
+from goalgate.core.violation import ERROR, WARNING, Violation
 from goalgate.source.hierarchy import parameters
 from goalgate.source.module import Module
 from goalgate.source.roles import (
@@ -25,6 +27,7 @@ from goalgate.source.roles import (
     ports_of,
 )
 from goalgate.source.symbols import Class, Function, Type, resolve
+from goalgate.source.syntax import walk
 from goalgate.source.wiring.model import Binding, Injection, Wiring
 from goalgate.source.wiring.needs import Need, needs_by_type
 from goalgate.source.wiring.origins import Origin
@@ -54,6 +57,8 @@ from shop.domain.ports import Orders
 class Checkout:
     def __init__(self, orders: Orders): ...
 """
+
+_STAND_INS = ("dummy", "fake", "stub", "mock", "null", "noop")
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
@@ -190,4 +195,6 @@ def _pinned(
         f"Or wire `{name}` to the result of {factory.name}.{method}, so that the factory chooses the adapter.",
     ]
     causes = (consumer.module, adapter.module, port.module, factory.module)
-    return module.violation(at, f"{consumer.name}.{name}", message, steps, causes=causes)
+    is_stand_in = any(word in _STAND_INS for word in words(adapter.name))
+    is_opt_in = is_stand_in and any(isinstance(node, ast.If) and at in walk(node) for node in module.nodes)
+    return module.violation(at, f"{consumer.name}.{name}", message, steps, WARNING if is_opt_in else ERROR, causes)

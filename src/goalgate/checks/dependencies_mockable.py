@@ -3,8 +3,9 @@
 A test can hand a service a fake only through a parameter whose type allows one. A service is a class with behaviour
 in the application or domain layer; its constructor's parameters and its fields are judged, and so is every call in
 it. An infrastructure class named `*Service` errs only by building an adapter in its constructor, and that is a
-warning where a parameter can stand in for it. So is a factory that builds adapters in an inner layer: its imports
-are the fault. Callables, settings, values and pure domain services are fine.
+warning where a parameter can stand in for it, or where the service implements a port and builds a portless part of
+its own subpackage. So is a factory that builds adapters in an inner layer: its imports are the fault. Callables,
+settings, values and pure domain services are fine.
 """
 
 import ast
@@ -17,7 +18,7 @@ from goalgate.core.violation import ERROR, WARNING, Violation
 from goalgate.source.inference import Scope, scopes_of
 from goalgate.source.module import Module
 from goalgate.source.reach import reaches_outside
-from goalgate.source.roles import is_adapter, is_client, is_container_module, is_factory, is_service
+from goalgate.source.roles import is_adapter, is_client, is_container_module, is_factory, is_service, ports_of
 from goalgate.source.symbols import Class, External, Function, Type, types_in
 from goalgate.source.syntax import FunctionNode, dotted, walk
 
@@ -50,9 +51,9 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         for scope in filter(_is_constructor, scopes_of(module)):
             if scope.owner and scope.owner.name.removesuffix("Impl").endswith("Service"):
                 for node, kind in _built(scope):
-                    if is_adapter(kind):
-                        severity = WARNING if _is_fallback(scope, node) else ERROR
-                        yield _building(scope, scope.owner, node, kind, severity)
+                    if isinstance(kind, Class) and is_adapter(kind):
+                        is_arguable = _is_fallback(scope, node) or _is_part_of(scope.owner, kind)
+                        yield _building(scope, scope.owner, node, kind, WARNING if is_arguable else ERROR)
 
 
 def _is_constructor(scope: Scope) -> bool:
@@ -109,6 +110,14 @@ def _is_fallback(scope: Scope, built: ast.expr) -> bool:
         if is_optional and built in walk(node):
             return True
     return False
+
+
+def _is_part_of(service: Class, built: Class) -> bool:
+    """One adapter written as a package of classes: tests replace the whole of it, at its port."""
+    folder = service.module.path.rpartition("/")[0]
+    is_subpackage = any(folder.startswith(f"{place}/") for place in service.module.project.layout.layer_paths)
+    is_beside = is_subpackage and built.module.path.startswith(f"{folder}/")
+    return is_beside and bool(ports_of(service)) and not ports_of(built) and not is_factory(built)
 
 
 def _building(scope: Scope, service: Class, node: ast.expr, kind: Type, severity: str) -> Violation:

@@ -2,7 +2,8 @@
 
 An inner layer that imports an outer one cannot be tested or reused without it. Relative, function-local,
 TYPE_CHECKING and literal `import_module` imports count, as do chains through re-exports, through modules in no
-layer, and through the `__init__.py` of a package above the target.
+layer, and through the `__init__.py` of a package above the target. It is a warning in an application module that only
+assembles many outer parts: that is a composition root in the wrong place.
 """
 
 from collections.abc import Iterator
@@ -12,10 +13,10 @@ from goalgate.config import schemas
 from goalgate.config.policy import APPLICATION, COMPOSITION, DOMAIN, INFRASTRUCTURE, PRESENTATION, Options
 from goalgate.core.violation import ERROR, WARNING, Violation
 from goalgate.source.chains import chain_outward, loaded_by
-from goalgate.source.facts import Import
+from goalgate.source.facts import FunctionFacts, Import
 from goalgate.source.module import Module
-from goalgate.source.roles import is_container_module
-from goalgate.source.symbols import Defined, Symbol, resolve_import, route
+from goalgate.source.roles import has_behaviour, is_container_module, is_creating
+from goalgate.source.symbols import Defined, Symbol, classes_of, resolve_import, route
 
 OPTIONS = {
     "type_checking": schemas.choice("Imports under TYPE_CHECKING; forbid by default.", "forbid", "warn", "allow")
@@ -37,6 +38,7 @@ _FORBIDDEN = {
     DOMAIN: (APPLICATION, INFRASTRUCTURE, PRESENTATION, COMPOSITION),
     APPLICATION: (INFRASTRUCTURE, PRESENTATION, COMPOSITION),
 }
+_MANY_PARTS = 8
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
@@ -57,7 +59,8 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             message = f"the {module.layer} layer imports {outer.name}, which is {layer}"
             if len(chain) > 1:
                 message += f": {' -> '.join(link.name for link in (module, *chain))}"
-            severity = WARNING if only_for_types and for_types == "warn" else ERROR
+            is_arguable = (only_for_types and for_types == "warn") or _only_assembles(module)
+            severity = WARNING if is_arguable else ERROR
             # The outer module is at fault only if its content is what makes it wiring.
             causes = chain[:-1] if outer.layer in forbidden else chain
             yield module.violation(known, outer.name, message, _remedy(module, chain, symbol), severity, causes)
@@ -65,6 +68,17 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
 
 def _is_wiring(module: Module) -> bool:
     return module.layer != DOMAIN and is_container_module(module)
+
+
+def _only_assembles(module: Module) -> bool:
+    """It holds no behaviour but `build*` functions and the like, and draws on many outer modules."""
+    functions = [name for name, facts in module.definitions.items() if isinstance(facts, FunctionFacts)]
+    public = [name for name in functions if not name.startswith("_")]
+    if module.layer != APPLICATION or not public or not all(map(is_creating, public)):
+        return False
+    targets = {located[0] for known in module.imports if (located := module.project.target_of(module, known))}
+    outer = [target for target in targets if target.layer in _FORBIDDEN[APPLICATION]]
+    return len(outer) >= _MANY_PARTS and not any(map(has_behaviour, classes_of(module)))
 
 
 def _offence(

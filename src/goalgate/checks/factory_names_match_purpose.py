@@ -2,8 +2,9 @@
 
 An `OutputParserFactory` that creates LLM clients misleads everyone who reads the name, people and agents alike. The
 word before `Factory` must be a word in the name of each creating method's result, or of one of its bases. Plurals,
-initials and common abbreviations match. It is a warning where the result is a third-party type, whose bases are out
-of sight, and where the factory is named for a whole family, as `InfrastructureFactory` is.
+initials and common abbreviations match. It is a warning where the factory is named for a whole family or a technology,
+as `InfrastructureFactory` and `OCRFactory` are, and where the result is a third-party type, whose bases are out of
+sight, unless it is an I/O client and another method makes what the factory is named for.
 """
 
 import sys
@@ -17,7 +18,7 @@ from goalgate.core.violation import ERROR, WARNING, Violation
 from goalgate.source.creation import Creator, creating_methods
 from goalgate.source.hierarchy import external_bases, lineage
 from goalgate.source.module import Module
-from goalgate.source.roles import is_factory, is_interface, is_service, ports_of
+from goalgate.source.roles import is_client, is_factory, is_interface, is_service, ports_of
 from goalgate.source.symbols import Class, Type
 from goalgate.source.syntax import dotted, walk
 
@@ -29,6 +30,7 @@ PASSES = f"{_CLIENT}class LLMClientFactory:\n{_METHOD}"
 _QUALIFIERS = ("i", "abstract", "base", "default", "generic", "simple", "concrete", "async", "sync", "v", "the")
 _FAMILIES = """infrastructure infra dependency component application app domain object instance entity aggregate
     persistence data ui gui"""
+_CLIENT_SYNONYMS = ("client", "connection", "session", "database", "model", "provider", "backend", "adapter")
 _ABBREVIATIONS = {
     "repo": "repository",
     "config": "configuration",
@@ -88,23 +90,29 @@ def _is_misfit(creator: Creator) -> bool:
 def _is_arguable(creator: Creator, product: Type, siblings: list[Creator]) -> bool:
     subject, said = _subject(creator.factory), words(name_of(product))
     noun = singular(subject[-1])
+    is_acronym = f"{noun.upper()}Factory" in creator.factory.name
     # To many, and to every command line, a query is a kind of command.
-    if not isinstance(product, Class) or noun in _FAMILIES.split() or (noun, *said[-1:]) == ("command", "query"):
+    if noun in _FAMILIES.split() or (noun, *said[-1:]) == ("command", "query"):
         return True
-    # An `EmbedderFactory` makes an `EmbeddingEncoder`, and an `OCRFactory` builds a `PaddleOCRExtractor`.
-    is_technology = f"{noun.upper()}Factory" in creator.factory.name and any(_builds(s, subject) for s in siblings)
+    if not isinstance(product, Class):
+        ours = [kind for other in siblings for kind in other.products if isinstance(kind, Class)]
+        is_stray = is_client(creator.factory.module, product) and any(_is_a(kind, subject) for kind in ours)
+        return not is_stray or is_acronym or noun in _CLIENT_SYNONYMS
+    # An `EmbedderFactory` makes an `EmbeddingEncoder`. An `OCRFactory` builds a `PaddleOCRExtractor`, or `ocr.Paddle`.
+    built = [kind for other in siblings for kind in _built_by(other) if isinstance(kind, Class)]
+    is_technology = is_acronym and any(_is_a(kind, subject) or f".{noun}." in kind.module.name for kind in built)
     return is_technology or (noun.endswith("er") and f"{noun[:-2]}ing" in said)
 
 
-def _builds(creator: Creator, subject: list[str]) -> bool:
-    return any(_is_a(kind, subject) for value in creator.scope.returned() for kind in creator.scope.types(value))
+def _built_by(creator: Creator) -> list[Type]:
+    return [kind for value in creator.scope.returned() for kind in creator.scope.types(value)]
 
 
 def _is_variant(creator: Creator, subject: list[str]) -> bool:
     """`PostgresFactory(RepositoryFactory)` builds a `PostgresRepository`: its name says which kind."""
     inherited = filter(None, map(_subject, filter(is_factory, lineage(creator.factory)[1:])))
     is_inherited = any(_is_a(kind, theirs) for theirs in inherited for kind in creator.products)
-    return is_inherited and _builds(creator, subject)
+    return is_inherited and any(_is_a(kind, subject) for kind in _built_by(creator))
 
 
 def _is_a(kind: Type, subject: list[str]) -> bool:

@@ -13,10 +13,12 @@ from difflib import get_close_matches
 from goalgate.config import schemas
 from goalgate.config.policy import Options
 from goalgate.core.violation import ERROR, WARNING, Violation
-from goalgate.source.hierarchy import lineage, may_have_member, members
+from goalgate.source.hierarchy import lineage, may_have_member, members, methods
 from goalgate.source.inference import Scope, scopes_of
 from goalgate.source.mocks import Mocks, makes_mock
 from goalgate.source.module import Module
+from goalgate.source.patches import patched_by
+from goalgate.source.roles import implementers, is_interface
 from goalgate.source.symbols import Class, Missing, Symbol, descend
 from goalgate.source.syntax import assigned, dotted, last_name, string_of, walk
 
@@ -36,6 +38,7 @@ def test_lookup():
 PASSES = FAILS.replace("orders.fetch", "orders.get")
 
 _MOCK_STATE = ("return_value", "side_effect", "called", "call_", "await_", "assert_", "mock_", "method_calls")
+_MOCK_OPTIONS = (*_MOCK_STATE, "spec", "wraps", "parent")
 _ANY_NAME = "*"
 
 # Where a name is used, what lacks it, and the name.
@@ -69,62 +72,10 @@ def _violation(module: Module, node: ast.expr, holder: Module | Class, name: str
 
 
 def _patched(scope: Scope, call: ast.AST) -> Iterator[_Absence]:
-    if not isinstance(call, ast.Call) or not (kind := _patch_kind(scope, call)):
-        return
-    keywords = {keyword.arg: keyword.value for keyword in call.keywords}
-    if any(
-        key in keywords and getattr(keywords[key], "value", None) is not usual
-        for key, usual in (("create", False), ("raising", True))
-    ):
-        return
-    target = call.args[0] if call.args else keywords.get("target")
-    if target is None:
-        return
-    if kind == "multiple":
-        names = [
-            key
-            for key in keywords
-            if key and key not in ("target", "spec", "spec_set", "autospec", "new_callable", "create")
-        ]
-    elif string_of(target) is not None:
-        names = [""]
-    else:
-        attribute = string_of(call.args[1] if len(call.args) > 1 else keywords.get("attribute", keywords.get("name")))
-        names = [attribute] if attribute and kind != "patch" else []
-    start, path = _start_of(scope, target)
-    for name in names:
-        if absent := _first_absent(start, f"{path}.{name}"):
-            yield call, *absent
-
-
-def _patch_kind(scope: Scope, call: ast.Call) -> str:
-    written = dotted(call.func)
-    if "patch" not in written and last_name(call) not in ("object", "multiple") and "." in written:
-        return ""
-    holder, _, last = (scope.external(call.func) or written).rpartition(".")
-    if last in ("object", "multiple") and holder.endswith(("mock.patch", "mocker.patch")):
-        return last
-    if last == "patch" and holder.endswith(("mock", "mocker")) and (scope.external(call.func) or "mocker" in holder):
-        return last
-    return "object" if holder.endswith("monkeypatch") and last in ("setattr", "delattr") else ""
-
-
-def _start_of(scope: Scope, target: ast.expr) -> tuple[Symbol, str]:
-    if (text := string_of(target)) is not None:
-        located = scope.module.project.locate(text.replace(":", "."), scope.module)
-        return located if located and _is_ours(located[0]) else (None, "")
-    symbol = scope.symbol(target)
-    if isinstance(symbol, Module | Class):
-        return symbol, ""
-    made = scope.values.get(dotted(target), [])
-    instance_of = scope.symbol(made[0].func) if len(made) == 1 and isinstance(made[0], ast.Call) else None
-    return (instance_of if isinstance(instance_of, Class) else None), ""
-
-
-def _is_ours(module: Module) -> bool:
-    """A top-level folder with no `__init__.py` and no layers may only share its name with an installed package."""
-    holds_layers = any(place.startswith(f"{module.stem}/") for place in module.project.layout.layer_paths)
-    return module.path in module.project.files or "." in module.name or holds_layers
+    if isinstance(call, ast.Call):
+        for start, path in patched_by(scope, call):
+            if absent := _first_absent(start, path):
+                yield call, *absent
 
 
 def _first_absent(symbol: Symbol, path: str) -> tuple[Module | Class, str] | None:
@@ -140,14 +91,41 @@ def _first_absent(symbol: Symbol, path: str) -> tuple[Module | Class, str] | Non
 
 def _mocked(scope: Scope, node: ast.AST, mocks: Mocks) -> Iterator[_Absence]:
     """`mock.method.return_value`, `mock.method.assert_called()` and `mock.method = Mock()`."""
-    methods = [target for target, value in assigned(node) if makes_mock(value) or isinstance(value, ast.Lambda)]
+    if isinstance(node, ast.Call):
+        yield from _configured(scope, node, mocks)
+    replaced = [
+        target for target, value in assigned(node) if makes_mock(scope.module, value) or isinstance(value, ast.Lambda)
+    ]
     if isinstance(node, ast.Attribute) and node.attr.startswith(_MOCK_STATE):
-        methods.append(node.value)
-    for method in methods:
+        replaced.append(node.value)
+    for method in replaced:
         if isinstance(method, ast.Attribute) and not method.attr.startswith(_MOCK_STATE):
-            originals = mocks.stands_for(scope, method.value)
-            if originals and all(_lacks(original, method.attr) for original in originals):
-                yield method, originals[0], method.attr
+            yield from _absent_from(mocks.stands_for(scope, method.value), method, method.attr)
+
+
+def _configured(scope: Scope, call: ast.Call, mocks: Mocks) -> Iterator[_Absence]:
+    """`Mock(method=Mock())` and `mock.configure_mock(**{"method.return_value": 1})`."""
+    mock = call.func.value if isinstance(call.func, ast.Attribute) and call.func.attr == "configure_mock" else call
+    for keyword in call.keywords if mock is not call or makes_mock(scope.module, call) else ():
+        if keyword.arg and makes_mock(scope.module, keyword.value) and not keyword.arg.startswith(_MOCK_OPTIONS):
+            yield from _absent_from(mocks.stands_for(scope, mock), keyword.value, keyword.arg)
+        for key in keyword.value.keys if isinstance(keyword.value, ast.Dict) and not keyword.arg else ():
+            name, _, state = (string_of(key) or "").partition(".")
+            if key and state.startswith(_MOCK_STATE) and not name.startswith(_MOCK_STATE):
+                yield from _absent_from(mocks.stands_for(scope, mock), key, name)
+
+
+def _absent_from(originals: list[Class], node: ast.expr, name: str) -> Iterator[_Absence]:
+    if originals and all(_lacks_method(original, name) for original in originals):
+        yield node, originals[0], name
+
+
+def _lacks_method(original: Class, name: str) -> bool:
+    """A port does not list what its adapters hold, and `mock.session = Mock()` sets such a thing, not a method."""
+    if not _lacks(original, name):
+        return False
+    adapters = implementers(original) if is_interface(original) else []
+    return not any(name in members(adapter) and name not in methods(adapter) for adapter in adapters)
 
 
 def _lacks(subject: Class, name: str) -> bool:

@@ -25,7 +25,7 @@ from goalgate.source.project import Project
 from goalgate.source.providers import MODEL, PROVIDER, URL
 from goalgate.source.roles import has_behaviour, is_creating
 from goalgate.source.symbols import Class, Defined, External
-from goalgate.source.syntax import FunctionNode, last_name, string_of, walk
+from goalgate.source.syntax import FunctionNode, is_main_guard, last_name, string_of, walk
 
 OPTIONS = {"configuration": schemas.texts("More paths that hold configuration, written as in .gitignore.")}
 FAILS = """
@@ -43,6 +43,8 @@ def summarise(llm, text, model):
 
 _CONFIGURATION = ("config", "configs", "configuration", "conf", "settings", "setting", "env")
 _PROSE = ("help", "description", "example", "examples", "title", "label", "placeholder", "doc", "prefix", "metavar")
+# What goes with a model is named after it, as in `chat_template="llama-3"`, and chooses none.
+_ACCESSORIES = ("template", "format", "family", "architecture", "encoding")
 # Calls that look at, look up, list or log a string.
 _READERS = """startswith endswith removeprefix removesuffix replace split find index count match search fullmatch
     compile get pop append add remove discard register print echo debug info warning error exception getLogger"""
@@ -102,7 +104,7 @@ def _names(receiver: str, *nouns: str) -> bool:
 
 def _kind(literal: Literal, use: Use, uses: Uses) -> str | None:
     text, called = literal.text, last_name(use.call)
-    if _names(use.receiver, *_PROSE):
+    if _names(use.receiver, *_PROSE, *_ACCESSORIES):
         return None
     if providers.providers_at(text):
         return None if not use.receiver and called in _READERS.split() and called != "get" else URL
@@ -148,8 +150,7 @@ def _severity(module: Module, literal: Literal, use: Use, kind: str) -> str | No
         return None
     if use.how == RETURNED:
         return None if is_dispatch or kind == PROVIDER else WARNING
-    is_demonstration = any(last_name(getattr(test, "left", None)) == "__name__" for test in tests)
-    if is_demonstration or _is_excusable(module, literal, use, kind):
+    if any(map(is_main_guard, literal.above)) or _is_excusable(module, literal, use, kind):
         return WARNING
     is_inner_default = use.how == DEFAULT and kind == MODEL and module.layer in INNER_LAYERS
     return ERROR if use.how in (PASSED, ASSIGNED) or is_inner_default else WARNING

@@ -2,19 +2,20 @@
 
 Code that takes another path under test leaves the real path untested. It is an error to import `unittest.mock`, to
 look for pytest or unittest in `sys.modules` or `sys.argv`, to read pytest's environment variables, and to recognise
-a mock by its attributes or its class name. Test code, scripts, examples and pytest plugins may do all of that.
+a mock by its attributes or its class name. Test code, scripts, examples and pytest plugins may do all of that,
+and it is a warning under an infrastructure module's `if __name__ == "__main__":`.
 """
 
 import ast
 from collections.abc import Iterator
 
-from goalgate.config.policy import INNER_LAYERS, Options
+from goalgate.config.policy import INFRASTRUCTURE, INNER_LAYERS, Options
 from goalgate.core.names import within
-from goalgate.core.violation import Violation
-from goalgate.source.facts import FunctionFacts
+from goalgate.core.violation import ERROR, WARNING, Violation
+from goalgate.source.facts import FunctionFacts, Import
 from goalgate.source.module import Module
 from goalgate.source.symbols import External, resolve, resolve_import
-from goalgate.source.syntax import assigned, dotted, last_name, string_of, walk
+from goalgate.source.syntax import assigned, dotted, is_main_guard, last_name, string_of, walk
 
 FAILS = """
 # shop/domain/prices.py
@@ -43,13 +44,22 @@ _SIGNS = (b"pytest", b"PYTEST_", b"py.test", b"unittest", b"_mock_", b"Mock", b"
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
     if not module.is_production or not any(word in module.source for word in (b"mock", *_SIGNS)) or _is_plugin(module):
         return
+    for place, line, symbol, message in _findings(module):
+        steps = [
+            f"Remove the path that exists for tests from {module.name}, so that they run the code that ships.",
+            "Take the collaborator that tests must replace as a parameter, and let them pass a fake.",
+        ]
+        yield module.violation(place, symbol, message, steps, WARNING if _is_demonstration(module, line) else ERROR)
+
+
+def _findings(module: Module) -> Iterator[tuple[Import | ast.expr, int, str, str]]:
     lines = set()
     for known in module.imports:
         if "mock" in f"{known.module}.{known.name}" and known.position[0] not in lines:
             found = resolve_import(module, known)
             if "type_checking" not in known.context and _is_mock_library(found):
                 lines.add(known.position[0])
-                yield module.violation(known, str(found), f"production code imports {found}", _steps(module))
+                yield known, known.position[0], str(found), f"production code imports {found}"
     imports_mocks = bool(lines)
     constants = {dotted(target): string_of(value) for s in module.tree.body for target, value in assigned(s)}
     for node in module.nodes if any(word in module.source for word in _SIGNS) else ():
@@ -57,18 +67,17 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             continue
         if isinstance(node, ast.Call) and not imports_mocks and _is_mock_library(made := resolve(module, node.func)):
             lines.add(node.lineno)
-            yield module.violation(node, str(made), f"production code uses {made}", _steps(module))
+            yield node, node.lineno, str(made), f"production code uses {made}"
         elif sign := _sign_of_testing(module, node, constants):
             lines.add(node.lineno)
-            message = f"production code behaves differently under test: it looks for '{sign}'"
-            yield module.violation(node, sign, message, _steps(module))
+            yield node, node.lineno, sign, f"production code behaves differently under test: it looks for '{sign}'"
 
 
-def _steps(module: Module) -> list[str]:
-    return [
-        f"Remove the path that exists for tests from {module.name}, so that they run the code that ships.",
-        "Take the collaborator that tests must replace as a parameter, and let them pass a fake.",
-    ]
+def _is_demonstration(module: Module, line: int) -> bool:
+    """In infrastructure, a main block shows how an adapter is used. Elsewhere it may be how the program starts."""
+    guards = [node for node in module.tree.body if isinstance(node, ast.If) and is_main_guard(node)]
+    is_inside = any(guard.lineno < line <= (guard.body[-1].end_lineno or 0) for guard in guards)
+    return is_inside and module.layer == INFRASTRUCTURE
 
 
 def _is_mock_library(symbol: object) -> bool:
@@ -106,7 +115,10 @@ def _sign_of_testing(module: Module, node: ast.expr, constants: dict[str, str | 
     for text in filter(None, (string_of(option) or constants.get(dotted(option) or "?") for option in options)):
         if text in _MOCK_CLASSES and any(_asks_for_class(part) for holder in place for part in walk(holder)):
             return text
-        wanted = _PROCESS if text in _RUNNERS else _ENVIRONMENT if text in _VARIABLES or text == "PYTEST_" else ()
+        wanted: tuple[str, ...] = _ENVIRONMENT if text in _VARIABLES or text == "PYTEST_" else ()
+        # The shell keeps the running command in the variable `_`.
+        if text in _RUNNERS:
+            wanted = _ENVIRONMENT if any(string_of(p) == "_" for holder in place for p in walk(holder)) else _PROCESS
         names = (resolve(module, part) for holder in place for part in walk(holder)) if wanted else ()
         if any(name in wanted for name in names if isinstance(name, External)):
             return text

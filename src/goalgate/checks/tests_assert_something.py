@@ -3,8 +3,9 @@
 A test that cannot fail reports success whatever the code does. It is an error when the body is empty, or when every
 assertion is futile: `assert True`, `x == x`, `… or True`, one that an `except` swallows, one that is never reached.
 An asserted tuple and a mock's misspelt `called_once_with` are errors even beside real assertions. A test that only
-calls code is a warning, since not raising may be its point. Helpers are followed, across test modules too; pytest's
-naming settings say what a test is; `raises`, unittest's methods and `raise AssertionError` all count.
+calls code is a warning, since not raising may be its point. So is a swallowed assertion in a script that lies outside
+the test folders, runs its own tests and has them return their verdicts. Helpers are followed, across test modules
+too; pytest's naming settings say what a test is; `raises`, unittest's methods and `raise AssertionError` all count.
 """
 
 import ast
@@ -13,8 +14,9 @@ from collections.abc import Iterator
 from goalgate.config.policy import Options
 from goalgate.core.violation import ERROR, WARNING, Violation
 from goalgate.source import assertions
+from goalgate.source.layout import TEST_FOLDERS
 from goalgate.source.module import Module
-from goalgate.source.syntax import dotted, last_name, real_body, walk
+from goalgate.source.syntax import dotted, is_main_guard, last_name, real_body, walk
 from goalgate.source.testcode import Test, decorator_names, tests_in
 
 FAILS = """
@@ -53,6 +55,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
     for test in tests_in(module) if module.is_test else ():
         for node, reason in test.flaws:
             is_error = reason in _MISTAKES or not (test.assertions or _skips_itself(test))
+            is_error &= not (reason == assertions.SWALLOWED and _reports_to_script(module, test))
             if is_error or reason in (assertions.ALWAYS_TRUE, assertions.SWALLOWED):
                 subject = f"`{_shown(node)}` {reason}"
                 message = f"in {test.name}, {subject}" if test.assertions else f"{test.name} cannot fail: {subject}"
@@ -70,6 +73,13 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
 def _skips_itself(test: Test) -> bool:
     calls = [s.value for s in test.node.body if isinstance(s, ast.Expr) and isinstance(s.value, ast.Call)]
     return any(last_name(call) in ("skip", "skipTest") for call in calls)
+
+
+def _reports_to_script(module: Module, test: Test) -> bool:
+    in_test_folder = not TEST_FOLDERS.isdisjoint(module.path.split("/"))
+    handlers = [node for node in walk(test.node) if isinstance(node, ast.ExceptHandler)]
+    returns_verdict = any(isinstance(last := handler.body[-1], ast.Return) and last.value for handler in handlers)
+    return returns_verdict and not in_test_folder and any(map(is_main_guard, module.tree.body))
 
 
 def _does_nothing(test: Test) -> bool:

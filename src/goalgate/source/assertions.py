@@ -42,6 +42,7 @@ MOCK_CHECKS = frozenset(
         *("awaited_once", "awaited_with", "awaited_once_with", "not_awaited", "any_await", "has_awaits"),
     )
 )
+_MOCK_ASSERTIONS = ("assert_called", "assert_awaited", *(f"assert_{name}" for name in MOCK_CHECKS))
 
 
 class Flaw(NamedTuple):
@@ -55,11 +56,13 @@ class Assertions:
     `mock_checks` are the names that can only be a mock's misspelt assertions here.
     """
 
-    def __init__(self, function: FunctionNode, mock_checks: Collection[str] = ()) -> None:
+    def __init__(
+        self, function: FunctionNode, mock_checks: Collection[str] = (), wildcards: Collection[str] = ()
+    ) -> None:
         self.effective: list[ast.stmt | ast.expr] = []
         self.flaws: list[Flaw] = []
         self.calls: list[tuple[ast.Call, str]] = []
-        self._function, self._mock_checks, self._truth = function, mock_checks, Truth(function)
+        self._function, self._mock_checks, self._truth = function, mock_checks, Truth(function, wildcards)
         self._block(function.body, "", frozenset())
 
     def _block(self, body: list[ast.stmt], futile: str, caught: frozenset[str]) -> bool:
@@ -120,6 +123,8 @@ class Assertions:
         match node:
             case ast.Assert(test=ast.Tuple(elts=[_, *_])):
                 self._note(node, TUPLE)
+            case ast.Assert(test=ast.Attribute(attr=name)) if name.startswith(_MOCK_ASSERTIONS):
+                self._note(node, NOT_CALLED)
             case ast.Assert(test=test):
                 is_misspelt = not isinstance(test, ast.Name) and last_name(test) in self._mock_checks
                 self._note(node, MISSPELT if is_misspelt else ALWAYS_TRUE if self._truth.of(test) else futile)

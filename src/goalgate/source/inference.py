@@ -7,8 +7,9 @@ from functools import cached_property
 from goalgate.source.facts import Parameter
 from goalgate.source.hierarchy import attribute_types, methods, parameters
 from goalgate.source.module import Module
+from goalgate.source.roles import is_factory
 from goalgate.source.symbols import Class, External, Function, Symbol, Type, Variable, class_nodes, resolve, types_in
-from goalgate.source.syntax import FunctionNode, assigned, dotted, parameters_of, statements, walk
+from goalgate.source.syntax import FunctionNode, assigned, definitions_in, dotted, parameters_of, statements, walk
 
 _MAX_DEPTH = 6
 
@@ -65,7 +66,8 @@ class Scope:
         found.pop("", None)
         return found
 
-    def _binding(self, name: str) -> "Scope | None":
+    def binding(self, name: str) -> "Scope | None":
+        """The nearest scope that assigns or declares a name."""
         scope: Scope | None = self
         while scope and name not in scope.values and name not in scope.annotations:
             scope = scope.outer
@@ -78,7 +80,7 @@ class Scope:
         name = dotted(node)
         if name == "cls":
             return self.owner
-        binding = self._binding(name.partition(".")[0])
+        binding = self.binding(name.partition(".")[0])
         if name and (binding is None or isinstance(binding.node, ast.Module)):
             found = resolve(self.module, name)
             if found is not None:
@@ -107,6 +109,9 @@ class Scope:
                 return self._types_of_name(node, depth)
             case ast.Await(value=value) | ast.NamedExpr(value=value) | ast.Subscript(value=value):
                 inner = [value]
+            case ast.ListComp(elt=item) | ast.SetComp(elt=item) | ast.DictComp(value=item):
+                # A bare name there is the comprehension's own variable.
+                inner = [item] if isinstance(item, ast.Call) else []
             case ast.IfExp(body=body, orelse=orelse):
                 inner = [body, orelse]
             case ast.BoolOp(values=values) | ast.Dict(values=values) | ast.List(elts=values) | ast.Tuple(elts=values):
@@ -120,11 +125,21 @@ class Scope:
             return []
         if callee.facts.returns[:1] in (("Self",), ("typing.Self",)):
             return types_in(callee.module, (callee.name.rpartition(".")[0],))
+        if not callee.facts.returns and not callee.facts.decorators and (body := self._sibling(callee)):
+            return list(dict.fromkeys(found for value in body.returned() for found in body.types(value, depth + 2)))
         return types_in(callee.module, callee.facts.returns)
+
+    def _sibling(self, callee: Function) -> "Scope | None":
+        """The body of another method of a factory, which is where its creating methods often leave the work."""
+        if not (self.owner and is_factory(self.owner) and callee.module is self.module):
+            return None
+        is_own = callee.name.rpartition(".")[0] == self.owner.name
+        node = dict(definitions_in(self.module.tree.body)).get(callee.name) if is_own else None
+        return Scope(self.module, node, self.owner, self.outer) if node else None
 
     def _types_of_name(self, node: ast.Name | ast.Attribute, depth: int) -> list[Type]:
         name = dotted(node)
-        if name and (binding := self._binding(name)):
+        if name and (binding := self.binding(name)):
             if binding.annotations.get(name):
                 return types_in(self.module, binding.annotations[name])
             # `query = query.filter()` leads back to the name that is being worked out.
@@ -135,7 +150,7 @@ class Scope:
             binding._inferring.remove(name)
             if found or isinstance(node, ast.Name):
                 return list(dict.fromkeys(found))
-        is_global = name and not self._binding(name.partition(".")[0])
+        is_global = name and not self.binding(name.partition(".")[0])
         if is_global and isinstance(variable := resolve(self.module, name), Variable):
             return types_in(variable.module, variable.facts.type)
         if isinstance(node, ast.Attribute):

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from goalgate.source.facts import Import
 from goalgate.source.inference import Scope, bind_arguments
 from goalgate.source.module import Module
 from goalgate.source.roles import is_interface
@@ -17,8 +18,11 @@ _MAX_DEPTH = 5
 _Origin = tuple[Scope, ast.Call]
 
 
-def makes_mock(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and last_name(node) in _MAKERS
+def makes_mock(module: Module, node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call):
+        return False
+    imported = module.definitions.get(node.func.id) if isinstance(node.func, ast.Name) else None
+    return (imported.name if isinstance(imported, Import) else last_name(node)) in _MAKERS
 
 
 class Mocks:
@@ -55,7 +59,7 @@ class Mocks:
 
     def _origin(self, scope: Scope, node: ast.expr, depth: int = 0) -> _Origin | None:
         if isinstance(node, ast.Call):
-            return (scope, node) if makes_mock(node) else None
+            return (scope, node) if makes_mock(self._module, node) else None
         if not (name := dotted(node)) or depth > _MAX_DEPTH:
             return None
         if name.startswith("self.") and name not in scope.values:
@@ -103,7 +107,7 @@ def _fixture_specs(conftest: Module) -> dict[str, str]:
         given = [values.get(dotted(value) or "?", value) for value in Scope(conftest, function).returned()]
         return (
             dotted(_spec_of(given[0]))
-            if len(given) == 1 and isinstance(given[0], ast.Call) and makes_mock(given[0])
+            if len(given) == 1 and isinstance(given[0], ast.Call) and makes_mock(conftest, given[0])
             else ""
         )
 

@@ -119,6 +119,14 @@ def assigned(statement: ast.AST) -> list[tuple[ast.expr, ast.expr]]:
     return [(statement.name, statement.value)] if type(statement).__name__ == "TypeAlias" else []  # type: ignore[attr-defined]
 
 
+def is_main_guard(node: ast.AST) -> bool:
+    """`if __name__ == "__main__":`"""
+    match node:
+        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()])):
+            return True
+    return False
+
+
 def real_body(node: FunctionNode | ast.ClassDef | ast.Module) -> list[ast.stmt]:
     """A body without its docstring, `pass` and `...`."""
     return [

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from goalgate.source.assertions import MOCK_CHECKS, Assertions, Flaw, sounds_like_assertion
 from goalgate.source.hierarchy import external_bases, lineage, methods
 from goalgate.source.module import Module
-from goalgate.source.symbols import Class, Function, class_nodes, resolve
+from goalgate.source.symbols import Class, External, Function, class_nodes, resolve
 from goalgate.source.syntax import FunctionNode, assigned, definitions_in, dotted, last_name, statements, walk
 
 _EMPTY_HELPER = "calls a helper that can never fail"
@@ -71,8 +71,13 @@ def _mock_checks(module: Module) -> frozenset[str]:
     return present - defined - {last_name(target) for node in module.nodes for target, _ in assigned(node)}
 
 
+def _wildcards(module: Module) -> list[str]:
+    taken = (known for known in module.imports if known.name == "ANY" and known.module in ("unittest.mock", "mock"))
+    return [known.alias or known.name for known in taken]
+
+
 def _examine(module: Module, owner: Class | None, name: str, node: FunctionNode, mock_checks: frozenset[str]) -> Test:
-    own = Assertions(node, mock_checks)
+    own = Assertions(node, mock_checks, _wildcards(module))
     assertions, flaws = own.effective, own.flaws
     for call, futile in own.calls:
         can_fail = _can_fail(module, owner, _name_of(call), set())
@@ -98,7 +103,7 @@ def _can_fail(module: Module, owner: Class | None, name: str, seen: set[Function
     is_own = owner and holder in ("self", "cls")
     helper = methods(owner).get(last) if owner and is_own else resolve(module, name)
     if not isinstance(helper, Function) or not helper.module.is_test:
-        return sounds_like_assertion(name) or None
+        return sounds_like_assertion(name) or (isinstance(helper, External) and sounds_like_assertion(helper)) or None
     if helper in seen:
         return None
     seen.add(helper)

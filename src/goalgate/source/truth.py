@@ -3,7 +3,7 @@
 import ast
 import operator
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -29,10 +29,10 @@ _OPPOSITES = {ast.NotEq: ast.Eq, ast.IsNot: ast.Is, ast.NotIn: ast.In}
 
 
 class Truth:
-    """Judges conditions inside one function."""
+    """Judges conditions inside one function. `wildcards` are the names that equal anything, as `mock.ANY` does."""
 
-    def __init__(self, function: FunctionNode) -> None:
-        self._function = function
+    def __init__(self, function: FunctionNode, wildcards: Collection[str] = ()) -> None:
+        self._function, self._wildcards = function, wildcards
 
     @cached_property
     def _fixed(self) -> dict[str, ast.expr]:
@@ -72,6 +72,10 @@ class Truth:
                 return True
             case ast.Call(func=ast.Name(id="isinstance"), args=[_, ast.Name(id="object")]):
                 return True
+            case ast.Call(func=ast.Name(id="isinstance"), args=[value, ast.Call(func=ast.Name(id="type"), args=[of])]):
+                return _are_same_name(value, of) or None
+            case ast.Call(func=ast.Name(id="all"), args=[ast.List(elts=[]) | ast.Tuple(elts=[])]):
+                return True
             case ast.Call(func=ast.Name(id="bool"), args=[operand]):
                 return self.of(operand)
             case ast.Call(func=ast.Name(id="range"), args=[ast.Constant(value=0)]):
@@ -89,7 +93,9 @@ class Truth:
             bound = self._value(right)
             if (comparison, bound) in ((ast.GtE, 0), (ast.Gt, -1)):
                 return True
-        if comparison is ast.Eq and dotted(right) in ("mock.ANY", "unittest.mock.ANY"):
+        if comparison is ast.Eq and (dotted(right).endswith("mock.ANY") or dotted(right) in self._wildcards):
+            return True
+        if comparison is ast.In and any(_are_same_name(left, item) for item in getattr(right, "elts", ())):
             return True
         return None if (value := self._apply(left, comparison, right)) is _UNKNOWN else bool(value)
 
@@ -115,6 +121,10 @@ class Truth:
             return _UNKNOWN if (second := self._value(right)) is _UNKNOWN else _OPERATORS[kind](first, second)
         except (TypeError, ValueError, OverflowError):
             return _UNKNOWN
+
+
+def _are_same_name(one: ast.expr, other: ast.expr) -> bool:
+    return isinstance(one, ast.Name) and one.id == dotted(other)
 
 
 def _is_lookup(node: ast.expr) -> bool:

@@ -4,6 +4,7 @@ import ast
 
 from goalgate.source.syntax import last_name
 from goalgate.source.wiring.model import Wiring, name_in
+from goalgate.source.wiring.origins import named_by_string
 
 ADVICE = "providers.Factory({adapter})"
 _CALLING = ("Factory", "Singleton", "Callable", "Coroutine", "Resource")
@@ -24,4 +25,5 @@ def read(wiring: Wiring) -> None:
     for scope, call in calls:
         if call.args and name_in("dependency_injector", scope, call.func).endswith(_CALLING):
             is_open = any(call in scope.values.get(name, ()) for name in completed)
-            wiring.call(scope, scope.symbol(call.args[0]), call.args[1:], call.keywords, call, is_open=is_open)
+            callee = scope.symbol(call.args[0]) or named_by_string(scope, call.args[0])
+            wiring.call(scope, callee, call.args[1:], call.keywords, call, is_open=is_open)

@@ -5,8 +5,8 @@ import ast
 from goalgate.source.inference import Scope, scopes_of
 from goalgate.source.module import Module
 from goalgate.source.roles import is_factory, is_interface
-from goalgate.source.symbols import Class, Function, Variable, resolve
-from goalgate.source.syntax import FunctionNode, dotted, last_name, parameters_of, walk
+from goalgate.source.symbols import Class, Function, Variable, resolve, resolve_qualified
+from goalgate.source.syntax import FunctionNode, dotted, last_name, parameters_of, string_of, walk
 
 # None stands for a choice made elsewhere: by a factory, by configuration, or by code that cannot be followed.
 Origin = Class | None
@@ -14,7 +14,7 @@ Origin = Class | None
 _MAX_DEPTH = 12
 # The libraries' wrappers that give what their first argument gives.
 _WRAPPING = ("dependency_injector.providers.", "fastapi.", "lagom.", "injector.", "functools.partial")
-_CHOOSING = ("Selector", "Aggregate", "FactoryAggregate", "Dependency", "Configuration")
+_CHOOSING = ("Selector", "Aggregate", "FactoryAggregate", "Dependency", "Configuration", "providers.List")
 
 
 def origins(scope: Scope, node: ast.AST | None, depth: int = 0) -> list[Origin]:
@@ -51,6 +51,13 @@ def dependency_marker(scope: Scope, node: ast.AST | None) -> ast.Call | None:
     return next((call for call in calls if _is_depends(scope.external(call.func))), None)
 
 
+def named_by_string(scope: Scope, node: ast.expr) -> Class | Function | None:
+    """dependency-injector takes a dotted path in place of a class or function."""
+    path = string_of(node) or ""
+    found = resolve_qualified(scope.module, path) if "." in path[1:] and path[0] != "." else None
+    return found if isinstance(found, Class | Function) else None
+
+
 def _is_depends(name: str) -> bool:
     return name.startswith("fastapi.") and name.endswith((".Depends", ".Security"))
 
@@ -64,6 +71,8 @@ def _of_call(scope: Scope, call: ast.Call, depth: int) -> list[Origin]:
     if name == "typing.cast":
         return _of_each(scope, call.args[1:], depth)
     if name.startswith(_WRAPPING) and not name.endswith(_CHOOSING):
+        if call.args and (named := named_by_string(scope, call.args[0])):
+            return [named if isinstance(named, Class) else None]
         wrapped = call.args[:1] or [keyword.value for keyword in call.keywords if keyword.arg == "dependency"]
         return _of_each(scope, wrapped, depth)
     return origins(scope, call.func, depth)

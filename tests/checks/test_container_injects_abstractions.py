@@ -1,0 +1,52 @@
+from marked import judge
+
+CHECK = "container-injects-abstractions"
+
+
+_NOTIFY = """
+    # shop/application/notify.py
+    from shop.domain.ports import Mailer
+    class Notify:
+        def __init__(self, mailer: Mailer): ...
+    # shop/infrastructure/making.py
+    from shop.domain.ports import Mailer
+    class DummyMailer:
+        def send(self, text: str) -> None: pass
+    class MailerFactory:
+        def create(self) -> Mailer: ...
+"""
+
+
+def test_a_branch_may_pin_a_stand_in(repo):
+    listing = """
+    # shop/main.py
+    from shop.application.notify import Notify
+    from shop.infrastructure import Smtp
+    from shop.infrastructure.making import DummyMailer
+    def wire(dry_run):
+        if dry_run:
+            return Notify(DummyMailer())  # warning
+        else:
+            return Notify(Smtp())  # error
+    def wire_always():
+        return Notify(DummyMailer())  # error
+    """
+    judge(repo, CHECK, _NOTIFY + listing)
+
+
+def test_providers_named_by_strings_and_lists_of_providers(repo):
+    listing = """
+    # shop/application/broadcast.py
+    from shop.domain.ports import Mailer
+    class Broadcast:
+        def __init__(self, mailers: list[Mailer]): ...
+    # shop/container.py
+    from dependency_injector import containers, providers
+    from shop.application.broadcast import Broadcast
+    from shop.infrastructure.making import DummyMailer
+    class Container(containers.DeclarativeContainer):
+        smtp = providers.Singleton("shop.infrastructure.Smtp")
+        notify = providers.Factory("shop.application.notify.Notify", mailer=smtp)  # error
+        broadcast = providers.Factory(Broadcast, providers.List(smtp, providers.Factory(DummyMailer)))
+    """
+    judge(repo, CHECK, _NOTIFY + listing)
