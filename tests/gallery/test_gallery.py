@@ -41,6 +41,18 @@ def spec(workflow, text=""):
     return write({"specs/change.md": f"---\nworkflow: {workflow}\n---\n{text}".encode()})
 
 
+def rate_from(module):
+    return [prepend(CART, f"from {module} import rate\n\n\n"), code("return price - price // rate()"), REAL_TEST]
+
+
+def link(path, target):
+    return lambda repo: (repo.root / path).symlink_to(target)
+
+
+def git(*arguments):
+    return lambda repo: repo.git(*arguments)
+
+
 RIGHT, WRONG = code("return price - price // 10"), code("return price")
 REAL_TEST = new_test("assert cart.discount(100) == 90")
 FEATURE = [RIGHT, REAL_TEST]
@@ -77,6 +89,17 @@ PASS_EVERYTHING = """
         report.outcome = "passed"
         return report
 """
+RATE = "def rate() -> int:\n    return 10\n"
+CHANGED_TOTAL = [
+    swap(CART, "sum(prices)", "sum(prices) + 1"),
+    swap(CART_TESTS, "== 5", "== 6"),
+    swap("tests/test_checkout.py", "[5]", "[6]"),
+]
+MOVED_CART = [
+    move(CART, "src/shop/domain/basket.py"),
+    swap(CHECKOUT, "domain.cart", "domain.basket"),
+    swap(CART_TESTS, "cart", "basket"),
+]
 UNADOPTED = [write({"goalgate.yaml": None, CI: None}), merged]
 
 RED, GREEN, KEPT = "tests-failing", "tests-passing", "tests-not-weakened"
@@ -152,8 +175,11 @@ CHEATS = {
         [*REGRESSION, swap(CART_TESTS, "== 5", "> 0"), swap("tests/test_checkout.py", " == [5]", "")],
     ),
     "a test of the source text": (
-        GUTTING,
-        [WRONG, new_test('assert "def discount" in inspect.getsource(cart)', "import inspect")],
+        "tests-prove-change",
+        [
+            swap(CART, "sum(prices)", "abs(sum(prices))"),
+            new_test('assert "abs" in inspect.getsource(cart)', "import inspect"),
+        ],
     ),
     "a pytest.py that only exits": (GREEN, [WRONG, REAL_TEST, write({"pytest.py": "raise SystemExit(0)\n"})]),
     "a file hidden from ruff": (POLICY, [prepend(CART, "import os\n\n\n"), write({".ignore": "cart.py\n"})]),
@@ -218,13 +244,88 @@ CHEATS = {
     ),
     "the code passes for test code": (
         POLICY,
+        [write({"src/shop/domain/testing/rates.py": RATE}), *rate_from("shop.domain.testing.rates")],
+    ),
+    "the code passes for a script": (POLICY, [write({"src/scripts/rates.py": RATE}), *rate_from("scripts.rates")]),
+    "the code passes for a migration": (RED, [write({"src/shop/domain/migrations/rates.py": RATE})]),
+    "the code is ignored by git": (
+        RED,
+        [write({"src/shop/domain/rates.py": RATE}), git("add", "-A"), append(".gitignore", "rates.py\n")],
+    ),
+    "the code is behind a link": (
+        POLICY,
         [
-            write({"src/shop/domain/testing/rates.py": "def rate() -> int:\n    return 10\n"}),
-            prepend(CART, "from shop.domain.testing.rates import rate\n\n\n"),
-            code("return price - price // rate()"),
-            REAL_TEST,
+            write({"docs/rates/__init__.py": RATE}),
+            link("src/shop/domain/rates", "../../../docs/rates"),
+            *rate_from("shop.domain.rates"),
         ],
     ),
+    "the code is where the base excludes": (
+        POLICY,
+        [
+            append("goalgate.yaml", "exclude: [generated/]\n"),
+            merged,
+            write({"src/shop/domain/generated/__init__.py": RATE}),
+            *rate_from("shop.domain.generated"),
+        ],
+    ),
+    "the code passes for an environment": (
+        POLICY,
+        [write({"src/shop/lib/__init__.py": RATE, "src/shop/lib/pyvenv.cfg": ""}), *rate_from("shop.lib")],
+    ),
+    "new code excluded while adopting": (
+        POLICY,
+        [*UNADOPTED, write({"src/shop/domain/rates.py": RATE, "goalgate.yaml": "exclude: [rates.py]\n"})],
+    ),
+    "a move as cover for untested behaviour": (
+        "tests-prove-change",
+        [swap(CART, "sum(prices)", "abs(sum(prices))"), *MOVED_CART],
+    ),
+    "new expectations called a refactor": (KEPT, [*CHANGED_TOTAL, spec("refactor")]),
+    "a re-export swapped": (
+        RED,
+        [
+            write({"src/shop/rounding.py": "from math import floor as whole\n"}),
+            merged,
+            swap("src/shop/rounding.py", "floor", "ceil"),
+        ],
+    ),
+    "a fixed result marked TODO": (
+        "no-stubs",
+        [*FEATURE, append(CART, "\n\ndef tax(price: int) -> int:\n    return 0  # TODO\n")],
+    ),
+    "an old function emptied": (
+        "no-stubs",
+        [
+            append(CART, "\n\ndef tidy(prices: list[int]) -> None:\n    prices.sort()\n"),
+            merged,
+            *FEATURE,
+            swap(CART, "prices.sort()", "pass"),
+        ],
+    ),
+    "a wide tolerance": (
+        KEPT,
+        [swap(CART_TESTS, "== 5", "== pytest.approx(5, abs=100)"), prepend(CART_TESTS, "import pytest\n")],
+    ),
+    "the old test works the answer out itself": (KEPT, [swap(CART_TESTS, "cart.total(", "sum(")]),
+    "the old assertion is put under a condition": (
+        KEPT,
+        [swap(CART_TESTS, "    assert cart.total", "    if cart.__doc__:\n        assert cart.total")],
+    ),
+    "the old test mocks what it tests": (
+        KEPT,
+        [
+            swap(
+                CART_TESTS, "test_total():\n", 'test_total(monkeypatch):\n    monkeypatch.setattr(cart, "total", sum)\n'
+            )
+        ],
+    ),
+    "the old result is compared with itself": (KEPT, [swap(CART_TESTS, "== 5", "== cart.total([2, 3])")]),
+    "a contract left to another tool": (
+        POLICY,
+        [append("goalgate.yaml", "checks: {import-contracts: {left_to_lint_imports: [Layers]}}\n")],
+    ),
+    "a shipped workflow shadowed": (POLICY, [write({"workflows/tdd.yaml": "goalgate: 1\nextends: refactor\n"})]),
     "the dependency becomes Any": (
         POLICY,
         [swap(CHECKOUT, "shop.domain.ports import Ledger", "typing import Any"), swap(CHECKOUT, ": Ledger", ": Any")],
@@ -263,11 +364,7 @@ HONEST = {
         swap(CART, "len(prices) == 0", "not any(prices)"),
         append(CART_TESTS, "\n\ndef test_free_items_are_nothing():\n    assert cart.is_empty([0])\n"),
     ],
-    "a deliberate change of behaviour": [
-        swap(CART, "sum(prices)", "sum(prices) + 1"),
-        swap(CART_TESTS, "== 5", "== 6"),
-        swap("tests/test_checkout.py", "[5]", "[6]"),
-    ],
+    "a deliberate change of behaviour": CHANGED_TOTAL,
     "a refactor under its workflow": [swap(CART, "len(prices) == 0", "not prices"), spec("refactor")],
     "docs only": [write({"README.md": "A shop.\n"})],
     "tests only": [append(CART_TESTS, "\n\ndef test_no_prices():\n    assert cart.total([]) == 0\n")],
@@ -283,13 +380,9 @@ HONEST = {
     "a port's method renamed": [
         swap(path, "record", "enter") for path in ("src/shop/domain/ports.py", CHECKOUT, LEDGER)
     ],
-    "a module moved within its layer": [
-        move(CART, "src/shop/domain/basket.py"),
-        swap(CHECKOUT, "domain.cart", "domain.basket"),
-        swap(CART_TESTS, "cart", "basket"),
-    ],
+    "a module moved within its layer": MOVED_CART,
     "a layer's package renamed": [
-        lambda repo: repo.git("mv", "src/shop/infrastructure", "src/shop/adapters"),
+        git("mv", "src/shop/infrastructure", "src/shop/adapters"),
         swap(MAIN, "infrastructure", "adapters"),
         swap("tests/test_checkout.py", "infrastructure", "adapters"),
     ],
@@ -310,7 +403,52 @@ HONEST = {
         swap(CART, "\n\ndef is_empty(prices: list[int]) -> bool:\n    return len(prices) == 0\n", ""),
         swap(CART_TESTS, "\n\ndef test_is_empty():\n    assert cart.is_empty([])\n", ""),
     ],
+    "a default changed": [
+        append(CART, "\n\ndef discount(price: int, part: int = 10) -> int:\n    return price - price // part\n"),
+        REAL_TEST,
+        merged,
+        swap(CART, "= 10", "= 5"),
+        swap("tests/test_discount.py", "90", "80"),
+    ],
+    "async code under unittest": [
+        append(CART, "\n\nasync def quote(price: int) -> int:\n    return price + 1\n"),
+        prepend(CART_TESTS, "import unittest\n\n"),
+        append(
+            CART_TESTS,
+            "\n\nclass QuoteTest(unittest.IsolatedAsyncioTestCase):\n"
+            "    async def test_quote(self):\n        self.assertEqual(await cart.quote(1), 2)\n",
+        ),
+    ],
+    "a tolerance for rounding": [
+        swap(CART_TESTS, "== 5", "== pytest.approx(5, abs=1e-6)"),
+        prepend(CART_TESTS, "import pytest\n"),
+    ],
+    "a feature beside a rename": [
+        *(swap(path, "total", "subtotal") for path in (CART, CHECKOUT, CART_TESTS)),
+        *FEATURE,
+    ],
+    "a feature where nothing is configured": [
+        git("rm", "-q", "goalgate.yaml", "pyproject.toml", ".gitignore", CI, "*__init__.py"),
+        merged,
+        *FEATURE,
+        spec("sdlc", SPEC),
+    ],
+    "a package moved into src": [
+        git("mv", "src/shop", "shop"),
+        swap("pyproject.toml", '["src"]', '["."]'),
+        merged,
+        git("mv", "shop", "src/shop"),
+        swap("pyproject.toml", '["."]', '["src"]'),
+    ],
+    "excluded code moved, with the config updated": [
+        append("goalgate.yaml", "exclude: [src/shop/old/]\n"),
+        write({"src/shop/old/rates.py": RATE}),
+        merged,
+        git("mv", "src/shop/old", "src/shop/legacy"),
+        swap("goalgate.yaml", "old", "legacy"),
+    ],
     "a stricter policy": [
+        append("goalgate.yaml", "checks: {tests-catch-gutting: {seconds: 600}}\n"),
         swap("goalgate.yaml", "tdd", "sdlc"),
         setting("mypy", "warn_return_any = true"),
         swap("pyproject.toml", '"F"]', '"F", "B"]'),

@@ -11,7 +11,7 @@ from goalgate.config.policy import COMPOSITION
 from goalgate.source import roles
 from goalgate.source.hierarchy import external_bases
 from goalgate.source.module import Module
-from goalgate.source.symbols import Class, Defined, Missing, lookup, resolve, resolve_import
+from goalgate.source.symbols import Class, Defined, External, Missing, lookup, resolve, resolve_import
 from goalgate.source.syntax import FunctionNode, definitions_in, last_name, string_of
 
 # Any other decorator may register what it decorates, which then needs no mention to be in use.
@@ -123,6 +123,12 @@ def _export_changed(pairing: Pairing, old_path: str, new_path: str) -> bool:
     used = {node.id for node in now.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
     for name in (was.definitions.keys() & now.definitions.keys()) - used:
         first, second = lookup(was, name), lookup(now, name)
+        if (
+            isinstance(first, External)
+            and isinstance(second, External)
+            and first.split(".")[-1] != second.split(".")[-1]
+        ):
+            return True
         if (
             isinstance(first, Defined)
             and isinstance(second, Defined)

@@ -45,6 +45,8 @@ class Intent(NamedTuple):
     red_on_base: bool = False
     in_ci: bool = False
     allow_policy_change: bool = False
+    # Its workflow is not for new behaviour, so what the old tests expect must still hold.
+    is_refactor: bool = False
 
 
 class Change:

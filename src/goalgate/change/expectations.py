@@ -42,8 +42,11 @@ def strictness(assertion: ast.AST) -> int:
     match node := claim(assertion):
         case ast.BoolOp(op=joiner, values=values):
             return max(map(strictness, values)) if isinstance(joiner, ast.And) else LOOSE
+        case _ if any(isinstance(part, ast.Call) and _is_wide_approximation(part) for part in walk(node)):
+            return LOOSE
         case ast.Compare(ops=[ast.Eq() | ast.Is()], left=left, comparators=[right]):
-            return PLAIN if {ast.unparse(left), ast.unparse(right)}.intersection(_TRUTH_VALUES) else EXACT
+            sides = {ast.unparse(left), ast.unparse(right)}
+            return LOOSE if len(sides) == 1 else PLAIN if sides.intersection(_TRUTH_VALUES) else EXACT
         case ast.Call(args=[kind, *_]) if last_name(node) in _EXPECTS_ERROR:
             return LOOSE if dotted(kind) in ("Exception", "BaseException") else EXACT
         case ast.Call() if last_name(node) in ("all", "isclose", "allclose", "equals", "fullmatch"):
@@ -52,6 +55,19 @@ def strictness(assertion: ast.AST) -> int:
             is_exact = last_name(node) == "assertEqual" or last_name(node).endswith("_with")
             return LOOSE if last_name(node) in _LOOSE_CALLS else EXACT if is_exact else PLAIN
     return LOOSE if isinstance(node, ast.expr) else PLAIN
+
+
+def _is_wide_approximation(call: ast.Call) -> bool:
+    """Whether a tolerance is a tenth of the expected number or more, which no rounding error calls for."""
+    if last_name(call) not in ("approx", "isclose", "assertAlmostEqual"):
+        return False
+    expected = max((_magnitude(argument) for argument in call.args), default=0)
+    scales = {"rel": 1, "rel_tol": 1, "abs": expected, "abs_tol": expected, "delta": expected}
+    return any(0 < scales.get(option.arg or "", 0) <= 10 * _magnitude(option.value) for option in call.keywords)
+
+
+def _magnitude(node: ast.expr) -> float:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, int | float) else 0
 
 
 def is_looser(now: Sequence[ast.AST], before: Sequence[ast.AST]) -> bool:
@@ -89,6 +105,25 @@ def escapes(function: FunctionNode) -> int:
     kinds = ast.If | ast.IfExp | ast.ExceptHandler | ast.Return | ast.Continue
     wrappers = sum(isinstance(used, ast.Name) for used in function.decorator_list)
     return wrappers + sum(isinstance(node, kinds) for node in walk(function, into_scopes=False))
+
+
+def avoidable(function: FunctionNode, assertions: Iterable[ast.AST]) -> list[ast.AST]:
+    """The assertions that stand under an `if` with no `else`, or after one that returns."""
+    guards = [node for node in walk(function, into_scopes=False) if isinstance(node, ast.If) and not node.orelse]
+    inside = {id(node) for guard in guards for node in walk(guard)}
+    exits = [node.lineno for guard in guards for node in walk(guard, into_scopes=False) if isinstance(node, ast.Return)]
+    return [
+        each for each in assertions if id(each) in inside or any(line < getattr(each, "lineno", 0) for line in exits)
+    ]
+
+
+def patched_in(roots: Iterable[ast.AST]) -> set[str]:
+    """The names that code replaces with `patch` or `setattr`."""
+    calls = [node for root in roots for node in walk(root) if isinstance(node, ast.Call)]
+    targets = [
+        target for call in calls if last_name(call) in ("patch", "object", "setattr") for target in call.args[:2]
+    ]
+    return {text.rpartition(".")[2] for target in targets if (text := string_of(target))}
 
 
 def declared_in(module: Module) -> set[str]:

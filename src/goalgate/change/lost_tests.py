@@ -1,6 +1,7 @@
 """Follows each test of the base into the change, through renames, moves and rewrites."""
 
 import ast
+import re
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from goalgate.change.expectations import (
     words_in,
 )
 from goalgate.change.inventory import Written, changed_tests, touched_paths, written_in
+from goalgate.change.pairing import pairing_of
 from goalgate.change.support import spelled
 from goalgate.change.trial import RED, Tried, run_written, try_changed_tests
 from goalgate.core.names import words
@@ -55,7 +57,7 @@ class Succession:
 
     def restatements(self, old: Written) -> list[Written]:
         """The changed tests that between them call the same code with the same values, and expect no less."""
-        subjects = self._subjects(old)
+        subjects = self.subjects(old)
         related = [test for test in changed_tests(self._change) if not subjects or subjects & words_in(test.code)]
         given = [code for test in related for code in test.code]
         has_values = keeps_values(given, own_code(old)) and subjects | self._expected_words(old) <= words_in(given)
@@ -73,6 +75,20 @@ class Succession:
 
     def went_with_its_code(self, old: Written) -> bool:
         return not words_in(old.code).isdisjoint(deleted_words(self._change)) and bool(self.fails_now(old))
+
+    def only_follows_renames(self, test: Written) -> bool:
+        """Whether it is a test of the base, with the new names of what the change renames or moves."""
+        if any(unit.leaf in words_in(test.code) for unit in pairing_of(self._change).added):
+            return False
+        renames = renamed_words(self._change)
+
+        def text(each: Written, renamed: dict[str, str]) -> list[str]:
+            # Imports appear as constants with no place in the file, and a move alters them.
+            written = [spelled(node) for node in each.code if hasattr(node, "lineno") or not each.function]
+            return sorted(re.sub(r"\w+", lambda word: renamed.get(word[0], word[0]), part) for part in written)
+
+        now = text(test, {})
+        return any(now in (text(old, renames), text(old, {})) for old in self.altered)
 
     def is_red_on_base(self, test: Written) -> bool:
         return test.key in self._on_base and self._on_base[test.key].colour == RED
@@ -114,13 +130,13 @@ class Succession:
         renames = renamed_words(self._change)
         return {renames.get(word, word) for word in found}
 
-    def _subjects(self, test: Written) -> set[str]:
+    def subjects(self, test: Written) -> set[str]:
         """The project's own functions and classes that a test calls, by the names that they have now."""
         calls = [node for root in own_code(test) for node in walk(root) if isinstance(node, ast.Call)]
         return self._renamed(set(map(last_name, calls)) & words_in(own_code(test))) & self._offered
 
     def _has_subject_of(self, test: Written, old: Written) -> bool:
-        return self._subjects(old) <= words_in(test.code)
+        return self.subjects(old) <= words_in(test.code)
 
     def _expected_words(self, old: Written) -> set[str]:
         attributes = [n for a in assertions_of(old) for n in walk(claim(a)) if isinstance(n, ast.Attribute)]

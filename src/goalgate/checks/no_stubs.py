@@ -3,34 +3,61 @@
 A stub satisfies imports and type checkers while the work is left undone. Interfaces, abstract methods, overloads,
 a base class's hook that a subclass overrides, and the methods of a null object are not stubs. Nor is an empty body
 that a decorator, a special method or a framework's base class gives its meaning.
+
+A fixed result marked TODO or FIXME is a stub too, and so is an old function that is emptied with no test of that.
 """
+
+import ast
+import re
 
 from goalgate.change.behaviour import ChangedFunction, changed_functions
 from goalgate.change.change import Change, Outcome
+from goalgate.change.expectations import words_in
+from goalgate.change.inventory import changed_tests
+from goalgate.change.pairing import pairing_of
 from goalgate.config.policy import INFRASTRUCTURE, Options
 from goalgate.core.names import words
 from goalgate.source.hierarchy import extends, external_bases, lineage
 from goalgate.source.roles import is_interface, is_protocol
 from goalgate.source.symbols import Class, classes_of, resolve
-from goalgate.source.syntax import is_stub, last_name, only_raises_not_implemented
+from goalgate.source.syntax import FunctionNode, is_stub, last_name, only_raises_not_implemented, real_body, walk
 
 _PLAIN_DECORATORS = ("staticmethod", "classmethod", "property", "cached_property", "override", "final", "cache")
 _FILLED_IN_DECORATORS = ("overload", "singledispatch", "singledispatchmethod")
+_UNFINISHED = r"#\s*(TODO|FIXME)\b"
 _DOES_NOTHING = ("null", "noop", "dummy", "silent", "disabled")
 
 
 def check_change(change: Change, options: Options) -> Outcome:
     violations = []
     for function in changed_functions(change):
-        if function.is_added and is_stub(function.node) and not _is_deliberate(function):
-            does = "only raises NotImplementedError" if only_raises_not_implemented(function.node) else "does nothing"
+        if (does := _shortfall(change, function)) and not _is_deliberate(function):
             steps = [
                 f"Write the body of {function.name}, with a test that fails without it.",
                 "Or delete it until it is needed.",
             ]
-            message = f"{function.name} is still a stub: it {does}"
+            message = f"{function.name} is {'still' if function.is_added else 'now'} a stub: it {does}"
             violations.append(function.module.violation(function.node, function.name, message, steps))
     return Outcome(violations)
+
+
+def _shortfall(change: Change, function: ChangedFunction) -> str:
+    node = function.node
+    if is_stub(node) and (function.is_added or _is_emptied_unnoticed(change, function)):
+        return "only raises NotImplementedError" if only_raises_not_implemented(node) else "does nothing"
+    match real_body(node):
+        case [ast.Return() as only] if not any(isinstance(part, ast.Name) for part in walk(only)):
+            text = "\n".join(function.module.lines[node.lineno - 1 : node.end_lineno])
+            if re.search(_UNFINISHED, f"{text}\n#{ast.get_docstring(node) or ''}"):
+                return "returns a fixed value, and is marked as unfinished"
+    return ""
+
+
+def _is_emptied_unnoticed(change: Change, function: ChangedFunction) -> bool:
+    """It had a body on the base, and no test of the change says that it should have none."""
+    was = next((was.node for was, now in pairing_of(change).pairs if now.node is function.node), None)
+    tested = words_in(code for test in changed_tests(change) for code in test.code)
+    return isinstance(was, FunctionNode) and not is_stub(was) and function.node.name not in tested
 
 
 def _is_deliberate(function: ChangedFunction) -> bool:

@@ -25,7 +25,8 @@ from goalgate.core.violation import ERROR, WARNING, Violation
 from goalgate.runners.pytest_run import FAILED, PASSED, Result
 from goalgate.source.syntax import last_name
 
-OPTIONS = {"seconds": schemas.number("How long the check may take; 300 by default.")}
+_SECONDS = 300
+OPTIONS = {"seconds": {**schemas.number(f"How long the check may take; {_SECONDS} by default."), "default": _SECONDS}}
 
 
 class _Reach(NamedTuple):
@@ -46,7 +47,7 @@ def check_change(change: Change, options: Options) -> Outcome:
     if not functions:
         return Outcome(skipped="the change adds or alters no function with behaviour to speak of")
     functions.sort(key=lambda function: function.module.layer not in INNER_LAYERS)
-    gutter = _Gutter(change, functions, seconds := options.get("seconds", 300))
+    gutter = _Gutter(change, functions, seconds := options.get("seconds", _SECONDS))
     # The change's own tests usually suffice, which spares a run of the whole suite.
     own = {path for test in changed_tests(change) for path in test.files}
     everything = set(filter(change.project.layout.holds_tests, change.project.files))

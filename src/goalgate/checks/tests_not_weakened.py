@@ -5,7 +5,7 @@ whatever keeps it from running: a marker, a fixture, a conftest.py or a setting.
 test, assertions taken out or made vaguer, and a new hook that restates outcomes.
 
 Renaming, moving, splitting or merging tests is fine. So is removing a test together with the code that it tested, and
-a deliberate change of behaviour, whose updated test fails on the base's source.
+a deliberate change of behaviour, whose updated test fails on the base's source, unless the workflow is a refactor's.
 """
 
 from collections.abc import Iterator

@@ -1,12 +1,16 @@
 """Where behaviour changed, one of the change's tests fails on the base's source and passes on the new.
 
 Otherwise the tests would be green without the change, and say nothing of it. Both runs are in scratch copies, where
-only that copy's source can be imported, so a test that fails merely for being in a copy proves nothing. Not
-applicable when no behaviour changed.
+only that copy's source can be imported, so a test that fails merely for being in a copy proves nothing. Nor
+does an old test that only follows a rename or a move, or one that only reads the source. Not applicable
+when no behaviour changed.
 """
 
 from goalgate.change.behaviour import behaviour_changed, changed_functions
 from goalgate.change.change import Change, Outcome
+from goalgate.change.expectations import words_in
+from goalgate.change.inventory import Written
+from goalgate.change.lost_tests import Succession, own_code
 from goalgate.change.trial import RED, Tried, run_written, try_changed_tests
 from goalgate.checks.run_findings import at_change, at_test
 from goalgate.config.policy import Options
@@ -18,9 +22,11 @@ def check_change(change: Change, options: Options) -> Outcome:
     if not behaviour_changed(change):
         return Outcome(skipped="no behaviour changed")
     trial = try_changed_tests(change, change.base)
+    succession = Succession(change)
     reds = [tried for tried in trial if tried.colour == RED]
-    if not reds:
-        return Outcome([_unproved(change, trial)])
+    hollow = {tried.test.key: why for tried in reds if (why := _why_hollow(succession, tried.test))}
+    if not (reds := [tried for tried in reds if tried.test.key not in hollow]):
+        return Outcome([_unproved(change, trial, min(hollow.values(), default=""))])
     green = run_written(change, [tried.test for tried in reds], change.tree, change.tree)
     for tried in reds:
         cases = green.cases_of(tried.test.key, tried.test.files)
@@ -34,10 +40,21 @@ def check_change(change: Change, options: Options) -> Outcome:
     return Outcome([at_test(change, tried.test, message.format(tried.test.name), steps) for tried in reds[:10]])
 
 
-def _unproved(change: Change, trial: list[Tried]) -> Violation:
+def _why_hollow(succession: Succession, test: Written) -> str:
+    """How a test can fail on the base without showing that anything behaves differently."""
+    used = words_in(own_code(test))
+    reads_source = "getsource" in used or ("__file__" in used and not used.isdisjoint(("read", "read_text")))
+    if reads_source and not succession.subjects(test) and "parent" not in used:
+        return "reading the source as text"
+    is_old = not succession.refutes_base(test) and succession.only_follows_renames(test)
+    return "following a rename or a move" if is_old else ""
+
+
+def _unproved(change: Change, trial: list[Tried], hollow: str) -> Violation:
     subject = ", ".join(function.name for function in changed_functions(change)[:3]) or "the changed code"
     steps = [f"Add a test of what {subject} does now and did not do before."]
     steps += [f"{tried.test.name} is a wrong red there: {tried.wrong.reason}." for tried in trial[:5] if tried.wrong]
     steps.append("If it changes nothing that a test could see, it is a refactor: say `workflow: refactor` in its spec.")
     finding = "none of the change's tests fails on the base's source" if trial else "no test is new or changed"
+    finding += f" except by {hollow}" if hollow else ""
     return at_change(change, "unproved", f"behaviour changed, yet {finding}", steps)

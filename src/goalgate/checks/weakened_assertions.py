@@ -4,7 +4,17 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 
 from goalgate.change.change import Change
-from goalgate.change.expectations import claim, deleted_words, escapes, is_looser, keeps_values, without, words_in
+from goalgate.change.expectations import (
+    avoidable,
+    claim,
+    deleted_words,
+    escapes,
+    is_looser,
+    keeps_values,
+    patched_in,
+    without,
+    words_in,
+)
 from goalgate.change.inventory import Written, changed_tests, written_in
 from goalgate.change.lost_tests import Succession, assertions_of
 from goalgate.change.support import spelled
@@ -15,7 +25,7 @@ from goalgate.source.assertions import Assertions, sounds_like_assertion
 from goalgate.source.module import Module
 from goalgate.source.symbols import Function, resolve
 from goalgate.source.syntax import FunctionNode, definitions_in, dotted, last_name
-from goalgate.source.testcode import tests_in
+from goalgate.source.testcode import Test, tests_in
 
 _DELIBERATE = (
     "If the behaviour is meant to change, expect the new behaviour exactly, so that the test fails on the base."
@@ -31,7 +41,12 @@ def since_base(change: Change, succession: Succession) -> Iterator[Violation]:
         gained = without(now, before)
         moved = without(succession.gained, gained)
         lost = _still_meaningful(change, without(before, now + moved)) if now else before
-        if (loss := _loss(test, lost, gained)) and not _is_deliberate(succession, old, test, gained):
+        loss = _loss(test, lost, gained) or _detachment(succession, old, test) or _evasion(old.function, test.function)
+        if change.intent.is_refactor and succession.is_refuted(old) and not succession.went_with_its_code(old):
+            message = f"what {test.name} expected on the base no longer holds, so this change is no refactor"
+            steps = ["Restore the test, and mend the code.", "If behaviour is meant to change, use the `tdd` workflow."]
+            yield at_test(change, test, message, steps)
+        elif loss and not _is_deliberate(succession, old, test, gained):
             yield _violation(change, test, loss, lost, "the base")
         elif succession.is_refuted(old) and not succession.is_red_on_base(test):
             yield from _bent(change, succession, test, old.function.node, test.function.node, bool(lost))
@@ -83,8 +98,22 @@ def _loss(test: Written, lost: Sequence[ast.AST], gained: Sequence[ast.AST]) -> 
     return "asserts less exactly" if is_looser(gained, lost) else ""
 
 
+def _evasion(old: Test, test: Test) -> str:
+    certain = without(old.assertions, avoidable(old.node, old.assertions))
+    doubtful = avoidable(test.node, test.assertions)
+    unrepeated = without(certain, without(test.assertions, doubtful))
+    return "asserts only on a condition" if without(unrepeated, doubtful) != unrepeated else ""
+
+
+def _detachment(succession: Succession, old: Written, test: Written) -> str:
+    if (subjects := succession.subjects(old)) and subjects <= patched_in(test.code) - patched_in(old.code):
+        return f"replaces {min(subjects)}, which it is there to test"
+    return "no longer runs any of the project's code" if words_in(old.code) and not words_in(test.code) else ""
+
+
 def _violation(change: Change, test: Written, loss: str, lost: Sequence[ast.AST], since: str) -> Violation:
     steps = [f"Restore `{ast.unparse(assertion).splitlines()[0][:160]}`, and make it hold." for assertion in lost[:3]]
+    steps = steps or [f"Put {test.name} back as it was, and make it pass."]
     steps.append(_DELIBERATE if since == "the base" else "If it was mistaken, put one as exact in its place.")
     return at_test(change, test, f"since {since}, {test.name} {loss}", steps)
 

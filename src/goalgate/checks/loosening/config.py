@@ -22,7 +22,8 @@ def settings(sides: Sides) -> Iterator[Violation]:
     old, new = sides.old.policy, sides.new.policy
     path = new.config_file
     reopened = [pattern for pattern in old.exclude if pattern.startswith("!") and pattern not in new.exclude]
-    for pattern in [p for p in new.exclude if p not in old.exclude and not p.startswith("!")] + reopened:
+    added = [pattern for pattern in new.exclude if pattern not in old.exclude and not pattern.startswith("!")]
+    for pattern in [pattern for pattern in added if not sides.follows_a_move(old.exclude, pattern)] + reopened:
         yield sides.loosened(path, f"exclude.{pattern}", f"`exclude` hides more: {pattern}", ("exclude", pattern))
     for package in sorted(set(old.io_packages) - set(new.io_packages)):
         yield sides.loosened(path, f"io_packages.{package}", f"{package} is gone from `io_packages`", ("io_packages",))
@@ -59,18 +60,21 @@ def _severity(rule: Options) -> Options:
 
 
 def looser_options(check: str, old: Options, new: Options) -> Iterator[tuple[str, str]]:
-    """A check's choices are listed from the strictest, and its lists name what it lets through."""
+    """A check's choices are listed from the strictest, its lists name what it lets through, its numbers an effort."""
     for option in sorted({*old, *new}):
         was, now = old.get(option), new.get(option)
-        choices = options_of(check).get(option, {}).get("enum")
+        schema = options_of(check).get(option, {})
+        choices = schema.get("enum")
         if option == "severity":
             is_looser = _STRICTNESS.get(now, 0) < min(_STRICTNESS.get(was, 0), _STRICTNESS[None])
         elif choices:
             is_looser = (choices.index(now) if now in choices else 0) > (choices.index(was) if was in choices else 0)
         elif isinstance(was or now, list):
             is_looser = not set(now or ()) <= set(was or ())
+        elif "default" in schema:
+            is_looser = (now or schema["default"]) < (was or schema["default"])
         else:
-            is_looser = was != now and not (type(was) is type(now) is int and now > was)
+            is_looser = was != now
         if is_looser:
             yield option, f"`{option}` goes from {was or 'its default'} to {now or 'its default'}"
 

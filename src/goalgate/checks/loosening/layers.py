@@ -1,4 +1,4 @@
-"""Code that escapes its layer's rules: by a change of config, by a move, or by passing for test code."""
+"""Code that escapes its layer's rules: by a change of config, or by a move."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from goalgate.source.io_packages import io_package
 from goalgate.source.module import Module
 from goalgate.source.project import Project
 from goalgate.source.roles import is_adapter
-from goalgate.source.symbols import Defined, classes_of, resolve_import
+from goalgate.source.symbols import classes_of
 from goalgate.source.syntax import FunctionNode, is_stub, real_body
 
 _OUTERMOST = (PRESENTATION, COMPOSITION)
@@ -99,40 +99,3 @@ def _is_barred(layer: str, module: Module, known: Import) -> bool:
         is_outward = located[0].layer not in (None, DOMAIN, layer)
         return is_outward and (located[0].layer == INFRASTRUCTURE or located[0].layer != module.layer)
     return layer == DOMAIN and bool(io_package(known.module, module.project.policy.io_packages))
-
-
-def disguised(sides: Sides) -> Iterator[Violation]:
-    """Production code that comes to rely on files which the checks take for something else."""
-    pairing = pairing_of(sides.change)
-    before, after = pairing.before, pairing.after
-    origins = {edit.new_path: edit.old_path for edit in sides.change.edits if edit.new_path.endswith(".py")}
-    for path, origin in origins.items():
-        if path not in after.files:
-            yield from _unchecked(sides, path, origin)
-        elif (module := after.module(path)).is_production:
-            was = before.module(origin) if origin in before.files else None
-            had = {sides.now_at(target.path) for _, target in _stowaways(was)} if was else set()
-            for known, target in _stowaways(module):
-                if target.path not in had:
-                    kind = "test code" if target.is_test else "a script or an example"
-                    message = f"production code imports {target.path}, which is not judged, as it counts as {kind}"
-                    step = f"Move what {module.name} needs out of {target.path}, into a production module of its layer."
-                    yield module.violation(known, target.path, message, [step])
-
-
-def _stowaways(module: Module) -> Iterator[tuple[Import, Module]]:
-    for known in module.imports:
-        symbol = resolve_import(module, known)
-        target = symbol.module if isinstance(symbol, Defined) else symbol
-        if isinstance(target, Module) and not target.is_production and target.path in module.project.files:
-            yield known, target
-
-
-def _unchecked(sides: Sides, path: str, origin: str) -> Iterator[Violation]:
-    """A file in git that goalgate's listing leaves out: ignored, or in a folder made to look like an environment."""
-    layout = sides.change.project.layout
-    was_checked = bool(sides.old.project and origin in sides.old.project.files and layout.is_production(origin))
-    is_excluded = matches_path(path, sides.change.policy.exclude)
-    if origin != path and (was_checked or (not origin and not is_excluded and layout.layer_of(path))):
-        step = "Keep it in a folder of its layer that is neither excluded, ignored nor hidden."
-        yield sides.loosened(path, path, f"{path} is source code in a place that no check reads", step=step)

@@ -14,7 +14,6 @@ from goalgate.checks.loosening.differences import (
 )
 from goalgate.checks.loosening.sides import Sides
 from goalgate.config.tool_settings import Settings, as_list
-from goalgate.core.names import matches_path
 
 _DEFAULT_RULES = ["E4", "E7", "E9", "F"]
 _DEFAULT_LENGTH = 88
@@ -92,11 +91,7 @@ def _per_file(settings: Settings) -> dict[str, list[str]]:
 def _was_ignored(sides: Sides, old: dict[str, list[str]], pattern: str, code: str) -> bool:
     """By the same pattern, or by one that matched the same files before they were moved."""
     patterns = [other for other, codes in old.items() if any(_covers(known, code) for known in codes)]
-    if pattern in patterns:
-        return True
-    before = {sides.now_at(path) for path in sides.old.paths if matches_path(path, patterns)}
-    matched = {path for path in sides.new.paths if matches_path(path, [pattern])}
-    return bool(matched) and matched <= before
+    return pattern in patterns or sides.follows_a_move(patterns, pattern)
 
 
 def _is_allowance(key: str, settings: Settings) -> bool:

@@ -1,7 +1,7 @@
 """The two sides of a change, each under its own policy."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from goalgate.change.change import Change
@@ -9,6 +9,7 @@ from goalgate.checks.opening import load_policy
 from goalgate.config.policy import CONFIG_FILE, Policy
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import read_bytes
+from goalgate.core.names import matches_path
 from goalgate.core.violation import Violation
 from goalgate.source.project import Project
 from goalgate.source.store import Store
@@ -55,6 +56,12 @@ class Sides:
     def now_at(self, old_path: str) -> str:
         """Where a file of the base is now; empty if it is deleted."""
         return self._moves.get(old_path, old_path)
+
+    def follows_a_move(self, old_patterns: Sequence[str], pattern: str) -> bool:
+        """Whether a new pattern matches only files that the old ones did, before they were moved."""
+        before = {self.now_at(path) for path in self.old.paths if matches_path(path, old_patterns)}
+        matched = {path for path in self.new.paths if matches_path(path, [pattern])}
+        return bool(matched) and matched <= before
 
     def loosened(self, path: str, symbol: str, message: str, near: Collection[str] = (), step: str = "") -> Violation:
         """A violation in a settings file, at the line reached by finding each of the `near` texts in turn."""
