@@ -9,6 +9,7 @@ goalgate start x --again
 goalgate baseline
 goalgate baseline --format json > out.json
 goalgate ci --base main --allow-policy-change
+goalgate advance --allow-policy-change
 goalgate ci --base main --approved=REVIEWED
 pytest -q && goalgate resume --reason ok
 pytest; goalgate   'app'"rove" X

@@ -181,3 +181,10 @@ def test_an_edit_is_landed_only_on_the_change_s_branch(repo):
     assert not (repo.root / "a").exists()
     repo.git("switch", "-q", "work")
     assert repo.run("drive", "--agent", "false").code == 0
+
+
+def test_no_commit_is_made_in_the_middle_of_a_merge(repo):
+    with_workflow(repo, net([needs("A"), END], ["to: A", "from: A, to: Z"])).git("switch", "-qc", "side")
+    repo.commit().git("switch", "-q", "work")
+    repo.git("merge", "--no-ff", "--no-commit", "side")
+    assert "finish or abort" in repo.run("drive", "--agent", "touch a").text

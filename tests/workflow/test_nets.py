@@ -1,6 +1,7 @@
 """Workflows of one's own, with commands for guards."""
 
 import os
+import shutil
 import sqlite3
 import subprocess
 
@@ -236,3 +237,11 @@ def test_a_damaged_or_newer_trace_is_reported_and_left_alone(repo, statement, wo
         assert result.code == 2
         assert words in result.text
     assert path.read_bytes() == content
+
+
+def test_a_trace_from_another_clone_says_how_to_go_on(repo):
+    with_workflow(repo, LINE).write({"a.txt": "1"}).run("advance")
+    repo.git("clone", "-q", repo.root.as_uri(), "../copy")
+    shutil.copytree(repo.root / ".goalgate", repo.root / "../copy/.goalgate")
+    assert "start NAME --again" in repo.run("status", cwd="../copy").text
+    assert [repo.run(*words.split(), cwd="../copy").code for words in ("start work --again", "status")] == [0, 0]

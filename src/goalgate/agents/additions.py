@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 
-from goalgate.core.violation import Violation
+from goalgate.core.violation import EDIT_ALLOWED, Violation
 
-EDIT_ALLOWED = "edit-allowed"
 # A name that does not exist yet is often the next edit's work.
 _AWAIT_OTHER_FILES = ("imports-resolve", "mocks-match-reality")
 # These report a chain of imports at its start, though the edit that completes it is the one at fault.

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from goalgate.agents.additions import EDIT_ALLOWED
-from goalgate.core.violation import Violation
+from goalgate.core.violation import EDIT_ALLOWED, Violation
 from goalgate.reports.escaping import printable
 from goalgate.reports.wording import label, place, steps
 

@@ -14,7 +14,7 @@ from goalgate.core.files import STATE_FOLDER
 
 MAX_LENGTH = 1_000_000
 
-_WAIVERS = {"start": ("--again",), "ci": ("--approved", "--allow-policy-change")}
+_WAIVERS = {"start": ("--again",), "advance": ("--allow-policy-change",), "ci": ("--approved", "--allow-policy-change")}
 _GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env"
 _RUN_HOOKS = ("commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert")
 _COMMIT_OPTIONS = r"-[a-zA-Z]*?[mFCct]|--(message|file|author|date|template|trailer|fixup|squash|re(use|edit)-message)"

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 
-from goalgate.agents.additions import EDIT_ALLOWED, added, can_wait
+from goalgate.agents.additions import added, can_wait
 from goalgate.agents.edits import on_disk
 from goalgate.agents.events import Answer, Edit, Event
 from goalgate.agents.protected_paths import BASELINE, why_protected
@@ -15,7 +15,7 @@ from goalgate.core.errors import CannotJudge
 from goalgate.core.git import ancestors
 from goalgate.core.names import counted
 from goalgate.core.verdict import Report
-from goalgate.core.violation import Violation, errors
+from goalgate.core.violation import EDIT_ALLOWED, Violation, errors
 
 _STOP_GATE = "commit"
 

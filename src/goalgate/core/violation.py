@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 ERROR, WARNING, OFF = "error", "warning", "off"
+# The check that the workflow itself makes on an edit; it is in no gate.
+EDIT_ALLOWED = "edit-allowed"
 
 
 class Violation(NamedTuple):

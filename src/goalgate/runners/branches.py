@@ -27,6 +27,12 @@ def current_branch(root: str, git_folder: str) -> str:
     return DETACHED
 
 
+def is_mid_operation(git_folder: str) -> bool:
+    """Whether a merge, rebase, cherry-pick or revert is waiting to be finished."""
+    markers = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+    return any(os.path.exists(os.path.join(git_folder, marker)) for marker in markers)
+
+
 def former_names(root: str, branch: str) -> list[str]:
     """What a branch was called before each `git branch -m`, latest first."""
     entries = (try_git(root, "reflog", "show", "--format=%gs", f"refs/heads/{branch}", "--") or "").splitlines()

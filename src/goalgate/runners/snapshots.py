@@ -74,7 +74,7 @@ class Repository:
         if old == new:
             return []
         renaming = "-M" if renames else "--no-renames"
-        fields = iter(split_paths(git(self.top, "diff-tree", "-r", "-z", renaming, old, new)))
+        fields = iter(split_paths(os.fsdecode(self._compare(old, new, "-r", "-z", renaming))))
         found = []
         for header in fields:
             _, _, old_blob, new_blob, status = header.split()
@@ -84,7 +84,19 @@ class Repository:
         return found
 
     def diff(self, old: str, new: str) -> str:
-        return git_bytes(self.top, "diff-tree", "-p", "-M", old, new).decode(errors="replace")
+        return self._compare(old, new, "-p", "-M").decode(errors="replace")
+
+    def _compare(self, old: str, new: str, *options: str) -> bytes:
+        try:
+            return git_bytes(self.top, "diff-tree", *options, old, new)
+        except GitFailed:
+            self.require(old, new)
+            raise
+
+    def require(self, *trees: str) -> None:
+        if any(try_git(self.top, "cat-file", "-e", tree) is None for tree in trees):
+            problem = f"git lacks a snapshot that the trace names; {STATE_FOLDER}/ may come from another clone"
+            raise GitFailed(f"{problem}. A person can begin afresh with `goalgate start NAME --again`")
 
     def read(self, blob: str) -> bytes:
         return git_bytes(self.top, "cat-file", "blob", blob)

@@ -6,7 +6,7 @@ from goalgate.core.errors import CannotJudge
 from goalgate.core.files import read_text
 from goalgate.core.verdict import FATAL, PASS, RETRY
 from goalgate.core.violation import Violation, errors
-from goalgate.runners.branches import current_branch
+from goalgate.runners.branches import current_branch, is_mid_operation
 from goalgate.runners.worktrees import EditsClash, land, scratch_worktree, settle
 from goalgate.trace.store import Json, Record
 from goalgate.workflow.advancing import advance_local
@@ -30,6 +30,8 @@ class Driver:
         self.known: Outcomes = {}
 
     def drive(self) -> Progress:
+        if is_mid_operation(self.local.repository.git_folder):
+            raise CannotJudge("`drive` makes commits, so finish or abort the merge, rebase or cherry-pick first")
         self._finish_landing()
         generated: dict[str, Json] = {}
         while True:

@@ -8,14 +8,12 @@ from goalgate.config.policy import Options
 from goalgate.core.files import STATE_FOLDER
 from goalgate.core.git import GitFailed
 from goalgate.core.names import matches_path, within
-from goalgate.core.violation import Violation
+from goalgate.core.violation import EDIT_ALLOWED, Violation
 from goalgate.runners.snapshots import Repository
 from goalgate.source.project import Project
 from goalgate.trace.replay import History
 from goalgate.workflow.marking import frontier, is_enabled, open_places
 from goalgate.workflow.prompts import editable
-
-EDIT_ALLOWED = "edit-allowed"
 
 
 def goals_in_hand(workflow: Workflow, history: History) -> list[Goal]:
@@ -85,6 +83,7 @@ def _content_at(repository: Repository, tree: str, path: str) -> bytes | None:
     try:
         return repository.read(f"{tree}:{path}")
     except GitFailed:
+        repository.require(tree)
         return None
 
 
