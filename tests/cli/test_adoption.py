@@ -104,3 +104,17 @@ def test_a_file_that_cannot_be_written_is_named_with_the_reason(repo):
     result = repo.write(SHOP).write({"specs": "a file where a folder belongs"}).commit().json("start", "coupons")
     assert result.code == 2
     assert "specs" in result.data["error"] and "Errno" not in result.data["error"]
+
+
+def test_install_says_that_what_it_writes_reads_no_other_config(repo):
+    result = (
+        repo.write(SHOP).write({"strict.yaml": "workflow: tdd\n"}).run("install", "just", "--config", "strict.yaml")
+    )
+    assert result.code == 0 and "a link to strict.yaml" in result.stdout
+
+
+def test_stubs_that_are_excluded_or_installed_are_not_the_projects_to_format(repo):
+    config = "exclude: [generated/]\n"
+    begin(repo, "formatter", base={"pyproject.toml": "[tool.black]\ninclude = '\\.pyi$'\n"}, config=config)
+    stubs = ("generated/api.pyi", "env/lib/site-packages/other.pyi", "shop/own.pyi")
+    assert judge(repo, dict.fromkeys(stubs, "x:int\n")).places() == [("shop/own.pyi", 1)]

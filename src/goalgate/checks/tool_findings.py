@@ -9,6 +9,7 @@ from goalgate.checks.locating import in_text
 from goalgate.config.tool_settings import tool_settings
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import read_bytes
+from goalgate.core.names import matches_path
 from goalgate.core.violation import ERROR, Violation
 from goalgate.runners.process import Finished
 from goalgate.runners.tools import not_installed, run_tool
@@ -46,8 +47,10 @@ def relative(project: Project, path: str) -> str:
 
 
 def is_judged(project: Project, path: str) -> bool:
-    """A tool may look at files that git ignores or the config excludes."""
-    return path in project.files or not path.endswith(".py")
+    """A tool may look at files that git ignores, that the config excludes, or that are installed in an environment."""
+    if path.endswith(".py"):
+        return path in project.files
+    return "/site-packages/" not in path and not matches_path(path, project.policy.exclude)
 
 
 def scope_at(project: Project, path: str, line: int) -> str:

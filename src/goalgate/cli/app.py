@@ -286,12 +286,13 @@ def install(
     source: Annotated[
         str | None, typer.Option("--from", metavar="URL[@REF]", help="Where pre-commit and CI get goalgate.")
     ] = None,
+    config: Config = None,
     format: TextOrJson = "text",
 ) -> None:
     """Add goalgate to another tool's settings, keeping all else in them."""
     from goalgate.cli import install as command
 
-    tell(lambda: command.install(tool, source), format)
+    tell(lambda: command.install(tool, source, config), format)
 
 
 @app.command(rich_help_panel=SETUP)
