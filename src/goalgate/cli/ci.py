@@ -75,17 +75,25 @@ def _has(workflow: Workflow, goal: str) -> bool:
 
 
 def _merge_base(root: str, base: str) -> str:
+    # Asked first, so that git's own refusal of the repository is what the user sees.
+    is_shallow = git(root, "rev-parse", "--is-shallow-repository") == "true"
     if commit_of(root, "HEAD") is None:
         raise CannotJudge("there are no commits to judge yet")
     commit = commit_of(root, base)
     fork = fork_point(root, [commit]) if commit else None
-    if git(root, "rev-parse", "--is-shallow-repository") == "true":
+    if is_shallow:
         advice = "run `git fetch --unshallow`, or set `fetch-depth: 0` in actions/checkout"
         raise CannotJudge(f"this is a shallow clone, in which the merge base cannot be trusted; {advice}")
     if commit is None:
         branch = base.removeprefix("origin/")
         if commit_of(root, f"origin/{branch}"):
             raise CannotJudge(f"there is no commit '{base}' here; use `--base {shlex.quote(f'origin/{branch}')}`")
+        if not git(root, "remote"):
+            branches = ", ".join(
+                git(root, "for-each-ref", "--count=10", "--format=%(refname:short)", "refs/heads").split()
+            )
+            advice = f"name one of the branches ({branches}), or add a remote and run `git fetch`"
+            raise CannotJudge(f"there is no commit '{base}' here; {advice}")
         fetch = shlex.join(["git", "fetch", "origin", f"{branch}:refs/remotes/origin/{branch}"])
         raise CannotJudge(f"there is no commit '{base}' here; run `{fetch}`, and use `--base origin/{branch}`")
     if fork is None:

@@ -9,7 +9,8 @@ from goalgate.core.files import STATE_FOLDER, read_bytes, state_folder
 from goalgate.core.git import GitFailed, ancestors, git, git_bytes, git_folder, split_paths, try_git
 
 # Left out even where .gitignore does not name them: secrets, and what running the tools leaves behind.
-_NEVER = (STATE_FOLDER + "/**", ".env", "__pycache__/**", ".coverage", ".coverage.*", ".*_cache/**", ".venv/**")
+_NEVER: tuple[str, ...] = (".env", ".coverage", ".coverage.*")
+_NEVER += tuple(f"{name}/**" for name in (STATE_FOLDER, "__pycache__", ".*_cache", ".venv", "site-packages"))
 _UNFINISHED = "*.goalgate-unfinished"
 
 
