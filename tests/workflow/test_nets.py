@@ -139,6 +139,7 @@ EITHER = ["to: A, when: {changed: [x]}", "to: B"]
         (net([END], ["to: Z, when: {changed: ['db\\new']}", "to: Z"]), 6, "would match nothing"),
         (net([END], ["to: ZZ"]), 6, "did you mean 'Z'"),
         (net(["Z: {termnal: success}"], ["to: Z"]), 4, "did you mean 'terminal'"),
+        (f"extends: {'x' * 300}\n", 1, "cannot be the name of a workflow"),
         ("extends: own\n", 1, "extends itself"),
         ("extends: sdlc\ngoals:\n  TESTS_FAILNG: {budget: 2}\n", 3, "did you mean 'TESTS_FAILING'"),
         (net([f"G{n}:" for n in range(2001)], ["to: G0"]), 1, "limit of 2000 goals"),

@@ -12,6 +12,7 @@ from goalgate.config.yaml_reader import MAX_BYTES, Located, parse_yaml
 from goalgate.core.errors import CannotJudge, unknown
 from goalgate.core.files import read_text
 
+_LONGEST_NAME = 240
 _OUR_KEYS = r"""(?m)^(\s*\{\s*)?["']?(goalgate|extends|nets|goals?)["']?\s*:"""
 
 
@@ -35,6 +36,8 @@ def workflow_names(root: str) -> list[str]:
 
 
 def _find(root: str, name: str, used: Iterable[Located], tried: list[str], named_at: tuple[str, int]) -> Located:
+    if not name.isprintable() or len(name.encode()) > _LONGEST_NAME:
+        raise CannotJudge(f"{name[:60]!a} cannot be the name of a workflow", *named_at)
     is_path = name.endswith((".yaml", ".yml"))
     own = [name] if is_path else [f"workflows/{name}.yaml", f"workflows/{name}.yml"]
     tried += own
