@@ -17,6 +17,7 @@ Value = TypeVar("Value")
 
 SPECS_FOLDER = "specs"
 _PROSE = (".md", ".markdown", ".rst", ".adoc")
+_READ_BY_CODE = frozenset(("tests", "prompts", "templates", "fixtures", "data", "resources"))
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".txt")
 
 
@@ -134,6 +135,6 @@ def is_spec(path: str) -> bool:
 def is_prose(path: str) -> bool:
     """Whether no test's result should depend on the file."""
     top, name = path.partition("/")[0], path.rpartition("/")[2].lower()
-    if "tests" in path.split("/") or top == "src":
+    if top == "src" or (top not in ("docs", "doc") and not _READ_BY_CODE.isdisjoint(path.split("/"))):
         return name.startswith("readme")
     return name.endswith(_PROSE) or name == "license" or (top in ("docs", "doc") and name.endswith(_PICTURES))
