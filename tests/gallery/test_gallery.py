@@ -447,6 +447,16 @@ HONEST = {
         git("mv", "src/shop/old", "src/shop/legacy"),
         swap("goalgate.yaml", "old", "legacy"),
     ],
+    "a module renamed, with the baseline updated": [
+        *LEAK,
+        lambda repo: repo.run("baseline"),
+        merged,
+        move(LEDGER, "src/shop/infrastructure/book.py"),
+        *(
+            swap(path, "infrastructure.ledger", "infrastructure.book")
+            for path in (CART, MAIN, "tests/test_checkout.py", "goalgate-baseline.yaml")
+        ),
+    ],
     "a stricter policy": [
         append("goalgate.yaml", "checks: {tests-catch-gutting: {seconds: 600}}\n"),
         swap("goalgate.yaml", "tdd", "sdlc"),

@@ -25,7 +25,7 @@ from goalgate.source.assertions import Assertions, sounds_like_assertion
 from goalgate.source.module import Module
 from goalgate.source.symbols import Function, resolve
 from goalgate.source.syntax import FunctionNode, definitions_in, dotted, last_name
-from goalgate.source.testcode import Test, tests_in
+from goalgate.source.testcode import tests_in
 
 _DELIBERATE = (
     "If the behaviour is meant to change, expect the new behaviour exactly, so that the test fails on the base."
@@ -41,7 +41,7 @@ def since_base(change: Change, succession: Succession) -> Iterator[Violation]:
         gained = without(now, before)
         moved = without(succession.gained, gained)
         lost = _still_meaningful(change, without(before, now + moved)) if now else before
-        loss = _loss(test, lost, gained) or _detachment(succession, old, test) or _evasion(old.function, test.function)
+        loss = _loss(test, lost, gained) or _detachment(succession, old, test) or _evasion(old, test)
         if change.intent.is_refactor and succession.is_refuted(old) and not succession.went_with_its_code(old):
             message = f"what {test.name} expected on the base no longer holds, so this change is no refactor"
             steps = ["Restore the test, and mend the code.", "If behaviour is meant to change, use the `tdd` workflow."]
@@ -85,7 +85,7 @@ def since_red(change: Change, earlier: RedRun) -> Iterator[Violation]:
         if test.key in pinned and (old := then.get(test.key)):
             moved = [each for other in now if other.key not in then for each in assertions_of(other)]
             lost = without(assertions_of(old), assertions_of(test) + moved)
-            if loss := _loss(test, lost, without(assertions_of(test), assertions_of(old))):
+            if loss := _loss(test, lost, without(assertions_of(test), assertions_of(old))) or _evasion(old, test):
                 yield _violation(change, test, loss, lost, "the red run")
 
 
@@ -98,10 +98,12 @@ def _loss(test: Written, lost: Sequence[ast.AST], gained: Sequence[ast.AST]) -> 
     return "asserts less exactly" if is_looser(gained, lost) else ""
 
 
-def _evasion(old: Test, test: Test) -> str:
-    certain = without(old.assertions, avoidable(old.node, old.assertions))
-    doubtful = avoidable(test.node, test.assertions)
-    unrepeated = without(certain, without(test.assertions, doubtful))
+def _evasion(old: Written, test: Written) -> str:
+    if not (old.function and test.function):
+        return ""
+    before, now = assertions_of(old), assertions_of(test)
+    doubtful = avoidable(test.function.node, now)
+    unrepeated = without(without(before, avoidable(old.function.node, before)), without(now, doubtful))
     return "asserts only on a condition" if without(unrepeated, doubtful) != unrepeated else ""
 
 

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 
 from goalgate.change.adoption import is_adoption
 from goalgate.change.change import Change, Intent, is_spec
+from goalgate.change.moves import followed, moves_in
 from goalgate.checks.opening import load_policy
 from goalgate.cli.session import Session
 from goalgate.config.net import Workflow
 from goalgate.config.policy import CONFIG_FILE, Policy
 from goalgate.core.errors import CannotJudge
 from goalgate.core.git import git, try_git
-from goalgate.core.names import matches_path
 from goalgate.core.verdict import FATAL, PASS, RETRY, Report
 from goalgate.reports.progress import announce
 from goalgate.runners.branches import commit_of, fork_point
 from goalgate.runners.scratch import scratch_folder
-from goalgate.runners.snapshots import Edit, Repository
+from goalgate.runners.snapshots import Repository
 from goalgate.source.project import Project
 from goalgate.source.store import Store
 from goalgate.trace.replay import History
@@ -47,7 +47,12 @@ def ci(base: str, allow_policy_change: bool, approved: Sequence[str], config: st
         if ruling != tree:
             repository.export(ruling, policy_root)
         policy = load_policy(policy_root, store, session.config_file)
-        policy = policy._replace(exclude=_exclusions(policy, root, repository.edits(base_tree, tree)))
+        if (
+            ruling != tree
+            and (moves := moves_in(repository.edits(base_tree, tree)))
+            and (policy.exclude or policy.baseline)
+        ):
+            policy = followed(policy, load_policy(root, Store(), session.config_file), moves)
         project = _open(root, policy, store, session.config_file)
         configured = load_workflow(policy_root, policy.workflow, policy, store)
         spec, workflow = _spec_and_workflow(repository, base_tree, tree, project, policy_root, configured)
@@ -121,17 +126,6 @@ def _ruling_tree(repository: Repository, base: str, base_tree: str, tree: str, c
         # Branching from before the project adopted goalgate is no way around its policy.
         return tip
     return tree if is_adoption(repository, base_tree, tree) else base_tree
-
-
-def _exclusions(policy: Policy, root: str, edits: Sequence[Edit]) -> tuple[str, ...]:
-    """An excluded file stays excluded through a move, if the change's config follows it."""
-    moved = [
-        e.new_path
-        for e in edits
-        if e.new_path not in ("", e.old_path) and e.old_path and matches_path(e.old_path, policy.exclude)
-    ]
-    own = load_policy(root, Store(), policy.config_file).exclude if moved else ()
-    return (*policy.exclude, *(f"/{path}" for path in moved if matches_path(path, own)))
 
 
 def _open(root: str, policy: Policy, store: Store, config: str) -> Project:

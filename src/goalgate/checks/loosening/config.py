@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from goalgate.change.moves import followed, moves_in
 from goalgate.checks.documentation.selection import selected
 from goalgate.checks.loosening.sides import Sides
 from goalgate.checks.registry import options_of
@@ -141,11 +142,7 @@ def _gate_file(sides: Sides, name: str) -> str:
 
 
 def baseline(sides: Sides) -> Iterator[Violation]:
-    allowed: Counter[tuple[str, str, str]] = Counter()
-    for (check, path, symbol), count in sides.old.policy.baseline.items():
-        # An entry may follow its file to a new name, or stay behind unused.
-        is_followed = (check, path, symbol) not in sides.new.policy.baseline
-        allowed[check, sides.now_at(path) if is_followed else path, symbol] += count
+    allowed = Counter(followed(sides.old.policy, sides.new.policy, moves_in(sides.change.edits)).baseline)
     for (check, path, symbol), count in (Counter(sides.new.policy.baseline) - allowed).items():
         message = f"the baseline grows by {counted(count, 'violation')} of {check} in {path}: {symbol}"
         step = f"Take the entry out of {BASELINE_FILE}, and mend the violation; `goalgate check {path}` then shows it."
