@@ -1,4 +1,4 @@
-from marked import judge
+from marked import judge, said
 
 CHECK = "container-injects-abstractions"
 
@@ -50,3 +50,19 @@ def test_providers_named_by_strings_and_lists_of_providers(repo):
         broadcast = providers.Factory(Broadcast, providers.List(smtp, providers.Factory(DummyMailer)))
     """
     judge(repo, CHECK, _NOTIFY + listing)
+
+
+def test_an_adapter_with_its_ports_name_is_told_apart(repo):
+    listing = """
+    # shop/infrastructure/mail.py
+    class Mailer:
+        def send(self, text: str) -> None: print(text)
+    # shop/application/notify.py
+    from shop.infrastructure.mail import Mailer
+    class Notify:
+        def __init__(self, mailer: Mailer): ...
+    # shop/main.py
+    from shop.application.notify import Mailer, Notify
+    Notify(Mailer())  # error
+    """
+    assert "offer shop.infrastructure.mail.Mailer as shop.domain.ports.Mailer" in said(judge(repo, CHECK, listing))

@@ -93,11 +93,12 @@ def test_an_adapter_may_build_its_own_parts(repo):
         def relay(self, text): print(self.host, text)
     # shop/infrastructure/mail/service.py
     from shop.infrastructure.adapters import CsvReader
-    from .parts import Layout
+    from .parts import Layout, RelayGateway
     class MailService:
         def __init__(self):
             self.layout = Layout()  # warning
             self.reader = CsvReader()  # error
+            self.relay = RelayGateway("localhost")  # error
         def send(self, text: str) -> None: print(text)
     class PreviewService:
         def __init__(self):

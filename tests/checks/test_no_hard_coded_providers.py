@@ -112,11 +112,13 @@ def test_literals_that_only_describe_or_compare_pass(repo):
     judge(repo, CHECK, listing, LLM)
 
 
-def test_a_template_named_for_a_model_chooses_none(repo):
+def test_templates_and_demonstrations_choose_no_model(repo):
     listing = """
     # shop/infrastructure/tuning.py
     def prepare(tokenizer):
         tokenizer.configure(chat_template="llama-3")
         tokenizer.load(model="llama-3")  # error
+    # demo_tuning.py
+    MODEL = "llama-3"
     """
     judge(repo, CHECK, listing)

@@ -173,13 +173,14 @@ def _concrete(
     advice: str = "",
 ) -> Violation:
     port = ports_of(adapter)[0]
-    message = f"{consumer.name} is handed `{name}` as the concrete {adapter.name}, though the port {port.name} exists"
+    ours, theirs = (adapter.qualified, port.qualified) if adapter.name == port.name else (adapter.name, port.name)
+    message = f"{consumer.name} is handed `{name}` as the concrete {ours}, though the port {theirs} exists"
     if is_declared:
-        steps = [f"Annotate `{name}` of {consumer.qualified} as {port.qualified}, which {adapter.name} implements."]
+        steps = [f"Annotate `{name}` of {consumer.qualified} as {port.qualified}, which {ours} implements."]
     else:
-        steps = [f"Ask the container for {port.qualified} here, instead of {adapter.name}."]
-    how = f": `{advice.format(port=port.name, adapter=adapter.name)}`" if advice else ""
-    steps.append(f"Have the wiring offer {adapter.name} as {port.name}{how}.")
+        steps = [f"Ask the container for {port.qualified} here, instead of {ours}."]
+    how = f": `{advice.format(port=theirs, adapter=ours)}`" if advice else ""
+    steps.append(f"Have the wiring offer {ours} as {theirs}{how}.")
     causes = (consumer.module, adapter.module, port.module)
     return module.violation(at, f"{consumer.name}.{name}", message, steps, causes=causes)
 

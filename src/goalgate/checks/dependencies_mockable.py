@@ -3,8 +3,8 @@
 A test can hand a service a fake only through a parameter whose type allows one. A service is a class with behaviour
 in the application or domain layer; its constructor's parameters and its fields are judged, and so is every call in
 it. An infrastructure class named `*Service` errs only by building an adapter in its constructor, and that is a
-warning where a parameter can stand in for it, or where the service implements a port and builds a portless part of
-its own subpackage. So is a factory that builds adapters in an inner layer: its imports are the fault. Callables,
+warning where a parameter can stand in for it, or where the service implements a port and builds a portless helper
+of its own subpackage. So is a factory that builds adapters in an inner layer: its imports are the fault. Callables,
 settings, values and pure domain services are fine.
 """
 
@@ -16,9 +16,18 @@ from goalgate.checks.remedies import homes_of, name_of, retype_to_port
 from goalgate.config.policy import INFRASTRUCTURE, INNER_LAYERS, Options
 from goalgate.core.violation import ERROR, WARNING, Violation
 from goalgate.source.inference import Scope, scopes_of
+from goalgate.source.io_packages import io_kind
 from goalgate.source.module import Module
 from goalgate.source.reach import reaches_outside
-from goalgate.source.roles import is_adapter, is_client, is_container_module, is_factory, is_service, ports_of
+from goalgate.source.roles import (
+    is_adapter,
+    is_client,
+    is_container_module,
+    is_factory,
+    is_named_like_adapter,
+    is_service,
+    ports_of,
+)
 from goalgate.source.symbols import Class, External, Function, Type, types_in
 from goalgate.source.syntax import FunctionNode, dotted, walk
 
@@ -117,7 +126,9 @@ def _is_part_of(service: Class, built: Class) -> bool:
     folder = service.module.path.rpartition("/")[0]
     is_subpackage = any(folder.startswith(f"{place}/") for place in service.module.project.layout.layer_paths)
     is_beside = is_subpackage and built.module.path.startswith(f"{folder}/")
-    return is_beside and bool(ports_of(service)) and not ports_of(built) and not is_factory(built)
+    if not is_beside or not ports_of(service) or ports_of(built) or is_factory(built) or is_named_like_adapter(built):
+        return False
+    return not any(io_kind(known.module, built.module.project.policy.io_packages) for known in built.module.imports)
 
 
 def _building(scope: Scope, service: Class, node: ast.expr, kind: Type, severity: str) -> Violation:

@@ -60,6 +60,7 @@ class Layout(NamedTuple):
         if not path.endswith(".py") or self.is_test(path):
             return False
         is_auxiliary = path in _AUXILIARY_FILES or not _AUXILIARY_FOLDERS.isdisjoint(self._outer_folders(path))
+        is_auxiliary |= "/" not in path and path.startswith(("demo_", "demo.", "example_", "example."))
         return not is_auxiliary or self.layer_of(path) is not None
 
     def _outer_folders(self, path: str) -> list[str]:

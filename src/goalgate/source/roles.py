@@ -16,7 +16,7 @@ _VALUE_BASES = ("Enum", "Flag", "Tuple", "Dict", "Model", "Settings", "Struct", 
 _ERROR_BASES = ("Exception", "Error", "Warning")
 _DATA_DECORATORS = ("dataclass", "define", "frozen", "mutable", "s", "attrs")
 _DATA_NOUNS = ("config", "configuration", "settings", "options", "dto")
-_WORKER_NOUNS = ("adapter", "client", "gateway", "repository")
+_ADAPTER_NOUNS = ("adapter", "client", "gateway", "repository")
 _CONTAINER_BASES = ("dependency_injector.containers.", "dishka.", "injector.Module", "lagom.")
 _DI_LIBRARIES = ("dependency_injector", "dishka", "injector", "lagom")
 _COLLECTIONS = (("list",), ("sequence",), ("set",), ("iterable",))
@@ -79,12 +79,16 @@ def is_data(subject: Class) -> bool:
         return True
     # A data class that holds a client or an interface, or is named like an adapter, is a collaborator written briefly.
     is_declared = any(decorator.rpartition(".")[2] in _DATA_DECORATORS for decorator in subject.facts.decorators)
-    is_named_for_work = words(subject.name)[1:][-1:] in [(noun,) for noun in _WORKER_NOUNS]
-    is_declared = (is_declared and not is_named_for_work) or _only_converts(subject)
+    is_declared = (is_declared and not is_named_like_adapter(subject)) or _only_converts(subject)
     held = (kind for _, types in parameters(subject) for kind in types)
     return is_declared and not any(
         is_interface(kind) if isinstance(kind, Class) else is_client(subject.module, kind) for kind in held
     )
+
+
+def is_named_like_adapter(subject: Class) -> bool:
+    """A bare `Client` is more often a customer."""
+    return words(subject.name)[1:][-1:] in [(noun,) for noun in _ADAPTER_NOUNS]
 
 
 def _only_converts(subject: Class) -> bool:
