@@ -9,6 +9,7 @@ import ast
 import os
 import re
 from collections.abc import Iterator
+from glob import glob
 
 from goalgate.config.policy import INNER_LAYERS, Options
 from goalgate.core.errors import nearest
@@ -60,7 +61,7 @@ def _may_exist(missing: Missing) -> bool:
     if path in home.project.proposed:
         return False
     is_present = any(entry.partition(".")[0] == name and entry.endswith(_BUILT_FROM) for entry in entries)
-    is_present = is_present or os.path.isfile(os.path.join(folder, name, "__init__.py"))
+    is_present = is_present or bool(glob("**/*.py", root_dir=os.path.join(folder, name), recursive=True))
     return is_present or name.endswith(_GENERATED) or bool(try_git(home.project.root, "check-ignore", "--", path))
 
 
