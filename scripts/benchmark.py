@@ -102,9 +102,12 @@ def compare(name: str, folder: Path, layers: list[str], rounds: int) -> None:
     payload = json.dumps(
         {"hook_event_name": "PreToolUse", "cwd": str(folder), "tool_name": "Write", "tool_input": proposal}
     )
+    source = folder / "src" if (folder / "src").is_dir() else folder
+    inner = source / layers[0].replace(".", "/")
     peers = {"import-linter": ["lint-imports", "--config", "layers.ini"], "tach": ["tach", "check"]}
     check = {"check": ["goalgate", "check"]}
-    each_edit = {"validate-edit": ["goalgate", "validate-edit", path], "hook": ["goalgate", "hook", "claude"]}
+    only_edit = {"validate-edit": ["goalgate", "validate-edit", path]}
+    each_edit = {**only_edit, "hook": ["goalgate", "hook", "claude"]}
     wrapped = {
         "just validate-edit": ["just", "validate-edit", path],
         "pre-commit run": ["pre-commit", "run", "--all-files"],
@@ -129,10 +132,13 @@ def compare(name: str, folder: Path, layers: list[str], rounds: int) -> None:
     shutil.copy(folder / "layers.ini", folder / ".importlinter")
     rows("judging the contract too, no cache", forget, check, max(rounds // 2, 2))
     rows("judging the contract too, after an edit", edit, each_edit)
+    modules = (".".join(file.relative_to(source).with_suffix("").parts) for file in sorted(inner.rglob("[a-z]*.py")))
+    imports = itertools.cycle(f"{original}\nimport {module}\n" for module in modules)
+    rows("judging the contract too, after a new import", lambda: edited.write_text(next(imports)), only_edit)
     (folder / ".importlinter").unlink()
     forget()
     memory = run(check["check"], folder)[1]
-    for command in (["baseline"], ["start", "bench"], ["advance"]):
+    for command in (["baseline", "--static"], ["start", "bench"], ["advance"]):
         run(["goalgate", *command], folder)
     time.sleep(2.1)
     still = race(folder, rounds, lambda: None, {c: ["goalgate", c] for c in ("check", "status", "advance")})

@@ -29,6 +29,6 @@ def test_the_example_workflows_load(repo, workflow):
 
 
 def test_every_link_leads_somewhere_and_every_page_is_listed():
-    links = {page: re.findall(r"\]\((?!http)([^)#]+)", page.read_text()) for page in PAGES}
+    links = {page: re.findall(r"\]\((?!http)([\w./-]+)", page.read_text()) for page in PAGES}
     assert [(page.name, link) for page in PAGES for link in links[page] if not (page.parent / link).exists()] == []
     assert {f"docs/{page.name}" for page in PAGES[1:]} <= set(links[PAGES[0]])

@@ -148,10 +148,10 @@ def test_a_damaged_cache_is_rebuilt(faulty, seed):
 
 def hide_violations(root):
     store = Store(str(root))
-    state = store.get("results")
+    state = store.get("results default")
     for unit in state.units.values():
         unit.violations.clear()
-    store.put("results", state)
+    store.put("results default", state)
     store.save()
 
 

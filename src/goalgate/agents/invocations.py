@@ -30,6 +30,8 @@ _RUNNER_OPTIONS = (
     "-C -e -n -p -w --directory --env-file --environment --extra --from --group --index --name --package --prefix "
     "--project --python --spec --with --with-editable --with-requirements"
 )
+# Each `eval` or `sh -c` reads the rest of the command again.
+_MAX_DEPTH = 20
 
 
 class Invocation(NamedTuple):
@@ -41,7 +43,9 @@ class Invocation(NamedTuple):
     stdin: str
 
 
-def invocations(script: str, folder: str, environment: Mapping[str, str] = {}) -> Iterator[Invocation]:
+def invocations(script: str, folder: str, environment: Mapping[str, str] = {}, depth: int = 0) -> Iterator[Invocation]:
+    if depth > _MAX_DEPTH:
+        raise RecursionError
     exported = dict(environment)
     for command in commands_in(script):
         own = dict(exported)
@@ -57,11 +61,11 @@ def invocations(script: str, folder: str, environment: Mapping[str, str] = {}) -
         elif program in ("cd", "pushd") and arguments:
             folder = os.path.normpath(os.path.join(folder, arguments[-1]))
         elif program == "eval":
-            yield from invocations(" ".join(arguments), folder, own)
+            yield from invocations(" ".join(arguments), folder, own, depth + 1)
         elif program in _SHELLS:
             is_inline = any(re.fullmatch(r"-[a-z]*c[a-z]*|-Command", argument) for argument in arguments)
             inline = after_options(arguments, "-o -O")[:1] if is_inline else [stdin]
-            yield from invocations("".join(inline), folder, own)
+            yield from invocations("".join(inline), folder, own, depth + 1)
 
 
 def after_options(words: Sequence[str], with_value: str) -> Sequence[str]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from goalgate.checks.registry import CHANGE, CHECKS, MODULE, PROJECT, Entry, load
 from goalgate.checks.screening import screen
-from goalgate.config.policy import Options, Policy
+from goalgate.config.policy import DEFAULT_GATE, Options, Policy
 from goalgate.config.rules import parts_of, runs_commands
 from goalgate.core.errors import CannotJudge, unknown
 from goalgate.core.violation import OFF, Violation
@@ -72,8 +72,15 @@ def find(project: Project, checks: list[str], overrides: Mapping[str, Options] =
     found = [v for check in checks if scopes[check] == PROJECT for v in _judge_project(project, check, options[check])]
     # `parses` goes last: by then a file is parsed already, or needs no tree at all.
     by_module = sorted((check for check in checks if scopes[check] == MODULE), key=lambda check: check == "parses")
-    judges = {f"{check} {options[check]!a}": _judge_of(check, options[check]) for check in by_module}
-    return found + [violation for listed in judge_modules(project, judges).values() for violation in listed]
+    # What only a commit or a later gate asks for is kept apart, so that an edit does not pay to load it.
+    everyday = policy.checks_of([DEFAULT_GATE])
+    shelves: dict[str, dict[str, Judge]] = {}
+    for check in by_module:
+        judges = shelves.setdefault(DEFAULT_GATE if check in everyday else check, {})
+        judges[f"{check} {options[check]!a}"] = _judge_of(check, options[check])
+    for shelf, judges in shelves.items():
+        found += [violation for listed in judge_modules(project, judges, shelf).values() for violation in listed]
+    return found
 
 
 def _judge_project(project: Project, check: str, options: Options) -> list[Violation]:

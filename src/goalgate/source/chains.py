@@ -4,6 +4,7 @@ from functools import partial
 
 from goalgate.source.facts import Import
 from goalgate.source.module import Module
+from goalgate.source.tracking import LASTING
 
 
 def loaded_by(importer: Module, known: Import) -> list[Module]:
@@ -33,13 +34,13 @@ def chain_outward(start: Module, forbidden: tuple[str, ...], runtime_only: bool)
     if start.layer is not None:
         return []
     tracker = start.project.tracker
-    prefix = f"@outward {len(forbidden)} {runtime_only} "
+    prefix = f"{LASTING}outward {len(forbidden)} {runtime_only} "
     if prefix + start.path not in tracker.values:
         _solve(start, forbidden, runtime_only, prefix)
     tracker.reading.add(prefix + start.path)
     chain = [start]
     while chain[-1].layer is None and (step := tracker.values[prefix + chain[-1].path]):
-        chain.append(step[1])
+        chain.append(start.project.module(step[1]))
     return chain if len(chain) > 1 else []
 
 
@@ -73,7 +74,7 @@ def _solve(start: Module, forbidden: tuple[str, ...], runtime_only: bool, prefix
         for target in sorted(by_distance.pop(distance), key=lambda module: module.path):
             for module in importers[target]:
                 if tracker.values[prefix + module.path] is None:
-                    tracker.values[prefix + module.path] = distance + 1, target
+                    tracker.values[prefix + module.path] = distance + 1, target.path
                     by_distance.setdefault(distance + 1, []).append(module)
 
 

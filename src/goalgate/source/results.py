@@ -8,7 +8,7 @@ from goalgate.config.policy import INNER_LAYERS
 from goalgate.core.violation import Violation
 from goalgate.source.project import Project, folders_of
 from goalgate.source.scanning import MARKERS, marked
-from goalgate.source.tracking import UNTRACKED, invalidated
+from goalgate.source.tracking import LASTING, UNTRACKED, invalidated
 
 if TYPE_CHECKING:
     from goalgate.source.module import Module
@@ -39,15 +39,16 @@ class _State(NamedTuple):
     units: dict[str, _Unit]
     # What each memoised query read.
     queries: Reads
+    values: dict[str, object]
 
 
-def judge_modules(project: Project, judges: Mapping[str, Judge]) -> dict[str, list[Violation]]:
-    """Each unit's violations over the whole project."""
+def judge_modules(project: Project, judges: Mapping[str, Judge], shelf: str) -> dict[str, list[Violation]]:
+    """Each unit's violations over the whole project. The units on one shelf are loaded and saved together."""
     files = project.files
     stamp = project.layout, project.policy.io_packages, project.policy.test_naming
-    state: _State | None = project.store.get("results")
+    state: _State | None = project.store.get(f"results {shelf}")
     if state is None or state.stamp != stamp or len(state.units) > _MOST_UNITS:
-        state = _State(stamp, files, {}, {})
+        state = _State(stamp, files, {}, {}, {})
     is_current = state.files == files
     if not is_current:
         _invalidate(project, state, files)
@@ -55,7 +56,7 @@ def judge_modules(project: Project, judges: Mapping[str, Judge]) -> dict[str, li
     if waiting := {name: (judges[name], unit.unjudged) for name, unit in units.items() if unit.unjudged}:
         _catch_up(project, state, waiting)
     if waiting or not is_current:
-        project.store.put("results", state._replace(files=files))
+        project.store.put(f"results {shelf}", state._replace(files=files))
     return {name: [found for listed in unit.violations.values() for found in listed] for name, unit in units.items()}
 
 
@@ -64,13 +65,15 @@ def _catch_up(project: Project, state: _State, waiting: _Waiting) -> None:
     if len(paths) > _MOST_UNPREPARED:
         inner = [path for path in paths if project.layout.layer_of(path) in INNER_LAYERS]
         project.in_parallel(inner, partial(_prepare, project))
+    project.tracker.values.update(state.values)
     shares = project.in_parallel(paths, partial(_judge, project, waiting))
     for unit in map(state.units.__getitem__, waiting):
         for path in unit.unjudged & unit.violations.keys():
             del unit.violations[path]
         unit.unjudged.clear()
-    for judged, queries in shares:
+    for judged, queries, values in shares:
         state.queries.update(queries)
+        state.values.update(values)
         for name, path, violations, reads in judged:
             unit = state.units[name]
             unit.reads[path] = reads
@@ -89,7 +92,7 @@ def _prepare(project: Project, paths: Iterator[str]) -> None:
 
 def _judge(
     project: Project, waiting: _Waiting, paths: Iterator[str]
-) -> tuple[list[tuple[str, str, list[Violation], tuple[str, ...]]], Reads]:
+) -> tuple[list[tuple[str, str, list[Violation], tuple[str, ...]]], Reads, dict[str, object]]:
     judged = []
     for path in paths:
         module = project.module(path)
@@ -100,7 +103,8 @@ def _judge(
                     # An edit to the file itself makes its results stale in any case.
                     judged.append((name, path, violations, tuple([key for key in reads if not key.startswith(path)])))
         module.release()
-    return judged, project.tracker.reads_of
+    queries = project.tracker.queries_behind(key for *_, reads in judged for key in reads)
+    return judged, queries, {token: project.tracker.values[token] for token in queries if token.startswith(LASTING)}
 
 
 def _invalidate(project: Project, state: _State, files: dict[str, str]) -> None:
@@ -121,6 +125,7 @@ def _invalidate(project: Project, state: _State, files: dict[str, str]) -> None:
     stale = invalidated(keys, state.queries)
     for token in stale & state.queries.keys():
         del state.queries[token]
+        state.values.pop(token, None)
     for unit in state.units.values():
         for path in (
             *edited,

@@ -102,8 +102,9 @@ class Store:
             return None
 
     def put(self, key: str, value: object) -> None:
-        content = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-        self.unsaved[key] = _checksum(key, content) + content
+        if self._saves:
+            content = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+            self.unsaved[key] = _checksum(key, content) + content
 
     def remember(self, key: str, stamp: object, compute: Callable[[], Value]) -> Value:
         """The value that was computed for this stamp; each key keeps only its latest."""

@@ -8,6 +8,8 @@ Value = TypeVar("Value")
 
 # Read by a check that looked at something else, such as a compiled module; its result is never reused.
 UNTRACKED = "*"
+# Begins the token of a query whose value is plain data, and worth keeping between runs.
+LASTING = "@@"
 
 
 class Tracker(_local):
@@ -35,6 +37,15 @@ class Tracker(_local):
         self.reading.add(token)
         value: Value = self.values[token]
         return value
+
+    def queries_behind(self, keys: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        """What these keys' queries read, however indirectly. Other queries gave no result that is kept."""
+        found: dict[str, tuple[str, ...]] = {}
+        waiting = set(keys)
+        while waiting := {key for key in waiting if key in self.reads_of and key not in found}:
+            found.update({token: self.reads_of[token] for token in waiting})
+            waiting = {key for token in waiting for key in found[token]}
+        return found
 
 
 def invalidated(changed: Iterable[str], reads_of: dict[str, tuple[str, ...]]) -> set[str]:
