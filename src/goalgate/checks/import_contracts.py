@@ -78,7 +78,7 @@ def _breaches(graph: "ImportGraph", config: "Contracts", left_out: list[str]) ->
         edges = graph.edges()
         return store.remember("breaches by edges", digest(config, left_out, edges), judge)
 
-    return store.remember("breaches", digest(config, left_out, list(graph.paths), graph.written), by_edges)
+    return store.remember("breaches", digest(config, left_out, graph.version()), by_edges)
 
 
 def _located(graph: "ImportGraph", config: "Contracts", breach: "Breach") -> Iterator[Violation]:

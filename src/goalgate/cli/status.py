@@ -10,6 +10,7 @@ def status(config: str | None = None) -> Report:
     session = Session(config)
     local = current_change(session)
     if local is None:
+        session.store.save()
         return Report(PASS, notes=[no_change(session)], state=[], next_step=HOW_TO_START)
     report = standing_now(local)
     session.store.save()

@@ -1,6 +1,7 @@
 """Snapshots of a project's files as git trees. The user's index, stash and branches are never touched."""
 
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,9 +10,10 @@ from goalgate.core.files import STATE_FOLDER, read_bytes, state_folder
 from goalgate.core.git import GitFailed, ancestors, git, git_bytes, git_folder, split_paths, try_git
 
 # Left out even where .gitignore does not name them: secrets, and what running the tools leaves behind.
-_NEVER: tuple[str, ...] = (".env", ".coverage", ".coverage.*")
-_NEVER += tuple(f"{name}/**" for name in (STATE_FOLDER, "__pycache__", ".*_cache", ".venv", "site-packages"))
-_UNFINISHED = "*.goalgate-unfinished"
+_NEVER = (
+    rf"(^|/)(({STATE_FOLDER}|__pycache__|\.[^/]*_cache|\.venv|site-packages)/|\.env$|\.coverage(\.[^/]*)?$)"
+    r"|\.goalgate-unfinished$"
+)
 
 
 class Edit(NamedTuple):
@@ -51,10 +53,19 @@ class Repository:
                 with open(index, "wb") as file:
                     file.write(content)
                 os.utime(index, ns=(0, os.stat(real).st_mtime_ns))
-            never = [f":(exclude,glob)**/{pattern}" for pattern in (*_NEVER, _UNFINISHED)]
-            git(self.root, "-c", "core.safecrlf=false", "add", "--all", "--", ".", *never, env=env)
+            if changed := self._unstaged(env):
+                update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+                listed = b"".join(os.fsencode(path) + b"\0" for path in changed)
+                git_bytes(self.top, "-c", "core.safecrlf=false", *update, env=env, stdin=listed)
             tree = git(self.top, "write-tree", env=env)
         return self.tree_of(tree) if self.prefix and not whole else tree
+
+    def _unstaged(self, env: dict[str, str]) -> list[str]:
+        """`git add` with patterns to leave out takes twice as long as this on a large tree."""
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+        entries = split_paths(git(self.root, "--no-optional-locks", "status", *options, ".", env=env))
+        unstaged = [(entry[1], entry[3:]) for entry in entries if entry[1] != " " and not entry.endswith("/")]
+        return [path for state, path in unstaged if state != "?" or not re.search(_NEVER, path[len(self.prefix) :])]
 
     def tree_of(self, commit: str | None) -> str:
         """The project's tree in a commit; the empty tree where there is no commit, or no project in it."""

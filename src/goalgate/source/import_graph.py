@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from goalgate.core.files import digest
 from goalgate.core.names import within
 from goalgate.source.project import Project
 
 if TYPE_CHECKING:
     from goalgate.source.facts import Import
 
+_MOST_COMPARED = 10
 _KEY = "graph imports"
 # A file's digest, and the names that it imports as one string, which loads far quicker than a tuple.
 _Written = dict[str, tuple[str, str]]
@@ -18,8 +20,26 @@ _Written = dict[str, tuple[str, str]]
 class ImportGraph:
     def __init__(self, project: Project, roots: Sequence[str], externals: bool, type_checking: bool) -> None:
         self.project, self.roots, self.externals, self.type_checking = project, roots, externals, type_checking
+        self.stamp = digest(
+            "\0".join(project.files).encode(errors="replace"), roots, externals, type_checking, project.layout
+        )
         # Each module's path; that of a namespace package names no file.
-        self.paths = {name: path for root in roots for name, path in _modules_of(project, root).items()}
+        self.paths = project.store.remember("graph paths", self.stamp, self._find_paths)
+
+    def _find_paths(self) -> dict[str, str]:
+        return {name: path for root in self.roots for name, path in _modules_of(self.project, root).items()}
+
+    def version(self) -> str:
+        """Changes when any module's imports do. After an ordinary edit, only the edited file is looked at."""
+        project = self.project
+        known: tuple[str, dict[str, str], str] | None = project.store.get("graph version")
+        if known and known[0] == self.stamp:
+            edited = [path for path, content in project.files.items() if known[1][path] != content]
+            if len(edited) <= _MOST_COMPARED and all(project.module(p).has_imports_of(known[1][p]) for p in edited):
+                return known[2]
+        version = digest(self.stamp, "\0".join(self.written.values()).encode(errors="replace"))
+        project.store.put("graph version", (self.stamp, project.files, version))
+        return version
 
     @cached_property
     def written(self) -> dict[str, str]:

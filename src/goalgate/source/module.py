@@ -120,6 +120,11 @@ class Module:
         self.project.tracker.reading.add(f"{self.path}:{IMPORTS}")
         return self._imports
 
+    def has_imports_of(self, earlier: str) -> bool:
+        """Whether the content with that identity is known to have had the same imports, wherever they stood."""
+        old = self.project.store.get(f"{earlier}/{IMPORTS}")
+        return old is not None and [known[:-1] for known in old] == [known[:-1] for known in self._imports]
+
     @property
     def definitions(self) -> dict[str, Definition]:
         self._note_read(DEFINITIONS)

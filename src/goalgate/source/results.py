@@ -146,10 +146,8 @@ def _changed_facts(project: Project, path: str, old_digest: str) -> list[str]:
     from goalgate.source.module import DEFINITIONS, IMPORTS
 
     module = project.module(path)
-    imports = project.store.get(f"{old_digest}/{IMPORTS}")
     definitions = project.store.get(f"{old_digest}/{DEFINITIONS}")
-    same_imports = imports is not None and [k[:-1] for k in imports] == [k[:-1] for k in module.imports]
-    keys = [] if same_imports else [IMPORTS]
+    keys = [] if module.has_imports_of(old_digest) else [IMPORTS]
     if definitions is None:
         return [path, *(f"{path}:{key}" for key in keys)]
     now = module.definitions
