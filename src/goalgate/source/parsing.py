@@ -47,7 +47,7 @@ def parse(source: bytes) -> ast.Module | SyntaxProblem:
 
 def _readable(source: bytes) -> str:
     text = decode_source(source)
-    return without_type_syntax(text) if sys.version_info < (3, 12) else text
+    return without_type_syntax(text) if sys.version_info < (3, 13) else text
 
 
 def surely_parses(source: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""Rewrites Python 3.12's `type` statements and type parameters as 3.11 code, keeping every line and column.
+"""Rewrites `type` statements and type parameters (3.12, with defaults in 3.13) as 3.11 code, at the same positions.
 
 They are most of the newer syntax in real code, and libcst takes a hundred times as long to find them.
 """
