@@ -21,6 +21,8 @@ class Event(NamedTuple):
     command: str = ""
     # The agent was sent back already, and must be let go this time.
     last_stop: bool = False
+    # The hook's own --config, from `folder`.
+    config: str | None = None
 
 
 class Answer(NamedTuple):

@@ -296,11 +296,11 @@ def install(
 
 
 @app.command(rich_help_panel=SETUP)
-def hook(agent: Annotated[str, typer.Argument(help="claude, codex, gemini or cursor.")]) -> None:
+def hook(agent: Annotated[str, typer.Argument(help="claude, codex, gemini or cursor.")], config: Config = None) -> None:
     """Answer a coding agent's event, read from stdin. `install` sets this up."""
     from goalgate.cli import hook as command
 
-    command.hook(agent)
+    command.hook(agent, config)
 
 
 @app.command(rich_help_panel=CHANGE)

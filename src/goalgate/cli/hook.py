@@ -8,9 +8,9 @@ from goalgate.agents.events import AFTER_EDIT, BEFORE_EDIT, BEFORE_SHELL, OTHER,
 from goalgate.core.errors import CannotJudge
 
 
-def hook(agent: str) -> NoReturn:
+def hook(agent: str, config: str | None = None) -> NoReturn:
     try:
-        reply = _reply(agent)
+        reply = _reply(agent, config)
     except Exception as error:
         from goalgate.cli.output import explained
 
@@ -22,7 +22,7 @@ def hook(agent: str) -> NoReturn:
     sys.exit(reply.status)
 
 
-def _reply(name: str) -> Reply:
+def _reply(name: str, config: str | None) -> Reply:
     agent = registry.load(name)
     if sys.stdin.isatty():
         raise CannotJudge("an agent runs this command, and sends it JSON on stdin")
@@ -30,7 +30,7 @@ def _reply(name: str) -> Reply:
     # Cursor also runs the hooks in Claude Code's settings, and sends them its own events.
     if name == "claude" and "cursor_version" in fields and payload.text(fields, "hook_event_name")[:1].islower():
         agent = registry.load("cursor")
-    event = agent.read(fields)
+    event = agent.read(fields)._replace(config=config)
     return agent.reply(event.kind, Answer() if event.kind == OTHER else _answer(event))
 
 

@@ -37,7 +37,7 @@ def after_edit(event: Event) -> Answer:
 
 
 def at_stop(event: Event) -> Answer:
-    found = errors(judge_edit(Session(start=event.folder), [], gate=_STOP_GATE).violations)
+    found = errors(judge_edit(Session(event.config, event.folder), [], gate=_STOP_GATE).violations)
     if not found:
         return Answer()
     headline = f"the work is not finished: the project has {counted(len(found), 'violation')}."
@@ -101,7 +101,7 @@ def _adds_lines(edit: Edit) -> bool:
 
 def _by_project(event: Event) -> list[tuple[Session, dict[str, Edit]]]:
     """The edits under each project's root. A file that belongs to no project of ours is not judged."""
-    home = Session(start=event.folder)
+    home = Session(event.config, event.folder)
     groups: dict[str, tuple[Session, dict[str, Edit]]] = {}
     for edit in event.edits:
         nearest = Session(start=next(filter(os.path.isdir, ancestors(os.path.dirname(edit.path)))))
@@ -110,7 +110,7 @@ def _by_project(event: Event) -> list[tuple[Session, dict[str, Edit]]]:
         markers = (CONFIG_FILE, ".git") if is_at_home else (CONFIG_FILE,)
         is_own_project = any(os.path.lexists(os.path.join(nearest.root, marker)) for marker in markers)
         if is_own_project or is_at_home:
-            session = nearest if is_own_project else home
+            session = nearest if is_own_project and nearest.root != home.root else home
             groups.setdefault(session.root, (session, {}))[1][session.relative(edit.path)] = edit
     return list(groups.values())
 
