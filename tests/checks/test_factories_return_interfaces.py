@@ -75,3 +75,27 @@ def test_comprehensions_and_helper_methods_are_inferred(repo):
         def create_forever(self): return self.create_forever()
     """
     judge(repo, CHECK, listing)
+
+
+def test_adapters_picked_from_a_registry_are_inferred(repo):
+    listing = """
+    # shop/infrastructure/making.py
+    from shop.domain.ports import Mailer, Order
+    from shop.infrastructure.adapters import SmtpMailer
+    MAILERS = {"smtp": SmtpMailer}
+    DECLARED: dict[str, type[Mailer]] = {"smtp": SmtpMailer}
+    ORDERS = {"plain": Order}
+    class MailerFactory:
+        _kinds = {"smtp": SmtpMailer}
+        def create(self, kind): return MAILERS[kind]()  # error
+        def create_own(self, kind): return self._kinds[kind]()  # error
+        @classmethod
+        def create_picked(cls, kind):  # error
+            picked = cls._kinds.get(kind)
+            return picked()
+        def create_typed(self, kind) -> Mailer: return MAILERS[kind]()
+        def create_declared(self, kind): return DECLARED[kind]()
+        def create_given(self, MAILERS, kind): return MAILERS[kind]()
+        def create_order(self, kind): return ORDERS[kind]()
+    """
+    judge(repo, CHECK, listing)

@@ -122,3 +122,53 @@ def test_templates_and_demonstrations_choose_no_model(repo):
     MODEL = "llama-3"
     """
     judge(repo, CHECK, listing)
+
+
+def test_tuple_assignments_are_judged_name_by_name(repo):
+    listing = """
+        # shop/application/summary.py
+        class Summary:
+            def __init__(self, rest):
+                self.model, self.retries = "gpt-4o", 3  # error
+                fast, slow = (
+                    "gpt-4o-mini",  # error
+                    "gpt-4o",  # error
+                )
+                provider, retries = "openai", 3  # error
+                label, alias = "gpt-4o", "default"
+                first, *others = "gpt-4o", "gpt-4"
+                known = "gpt-4o", "gpt-4"
+    """
+    judge(repo, CHECK, listing, LLM)
+
+
+def test_default_by_position_is_found_through_attributes(repo):
+    listing = """
+        # shop/domain/ports.py
+        from abc import ABC, abstractmethod
+        class LLMPort(ABC):
+            @abstractmethod
+            def complete(self, prompt, model): ...
+            @abstractmethod
+            def open(self, model): ...
+        class StorePort(ABC):
+            @abstractmethod
+            def open(self, alias): ...
+        # shop/application/summary.py
+        import boto3
+        from shop.domain.ports import LLMPort
+        class Summary:
+            def __init__(self, factory, llm, port, shell, writer: LLMPort):
+                self._factory, self.llm, self.port, self.shell, self.writer = factory, llm, port, shell, writer
+                self.aws_factory = boto3.Session()
+            def run(self):
+                self._factory.create_client("default")  # error
+                self.llm.complete("hello", "default")  # error
+                self.writer.complete("hello", "default")  # error
+                self.llm.complete("default")
+                self._factory.connect("default")
+                self.port.open("default")
+                self.shell.complete("ls", "default")
+                self.aws_factory.create_client("default")
+    """
+    judge(repo, CHECK, listing, LLM)

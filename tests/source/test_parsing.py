@@ -95,6 +95,9 @@ def test_samples_and_templates_that_do_not_parse_only_warn(repo):
         def (:  # error
         # tools/templates/client.py
         {% for name in names %}  # warning
+        # tools/templates/hook.py
+        #!/bin/bash
+        make all of it  # warning
         # shop/domain/templates/letter.py
         {% for name in names %}  # error
     """

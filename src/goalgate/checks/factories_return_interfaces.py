@@ -2,8 +2,9 @@
 
 A caller that is promised a concrete adapter comes to depend on it, and the factory can no longer choose. A factory
 is a class named `*Factory` or `*FactoryImpl`; its creating methods are `create*`, `build*`, `make*`, `new*` and
-`__call__`. Without an annotation, what the method plainly returns counts. A creating function that
-returns an adapter though a port exists is a warning. Entities, values and third-party types may be returned freely.
+`__call__`. Without an annotation, what the method plainly returns counts, also from a dict of classes in its module.
+A creating function that returns an adapter though a port exists is a warning. Entities, values and third-party types
+may be returned freely.
 """
 
 import re

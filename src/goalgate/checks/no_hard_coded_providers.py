@@ -25,7 +25,7 @@ from goalgate.source.project import Project
 from goalgate.source.providers import MODEL, PROVIDER, URL
 from goalgate.source.roles import has_behaviour, is_creating
 from goalgate.source.symbols import Class, Defined, External
-from goalgate.source.syntax import FunctionNode, is_main_guard, last_name, string_of, walk
+from goalgate.source.syntax import FunctionNode, is_main_guard, last_name, string_of, unpacked, walk
 
 OPTIONS = {"configuration": schemas.texts("More paths that hold configuration, written as in .gitignore.")}
 FAILS = """
@@ -82,14 +82,14 @@ def _is_model_keyword(literal: Literal) -> bool:
 
 def _is_declaration(literal: Literal) -> bool:
     """In a settings class or an enum, in an example, or one of several in a table."""
-    for node in literal.above:
+    for parent, node in zip(literal.above, literal.above[1:], strict=False):
         if isinstance(node, ast.ClassDef):
             ends = [word for name in (node.name, *map(last_name, node.bases)) for word in words(name)[-1:]]
             if any(end in (*_CONFIGURATION, "enum", "choices") for end in ends):
                 return True
         elif isinstance(node, ast.keyword) and (node.arg or "").endswith(("example", "examples", "schema_extra")):
             return True
-        elif isinstance(node, ast.Dict | ast.List | ast.Tuple | ast.Set):
+        elif isinstance(node, ast.Dict | ast.List | ast.Tuple | ast.Set) and not unpacked(parent):
             texts = {text for inner in walk(node) if (text := string_of(inner))}
             kinds = (providers.is_model, providers.is_provider, providers.providers_at)
             if any(sum(bool(is_kind(text)) for text in texts) > 1 for is_kind in kinds):

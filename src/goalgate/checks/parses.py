@@ -2,7 +2,7 @@
 
 No other check can see into a file that does not, so leaving it out would be a pass for code that nobody judged.
 Syntax up to Python 3.15 is read on any supported Python. A broken sample among test data is a warning, and so is
-a Jinja template in a `templates` folder outside the layers.
+a Jinja template or a shell script in a `templates` folder outside the layers.
 """
 
 from collections.abc import Iterator
@@ -23,7 +23,9 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         folders = module.path.split("/")[:-1]
         is_sample = module.is_test and any(folder.endswith(_DATA_FOLDERS) for folder in folders)
         is_template = module.layer is None and any(folder in ("template", "templates") for folder in folders)
-        is_template = is_template and (b"{{" in module.source or b"{%" in module.source)
+        first_line = module.source.partition(b"\n")[0].rstrip()
+        is_shell = b"#!" in first_line and first_line.endswith(b"sh")
+        is_template = is_template and (is_shell or b"{{" in module.source or b"{%" in module.source)
         violation = module.violation(
             problem.line,
             module.name,

@@ -17,6 +17,7 @@ from goalgate.source.syntax import (
     statements,
     string_of,
     type_expression,
+    unpacked,
     walk,
 )
 
@@ -177,7 +178,7 @@ def _add_class(node: ast.ClassDef, name: str, found: dict[str, Definition]) -> N
 
 def _add_instance_attributes(node: FunctionNode, facts: FunctionFacts, attributes: dict[str, TypeExpression]) -> None:
     for statement in statements(node.body):
-        for target, value in assigned(statement):
+        for target, value in assigned(statement) + unpacked(statement):
             for single in target.elts if isinstance(target, ast.Tuple) else [target]:
                 if isinstance(single, ast.Attribute) and dotted(single.value) in ("self", "cls"):
                     kind = _plain_type(statement, value, facts) if single is target else ()

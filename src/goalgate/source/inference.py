@@ -7,7 +7,7 @@ from functools import cached_property
 from goalgate.source.facts import Parameter
 from goalgate.source.hierarchy import attribute_types, methods, parameters
 from goalgate.source.module import Module
-from goalgate.source.roles import is_factory
+from goalgate.source.roles import is_factory, is_interface
 from goalgate.source.symbols import Class, External, Function, Symbol, Type, Variable, class_nodes, resolve, types_in
 from goalgate.source.syntax import FunctionNode, assigned, definitions_in, dotted, parameters_of, statements, walk
 
@@ -102,7 +102,7 @@ class Scope:
         inner: Sequence[ast.AST | None] = []
         match node:
             case ast.Call(func=callee):
-                return self._results(self.symbol(callee), depth)
+                return self._results(self.symbol(callee), depth) or self._registered(callee, depth)
             case ast.Name(id="self") if self.owner:
                 return [self.owner]
             case ast.Name() | ast.Attribute():
@@ -128,6 +128,34 @@ class Scope:
         if not callee.facts.returns and not callee.facts.decorators and (body := self._sibling(callee)):
             return list(dict.fromkeys(found for value in body.returned() for found in body.types(value, depth + 2)))
         return types_in(callee.module, callee.facts.returns)
+
+    def _registered(self, node: ast.AST, depth: int) -> list[Type]:
+        """The classes that a factory may pick from a dict of them, as in `REGISTRY[kind]` or `cls.kinds.get(kind)`."""
+        if depth > _MAX_DEPTH or not (self.owner and is_factory(self.owner)):
+            return []
+        match node:
+            case ast.Subscript(value=table) | ast.Call(func=ast.Attribute(value=table, attr="get")):
+                scope, values = self._given(table)
+                entries = [entry for value in values if isinstance(value, ast.Dict) for entry in value.values]
+                return list(dict.fromkeys(found for found in map(scope.symbol, entries) if isinstance(found, Class)))
+            case ast.Name():
+                scope, values = self._given(node)
+                picks = [value for value in values if not isinstance(value, ast.Name)] if scope is self else []
+                return list(dict.fromkeys(found for pick in picks for found in self._registered(pick, depth + 1)))
+        return []
+
+    def _given(self, node: ast.AST) -> "tuple[Scope, list[ast.expr]]":
+        """Where a name or an attribute of this class is assigned, and what; nothing if it is declared as a port."""
+        holder, _, name = dotted(node).rpartition(".")
+        scope = None if holder else self.binding(name)
+        if self.owner and holder in ("self", "cls", self.owner.name):
+            body = dict(definitions_in(self.module.tree.body)).get(self.owner.name)
+            scope = Scope(self.module, body, self.owner, self.outer) if body else None
+        if not scope or not name:
+            return self, []
+        declared = types_in(self.module, scope.annotations.get(name))
+        is_port = any(isinstance(kind, Class) and is_interface(kind) for kind in declared)
+        return scope, [] if is_port else scope.values.get(name, [])
 
     def _sibling(self, callee: Function) -> "Scope | None":
         """The body of another method of a factory, which is where its creating methods often leave the work."""

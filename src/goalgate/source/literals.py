@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from goalgate.core.names import words
+from goalgate.source.hierarchy import methods
 from goalgate.source.inference import Scope, bind_arguments, scopes_of
 from goalgate.source.module import Module
+from goalgate.source.roles import collaborators_offering
 from goalgate.source.symbols import Class, Function, Symbol
-from goalgate.source.syntax import FunctionNode, assigned, last_name, parameters_of, string_of, walk
+from goalgate.source.syntax import FunctionNode, assigned, dotted, last_name, parameters_of, string_of, unpacked, walk
 
 # CONFIGURED is the fallback for a setting or a command-line option; DEFAULT is any other.
 PASSED, ASSIGNED, DEFAULT, CONFIGURED, RETURNED = "passed", "assigned", "default", "configured", "returned"
@@ -59,6 +61,20 @@ def _reads_settings(call: ast.Call) -> bool:
     return not last_name(call)[:1].isupper() and any(word in _SETTINGS for name in names for word in words(name))
 
 
+def _implied(call: ast.Call, scope: Scope) -> Function | None:
+    """The method called on an untyped `self.factory`, if the classes of that name which offer it all agree."""
+    owner, _, attribute = dotted(holder := getattr(call.func, "value", None)).partition(".")
+    if owner != "self" or not words(attribute) or scope.types(holder):
+        return None
+    offered = [
+        methods(found)[last_name(call)]
+        for found in collaborators_offering(scope.module.project, last_name(call))
+        if words(attribute)[-1] in words(found.name)
+    ]
+    signatures = {tuple(taken.name for taken in method.facts.parameters[: len(call.args)]) for method in offered}
+    return offered[0] if len(signatures) == 1 else None
+
+
 class Uses:
     """Answers for one module, whose scopes are worked out only if a callee has to be resolved."""
 
@@ -68,7 +84,9 @@ class Uses:
 
     def callee(self, call: ast.Call, above: Sequence[ast.AST]) -> Symbol:
         self._scopes = self._scopes or {scope.node: scope for scope in scopes_of(self.module)}
-        return next(self._scopes[node] for node in reversed(above) if node in self._scopes).symbol(call.func)
+        scope = next(self._scopes[node] for node in reversed(above) if node in self._scopes)
+        # "default" alone says nothing without its parameter, so only it is worth a search of the project.
+        return scope.symbol(call.func) or (_implied(call, scope) if "default" in map(string_of, call.args) else None)
 
     def of(self, node: ast.AST, above: Sequence[ast.AST]) -> Use | None:
         """None where the value is only compared, listed, used as a key, or is documentation."""
@@ -92,7 +110,7 @@ class Uses:
                 return next(Use(DEFAULT, taken.arg) for taken, default in parameters_of(function) if default is node)
             case ast.Return():
                 return Use(RETURNED, next((node.name for node in outer[::-1] if isinstance(node, FunctionNode)), ""))
-        for target, value in assigned(parent):
+        for target, value in unpacked(outer[-1]) if isinstance(parent, ast.Tuple | ast.List) else assigned(parent):
             if value is node:
                 is_field = isinstance(parent, ast.AnnAssign) and isinstance(outer[-1], ast.ClassDef)
                 name = string_of(target.slice) or "" if isinstance(target, ast.Subscript) else last_name(target)

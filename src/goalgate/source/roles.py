@@ -239,6 +239,17 @@ def factories_for(port: Class) -> list[Class]:
     return project.tracker.memoised("@factories", build).get(port, [])
 
 
+def collaborators_offering(project: Project, method: str) -> list[Class]:
+    """The factories, and the interfaces of the inner layers, that have a method of this name."""
+
+    def build() -> list[Class]:
+        inner = [found for layer in INNER_LAYERS for module in project.modules(layer) for found in classes_of(module)]
+        named = [found for module in project.mentioning(b"Factory") for found in classes_of(module)]
+        return [*filter(is_interface, inner), *filter(is_factory, named)]
+
+    return [found for found in project.tracker.memoised("@collaborators", build) if method in methods(found)]
+
+
 def is_container_module(module: Module) -> bool:
     """A module that holds a container and no service is wiring, in whichever layer it lies."""
     uses_library = any(known.module.partition(".")[0] in _DI_LIBRARIES for known in module.imports)

@@ -119,6 +119,17 @@ def assigned(statement: ast.AST) -> list[tuple[ast.expr, ast.expr]]:
     return [(statement.name, statement.value)] if type(statement).__name__ == "TypeAlias" else []  # type: ignore[attr-defined]
 
 
+def unpacked(statement: ast.AST) -> list[tuple[ast.expr, ast.expr]]:
+    """The (target, value) pairs of `a, b = x, y`; none where a star hides which goes with which."""
+    return [
+        pair
+        for target, value in assigned(statement)
+        if isinstance(target, ast.Tuple | ast.List) and isinstance(value, ast.Tuple | ast.List)
+        if not any(isinstance(part, ast.Starred) for part in (*target.elts, *value.elts))
+        for pair in zip(target.elts, value.elts, strict=False)
+    ]
+
+
 def is_main_guard(node: ast.AST) -> bool:
     """`if __name__ == "__main__":`"""
     match node:
