@@ -118,6 +118,10 @@ def test_templates_and_demonstrations_choose_no_model(repo):
     def prepare(tokenizer):
         tokenizer.configure(chat_template="llama-3")
         tokenizer.load(model="llama-3")  # error
+    # shop/examples/tuning.py
+    MODEL = "llama-3"  # warning
+    # shop/application/examples/choosing.py
+    MODEL = "llama-3"  # error
     # demo_tuning.py
     MODEL = "llama-3"
     """

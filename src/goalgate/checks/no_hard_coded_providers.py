@@ -4,6 +4,7 @@ A literal decides for every deployment, and is found only when the provider reti
 or assign a model name, a provider name or a known provider's URL, by keyword or by position; `"default"` given as a
 model name counts. A default is a warning, except that a default model in the inner layers is an error. The fallback
 for a setting is a warning; so, outside the inner layers, are a `constants` module and a payment or mail provider's URL.
+In an `examples` folder that belongs to no layer, nothing is more than a warning.
 
 Settings modules and classes, tests, help text, enums, tables of several models, comparisons, prefix tests and
 dispatch on a configured provider are left alone, as is a provider's own adapter giving its own name or URL. Models
@@ -150,7 +151,8 @@ def _severity(module: Module, literal: Literal, use: Use, kind: str) -> str | No
         return None
     if use.how == RETURNED:
         return None if is_dispatch or kind == PROVIDER else WARNING
-    if any(map(is_main_guard, literal.above)) or _is_excusable(module, literal, use, kind):
+    is_example = module.layer is None and "examples" in module.path.split("/")
+    if is_example or any(map(is_main_guard, literal.above)) or _is_excusable(module, literal, use, kind):
         return WARNING
     is_inner_default = use.how == DEFAULT and kind == MODEL and module.layer in INNER_LAYERS
     return ERROR if use.how in (PASSED, ASSIGNED) or is_inner_default else WARNING
