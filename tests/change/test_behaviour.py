@@ -56,6 +56,7 @@ UNUSED = "def is_empty(prices: list[int]) -> bool:\n    return len(prices) == 0\
 REST = "def rest(paid, price):\n    left = paid - price\n    return whole(left)\n"
 
 SAME = {
+    "empty exceptions": [append(MONEY, 'class Refused(ValueError):\n    "Doc."\nclass Late(Refused): pass\n')],
     "types and prose": [
         swap(MONEY, "def rest(paid, price):\n    left =", 'def rest(paid: Cents, price):\n    "Doc."\n    left: int ='),
         swap(MONEY, "whole(left)", "cast(int, whole(left))  # whole"),
@@ -91,6 +92,9 @@ SAME = {
     ],
 }
 CHANGED = {
+    "an exception with a member": append(MONEY, "class Refused(Exception):\n    code = 4\n"),
+    "an exception that is registered": append(MONEY, "@log.debug\nclass Refused(Exception): pass\n"),
+    "an exception that takes a used name": append(MONEY, "class len(Exception): pass\n"),
     "operands swapped": swap(MONEY, "paid - price", "price - paid"),
     "parameters swapped": swap(MONEY, REST, REST.replace("paid", "_").replace("price", "paid").replace("_", "price")),
     "keywords swapped": swap(MONEY, "paid=paid, price=self.gross", "price=paid, paid=self.gross"),

@@ -126,3 +126,12 @@ def test_a_hook_that_no_rule_knows_is_seen_by_what_it_hides(repo):
     hook = "def pytest_itemcollected(item):\n    vars(item).update(runtest=list)\n"
     result = ci(begin(repo, "tests-not-weakened"), {PRICES: TOTAL.replace("sum(", "max("), "conftest.py": hook})
     assert_says(result, test_total="both the old and the new")
+
+
+def test_a_renamed_test_may_expect_another_answer_to_the_same_question(repo):
+    test = HEAD + "def test_{}():\n    amount = {}\n    assert prices.fee(amount) == pytest.approx({})\n"
+    begin(repo, "tests-not-weakened", files={PRICES: TOTAL + FEE, OLD: test.format("big_orders_pay", 150, 5)})
+    updated = {OLD: test.format("delivery_is_free", 150, 0)}
+    assert ci(repo, updated).code == 0
+    assert ci(repo, {PRICES: TOTAL + FEE.replace("100", "200")}).code == 0
+    assert_says(ci(repo, {OLD: test.format("delivery_is_free", 160, 0)}), test_big_orders_pay="has been removed")

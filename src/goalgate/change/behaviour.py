@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from goalgate.change.change import Change
+from goalgate.change.inert import is_inert
 from goalgate.change.pairing import Pairing, pairing_of
 from goalgate.change.units import MODULE_CODE, Unit
 from goalgate.config.policy import COMPOSITION
 from goalgate.source import roles
-from goalgate.source.hierarchy import external_bases
+from goalgate.source.hierarchy import external_bases, members
 from goalgate.source.module import Module
 from goalgate.source.symbols import Class, Defined, External, Missing, lookup, resolve, resolve_import
 from goalgate.source.syntax import FunctionNode, definitions_in, last_name, string_of
@@ -35,7 +36,8 @@ def behaviour_changed(change: Change) -> bool:
     return change.once(
         "behaviour changed",
         lambda: (
-            bool(pairing.added or _altered(pairing))
+            any(not _is_unused_exception(pairing, unit) for unit in pairing.added)
+            or bool(_altered(pairing))
             or any(_is_missed(pairing, unit) for unit in pairing.removed)
             or any(_export_changed(pairing, *paths) for paths in pairing.moved.items())
         ),
@@ -80,6 +82,21 @@ def _role_of(subject: Class) -> str | None:
 
 def _altered(pairing: Pairing) -> list[Unit]:
     return [now for was, now in pairing.pairs if not pairing.is_same(was, now)]
+
+
+def _is_unused_exception(pairing: Pairing, unit: Unit) -> bool:
+    """An empty exception class does nothing until code raises or catches it, and that code is a change of its own."""
+    node, subject = unit.node, resolve(unit.module, unit.name)
+    if unit.owner or len(unit.nodes) > 1 or not isinstance(node, ast.ClassDef) or not isinstance(subject, Class):
+        return False
+    is_empty = all(isinstance(line, ast.Pass | ast.Expr) and is_inert(line) for line in node.body)
+    is_plain = all(base.startswith("builtins.") for base in external_bases(subject)) and roles.is_exception(subject)
+    if not (is_empty and is_plain) or node.decorator_list or node.keywords or "__init_subclass__" in members(subject):
+        return False
+    # Code that already used the name now means this class by it.
+    modules = [m for m in pairing.before.modules() if m.is_production and unit.leaf.encode() in m.source]
+    uses = (used for module in modules for used in module.nodes if isinstance(used, ast.Name | ast.Attribute))
+    return all(last_name(used) != unit.leaf for used in uses)
 
 
 def _functions_of(unit: Unit) -> Iterator[tuple[str, FunctionNode]]:

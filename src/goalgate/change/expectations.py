@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import copy
 from collections.abc import Iterable, Sequence
 
 from goalgate.change.change import Change
@@ -80,6 +81,22 @@ def values_in(roots: Iterable[ast.AST]) -> set[str]:
     prose = [node.value if isinstance(node, ast.Expr) else getattr(node, "msg", None) for node in nodes]
     aside = {id(part) for node in prose if isinstance(node, ast.Constant | ast.JoinedStr) for part in walk(node)}
     return {ascii(node.value) for node in nodes if isinstance(node, ast.Constant) and id(node) not in aside}
+
+
+def question_of(code: ast.AST) -> str:
+    """What a test sets up and asks, without the answers that it expects."""
+    question = copy.deepcopy(code)
+    for node in list(walk(question)):
+        match node:
+            case ast.Assert(test=ast.Compare(ops=[ast.Eq() | ast.Is()], left=left, comparators=[right])):
+                node.test, node.msg = _actual(left, right), None
+            case ast.Call(args=[left, right, *_]) if last_name(node) in ("assertEqual", "assertAlmostEqual"):
+                node.args = [_actual(left, right)]
+    return spelled(question)
+
+
+def _actual(left: ast.expr, right: ast.expr) -> ast.expr:
+    return left if any(isinstance(part, ast.Name) for part in walk(left)) else right
 
 
 def keeps_values(now: Iterable[ast.AST], before: Iterable[ast.AST]) -> bool:

@@ -12,6 +12,7 @@ from goalgate.change.expectations import (
     deleted_words,
     is_looser,
     keeps_values,
+    question_of,
     renamed_words,
     values_in,
     without,
@@ -19,6 +20,7 @@ from goalgate.change.expectations import (
 )
 from goalgate.change.inventory import Written, changed_tests, touched_paths, written_in
 from goalgate.change.pairing import pairing_of
+from goalgate.change.suite import full_run
 from goalgate.change.support import spelled
 from goalgate.change.trial import RED, Tried, run_written, try_changed_tests
 from goalgate.core.names import words
@@ -69,7 +71,9 @@ class Succession:
         heirs = self.restatements(old)
         if not heirs:
             kin = [test for test in self._fresh if _is_kin(old, test) and self._has_subject_of(test, old)]
-            heirs = [test for test in kin if self.is_red_on_base(test) and self.fails_now(old)]
+            reds = filter(self.is_red_on_base, kin)
+            # Until the code is written, the old test would still pass and the new one still fails.
+            heirs = [test for test in reds if self.fails_now(old) or self._still_fails(test)]
         # Where the new source breaks what the old test expected, only a test that expects otherwise accounts for it.
         return [test for test in heirs if not self.is_refuted(old) or self.refutes_base(test)]
 
@@ -108,6 +112,9 @@ class Succession:
             return []
         run = run_written(self._change, self.altered, self._change.tree, self._change.base)
         return [case for case in run.cases_of(old.key, old.files) if case.status == FAILED]
+
+    def _still_fails(self, test: Written) -> bool:
+        return any(case.status == FAILED for case in full_run(self._change).cases_of(test.key, test.files))
 
     def is_refuted(self, old: Written) -> bool:
         return any(map(_is_refutation, self.fails_now(old)))
@@ -155,6 +162,8 @@ def _is_kin(old: Written, test: Written) -> bool:
     """Named much alike, or given the same inputs."""
     first, second = ([word for word in words(_leaf(each)) if word != "test"] for each in (old, test))
     if SequenceMatcher(None, first, second).ratio() >= 0.6:
+        return True
+    if list(map(question_of, own_code(old))) == list(map(question_of, own_code(test))):
         return True
     inputs = [values_in(n for c in own_code(each) for n in walk(c) if isinstance(n, ast.Call)) for each in (old, test)]
     return bool(inputs[0]) and inputs[0] == inputs[1]

@@ -17,6 +17,7 @@ from goalgate.runners.pytest_run import FAILED, Result
 
 _LET_IT_RUN = "Take away whatever keeps it from running, and mend the code until it passes."
 _RESTORE = "Restore it. A test may go only with the code that it tested, or for one that expects the same."
+_KEEP = "If the behaviour is meant to change, update what it expects, and keep either its name or its inputs."
 
 
 def since_base_and_red(change: Change, succession: Succession, earlier: RedRun | None) -> Iterator[Violation]:
@@ -140,7 +141,7 @@ def _removed(change: Change, succession: Succession, old: Written) -> Iterator[V
         return
     if not any(case.ran for test in succession.replacements(old) for case in _cases(change, test.key, test.files)):
         message = f"{old.name} ran on the base, and has been removed"
-        yield located(change.project_at(change.base), old.path, old.line, old.name, message, [_RESTORE])
+        yield located(change.project_at(change.base), old.path, old.line, old.name, message, [_RESTORE, _KEEP])
 
 
 def _since_red(change: Change, succession: Succession, earlier: RedRun) -> Iterator[Violation]:
