@@ -109,3 +109,16 @@ def test_the_docs_key_selects_the_files(repo):
     assert judge(repo, CODE_EDIT).places() == [("notes/a.md", 1)]
     result = judge(repo, {"notes/a.md": None})
     assert result.code == 2 and "matches no Markdown file" in result.text
+
+
+def test_a_factory_behind_a_documented_interface_is_only_a_warning(repo):
+    factories = (
+        "from abc import ABC, abstractmethod\n"
+        "class OrderFactory(ABC):\n    @abstractmethod\n    def create(self): ...\n"
+        "class RushOrderFactory(OrderFactory):\n    def create(self):\n        return 1\n"
+    )
+    begin(repo, "docs-match-code", base={DOC: "# Architecture\n`OrderRepository`\n"})
+    result = judge(repo, {"shop/domain/making.py": factories})
+    assert [violation["symbol"] for violation in result.errors] == ["OrderFactory", "RushOrderFactory"]
+    result = judge(repo, {DOC: "# Architecture\n`OrderRepository` and `OrderFactory`\n"})
+    assert (result.code, result.places(severity="warning")) == (0, [("shop/domain/making.py", 5)]), result

@@ -5,7 +5,7 @@ are read. The `docs` key selects the Markdown files. By default they are ARCHITE
 sections on architecture, and docs/, doc/ and documentation/ without plans, ADRs, changelogs and tutorials. Other
 packages' names, examples and plans are passed over, and a name that may be either is a warning. In a change to docs
 only everything is a warning, so that design can run ahead of code. A port or factory is documented once a doc or a
-spec names it; a project with no architecture docs owes none.
+spec names it; a project with no architecture docs owes none. An unnamed factory whose interface is named is a warning.
 """
 
 import re
@@ -19,8 +19,9 @@ from goalgate.checks.locating import in_text
 from goalgate.config.policy import Options
 from goalgate.core.violation import ERROR, WARNING, Violation
 from goalgate.source.glossary import Glossary
+from goalgate.source.hierarchy import lineage
 from goalgate.source.roles import implementers, is_factory, is_interface
-from goalgate.source.symbols import class_nodes, classes_of
+from goalgate.source.symbols import Class, class_nodes, classes_of
 
 
 def check_change(change: Change, options: Options) -> Outcome:
@@ -99,4 +100,11 @@ def _undocumented(change: Change, documents: Sequence[Document], docs: Sequence[
                 implemented = f", and that `{adapters[0].name}` implements it" if adapters else ""
                 step = f"Describe `{name}` in {home}: what it is for{implemented}."
                 node = dict(class_nodes(module)).get(subject, 1)
-                yield module.violation(node, name, f"no architecture doc names the {kind} {name}", [step])
+                violation = module.violation(node, name, f"no architecture doc names the {kind} {name}", [step])
+                yield violation._replace(severity=WARNING) if _is_behind(subject, named) else violation
+
+
+def _is_behind(factory: Class, named: set[str]) -> bool:
+    """Whether it only implements a documented factory interface, as an adapter does its port."""
+    interfaces = [base for base in lineage(factory)[1:] if is_interface(base) and is_factory(base)]
+    return not is_interface(factory) and any(base.name in named for base in interfaces)
