@@ -1,7 +1,7 @@
 """Calling git."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from goalgate.core.errors import CannotJudge
 
@@ -45,6 +45,17 @@ def try_git(folder: str, *arguments: str) -> str | None:
 
 def split_paths(output: str | None) -> list[str]:
     return (output or "").split("\0")[:-1]
+
+
+def join_paths(paths: Iterable[str]) -> bytes:
+    """For a command's `-z --stdin`."""
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+def stage(folder: str, paths: Iterable[str], *git_options: str, env: Mapping[str, str] = {}) -> None:
+    """Make the index agree with these files, whether they were added, edited or deleted."""
+    update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+    git_bytes(folder, *git_options, *update, env=env, stdin=join_paths(paths))
 
 
 def git_folder(root: str) -> str | None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from goalgate.core.files import STATE_FOLDER, read_bytes, state_folder
-from goalgate.core.git import GitFailed, ancestors, git, git_bytes, git_folder, split_paths, try_git
+from goalgate.core.git import GitFailed, ancestors, git, git_bytes, git_folder, join_paths, split_paths, stage, try_git
 
 # Left out even where .gitignore does not name them: secrets, and what running the tools leaves behind.
 _NEVER = (
@@ -54,9 +54,7 @@ class Repository:
                     file.write(content)
                 os.utime(index, ns=(0, os.stat(real).st_mtime_ns))
             if changed := self._unstaged(env):
-                update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-                listed = b"".join(os.fsencode(path) + b"\0" for path in changed)
-                git_bytes(self.top, "-c", "core.safecrlf=false", *update, env=env, stdin=listed)
+                stage(self.top, changed, "-c", "core.safecrlf=false", env=env)
             tree = git(self.top, "write-tree", env=env)
         return self.tree_of(tree) if self.prefix and not whole else tree
 
@@ -126,8 +124,9 @@ class Repository:
         try:
             git(folder, "--work-tree=.", "-c", "core.sparseCheckout=false", "read-tree", tree, env=env)
             which = ["--all"] if only is None else ["-z", "--stdin"]
-            listed = b"".join(os.fsencode(path) + b"\0" for path in only or ())
-            git_bytes(folder, "--work-tree=.", "checkout-index", "--force", *which, env=env, stdin=listed)
+            git_bytes(
+                folder, "--work-tree=.", "checkout-index", "--force", *which, env=env, stdin=join_paths(only or ())
+            )
         finally:
             with suppress(FileNotFoundError):
                 os.remove(index)

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import write_atomically
-from goalgate.core.git import git, git_bytes, try_git
+from goalgate.core.git import git, stage, try_git
 from goalgate.runners.branches import commit_of
 from goalgate.runners.scratch import is_abandoned, scratch_folder
 from goalgate.runners.snapshots import Edit, Repository
@@ -71,16 +71,14 @@ def land(repository: Repository, before: str, after: str, also: Sequence[str], m
         for edit in sorted(waiting, key=lambda edit: bool(edit.new_path)):
             _apply(edit, files, root)
         paths = [edit.path for edit in edits] + [path for path in also if os.path.exists(os.path.join(root, path))]
-        listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
-        update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
         # A private index keeps whatever else the user has staged out of the commit.
         env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
         git(repository.top, "read-tree", commit_of(root, "HEAD") or "--empty", env=env)
-        git_bytes(root, *update, env=env, stdin=listed)
+        stage(root, paths, env=env)
         tree = git(repository.top, "write-tree", env=env)
     if tree != try_git(root, "rev-parse", "HEAD^{tree}"):
         git(root, "update-ref", "-m", "goalgate drive", "HEAD", _commit(repository.top, tree, message))
-    git_bytes(root, *update, stdin=listed)
+    stage(root, paths)
 
 
 def _apply(edit: Edit, files: str, root: str) -> None:
