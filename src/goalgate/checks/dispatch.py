@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from goalgate.change.change import Change, Outcome
-from goalgate.checks.registry import CHANGE, CHECKS, load
+from goalgate.checks.registry import CHANGE, CHECKS, logic_of
 from goalgate.checks.screening import screen
-from goalgate.checks.static import entry_of, find, options_for, why_skipped
+from goalgate.checks.static import entry_of, find, why_skipped
 from goalgate.config.policy import Options
 
 
@@ -13,8 +13,8 @@ def run_check(change: Change, check: str, overrides: Mapping[str, Options] = {})
     """What a check finds, before severities, suppressions and the baseline are applied."""
     if entry_of(check, change.policy).scope != CHANGE:
         return Outcome(find(change.project, [check], overrides))
-    options = {**options_for(check, change.policy, overrides), "id": check}
-    outcome: Outcome = load(check if check in CHECKS else "user-rules").check_change(change, options)
+    options = {**change.policy.options_for(check, overrides), "id": check}
+    outcome: Outcome = logic_of(check).check_change(change, options)
     return outcome._replace(violations=[violation._replace(check=check) for violation in outcome.violations])
 
 

@@ -74,5 +74,10 @@ def load(check: str) -> Any:
     return import_module(f"goalgate.checks.{check.replace('-', '_')}")
 
 
+def logic_of(check: str) -> Any:
+    """The module that judges a check; one module judges all of a user's rules."""
+    return load(check if check in CHECKS else "user-rules")
+
+
 def options_of(check: str) -> dict[str, Any]:
     return getattr(load(check), "OPTIONS", {}) if check in CHECKS else {}

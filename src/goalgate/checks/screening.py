@@ -29,8 +29,7 @@ def screen(
         violations, held_back["suppressed"] = suppress(commented, violations, checks, UNWAIVABLE)
     labels = {}
     for check in {violation.check for violation in violations}:
-        options = {**policy.rules.get(check, {}), **policy.checks.get(check, {}), **overrides.get(check, {})}
-        labels[check] = options.get("severity"), policy.gates_of(check)
+        labels[check] = policy.options_for(check, overrides).get("severity"), policy.gates_of(check)
     allowance: Counter[tuple[str, str, str]] = Counter()
     for (check, path, symbol), count in policy.baseline.items():
         if check in checks and check not in UNWAIVABLE:

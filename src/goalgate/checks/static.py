@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from goalgate.checks.registry import CHANGE, CHECKS, MODULE, PROJECT, Entry, load
+from goalgate.checks.registry import CHANGE, CHECKS, MODULE, PROJECT, Entry, load, logic_of
 from goalgate.checks.screening import screen
 from goalgate.config.policy import DEFAULT_GATE, Options, Policy
 from goalgate.config.rules import parts_of, runs_commands
@@ -38,12 +38,8 @@ def entry_of(check: str, policy: Policy) -> Entry:
     return Entry(PROJECT if parts_of(rule) or "plugin" in rule else MODULE)
 
 
-def options_for(check: str, policy: Policy, overrides: Mapping[str, Options] = {}) -> Options:
-    return {**policy.rules.get(check, {}), **policy.checks.get(check, {}), **overrides.get(check, {})}
-
-
 def why_skipped(check: str, project: Project) -> str | None:
-    if options_for(check, project.policy).get("severity") == OFF:
+    if project.policy.options_for(check).get("severity") == OFF:
         return "it is off in the config"
     return NO_LAYERS if entry_of(check, project.policy).needs_layers and not project.layout.layer_paths else None
 
@@ -62,7 +58,7 @@ def run_static(project: Project, checks: Iterable[str], overrides: Mapping[str, 
 def find(project: Project, checks: list[str], overrides: Mapping[str, Options] = {}) -> list[Violation]:
     """Everything that these checks find, before anything is held back."""
     policy = project.policy
-    options = {check: options_for(check, policy, overrides) for check in checks}
+    options = {check: policy.options_for(check, overrides) for check in checks}
     scopes = {check: entry_of(check, policy).scope for check in checks}
     for check in checks:
         if scopes[check] == CHANGE:
@@ -84,12 +80,12 @@ def find(project: Project, checks: list[str], overrides: Mapping[str, Options] =
 
 
 def _judge_project(project: Project, check: str, options: Options) -> list[Violation]:
-    logic = load(check if check in CHECKS else "user-rules")
+    logic = logic_of(check)
     return [violation._replace(check=check) for violation in logic.check_project(project, _named(check, options))]
 
 
 def _judge_of(check: str, options: Options) -> Judge:
-    logic, given = cache(lambda: load(check if check in CHECKS else "user-rules")), _named(check, options)
+    logic, given = cache(lambda: logic_of(check)), _named(check, options)
     of_tests = check in CHECKS and CHECKS[check].of_tests
 
     def judge(module: "Module") -> list[Violation]:

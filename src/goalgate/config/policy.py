@@ -59,6 +59,10 @@ class Policy(NamedTuple):
                 waiting += self.gates[gate].gates[::-1]
         return list(found)
 
+    def options_for(self, check: str, overrides: Mapping[str, Options] = {}) -> Options:
+        """A rule's own keys, under the config's options, under a goal's."""
+        return {**self.rules.get(check, {}), **self.checks.get(check, {}), **overrides.get(check, {})}
+
     def gates_of(self, check: str) -> tuple[str, ...]:
         """The gates that name a check directly; one that is about that check alone comes first."""
         named = [name for name, gate in self.gates.items() if check in gate.checks and name != DEFAULT_GATE]

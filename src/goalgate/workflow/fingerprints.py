@@ -6,7 +6,7 @@ from functools import cached_property
 from goalgate import __version__
 from goalgate.change.change import Change, is_prose, is_spec
 from goalgate.checks.registry import CODE, DOCS, PYTHON, SPEC
-from goalgate.checks.static import entry_of, options_for
+from goalgate.checks.static import entry_of
 from goalgate.config.net import Transition, Workflow
 from goalgate.core.files import digest
 from goalgate.core.names import matches_path
@@ -65,7 +65,7 @@ class Fingerprints:
         found = {}
         for check in self._policy.checks_of(transition.gates):
             environment = self._environment if entry_of(check, self._policy).runs_tools else None
-            found[check] = self._of(self.reads(check), check, options_for(check, self._policy, overrides), environment)
+            found[check] = self._of(self.reads(check), check, self._policy.options_for(check, overrides), environment)
         if transition.command:
             found[COMMAND] = self._of(_matching(transition.reads), transition.id, transition.command, self._environment)
         return found
