@@ -122,3 +122,11 @@ def test_a_factory_behind_a_documented_interface_is_only_a_warning(repo):
     assert [violation["symbol"] for violation in result.errors] == ["OrderFactory", "RushOrderFactory"]
     result = judge(repo, {DOC: "# Architecture\n`OrderRepository` and `OrderFactory`\n"})
     assert (result.code, result.places(severity="warning")) == (0, [("shop/domain/making.py", 5)]), result
+
+
+def test_an_old_doc_in_another_encoding_is_still_read_and_stops_no_verdict(repo):
+    docs = {"docs/architecture.md": "Café: see `shop.domain.order.Basket`.\n".encode("latin-1")}
+    begin(repo, "docs-match-code", base={**docs, "docs/notes.md": "Notes\n".encode("utf-16")})
+    result = judge(repo, {"shop/domain/money.py": "CENTS = 100\n"})
+    assert ("docs/architecture.md", 1) in result.places()
+    assert any("docs/notes.md" in note and "UTF-8" in note for note in result.data["notes"])

@@ -1,4 +1,5 @@
-from proving import DISCOUNT, NEW_TEST, PRICES, TOTAL, assert_says, begin, ci
+import pytest
+from proving import DISCOUNT, NEW_TEST, OLD_TEST, PRICES, TOTAL, assert_says, begin, ci
 
 CODE = '''
 """Saved with a byte order mark and CRLF: é."""
@@ -81,7 +82,45 @@ def test_survivors_are_named_and_trivial_functions_left_out(repo):
     assert_says(result, "warning", main="no test notices when this does nothing")
 
 
-def test_what_the_time_limit_leaves_out_is_said(repo):
+SLOW_WHEN_GUTTED = "import time\n" + NEW_TEST.replace(
+    "    assert", "    time.sleep(0 if discount(10) else 3)\n    assert"
+)
+
+
+def test_running_out_of_time_is_no_pass_and_the_change_may_ask_for_more(repo):
     begin(repo, "tests-catch-gutting", config="checks: {tests-catch-gutting: {seconds: 1}}\n")
-    result = ci(repo, {PRICES: TOTAL + DISCOUNT, "tests/test_new.py": f"import time\n{NEW_TEST}    time.sleep(60)\n"})
-    assert_says(result, "warning", discount="was not tried")
+    result = ci(repo, {PRICES: TOTAL + DISCOUNT, "tests/test_new.py": SLOW_WHEN_GUTTED})
+    assert result.code == 2 and "ran out of its 1 s before it had tried discount" in result.data["error"]
+    assert ci(repo.replace("goalgate.yaml", "seconds: 1", "seconds: 60")).code == 0
+
+
+def test_a_slow_suite_does_not_hide_a_function_that_no_test_calls(repo):
+    slow = {"tests/test_slow.py": "import time\n" + OLD_TEST + "    time.sleep(1.5)\n"}
+    begin(repo, "tests-catch-gutting", files=slow, config="checks: {tests-catch-gutting: {seconds: 1}}\n")
+    assert_says(ci(repo, {PRICES: TOTAL + DISCOUNT}), discount="no passing test runs discount")
+
+
+IN_ORDER = """
+from shop.domain.prices import discount
+SEEN = []
+def test_a():
+    SEEN.append(1)
+    assert SEEN
+def test_b():
+    discount(200)
+    assert SEEN == [1]
+"""
+ONLY_ONCE = """
+import os
+from shop.domain.prices import discount
+def test_once():
+    discount(200)
+    os.mkdir("made")
+"""
+
+
+@pytest.mark.parametrize("tests", [IN_ORDER, ONLY_ONCE], ids=["needs the test before it", "fails the second time"])
+def test_a_test_that_fails_for_how_it_is_run_notices_nothing(repo, tests):
+    begin(repo, "tests-catch-gutting")
+    assert_says(ci(repo, {PRICES: TOTAL + DISCOUNT, "tests/test_new.py": tests}), discount="no test notices")
+    assert ci(repo, {"tests/test_new.py": tests.replace("discount(200)", "assert discount(200) == 20")}).code == 0

@@ -63,8 +63,8 @@ def test_tests_that_say_nothing_of_the_change_prove_nothing(repo):
     assert_says(ci(repo, {PRICES: TOTAL + DISCOUNT}), unproved="no test is new or changed")
     unused_import = OLD_TEST.replace("import total", "import discount, total").replace("[1, 2]", "[3]")
     assert_says(ci(repo, {"tests/test_new.py": unused_import}), unproved="none of the change's tests fails")
-    only_in_place = "import os\ndef test_here():\n    assert os.path.exists('.git')\n"
-    assert_says(ci(repo, {"tests/test_new.py": only_in_place}), test_here="does not pass in a copy")
+    never_passes = "import os\ndef test_here():\n    assert os.path.exists('nowhere')\n"
+    assert_says(ci(repo, {"tests/test_new.py": never_passes}), test_here="does not pass by itself")
 
 
 def test_new_test_data_makes_its_test_the_changes_own(repo):

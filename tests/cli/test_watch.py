@@ -10,12 +10,13 @@ from goalgate import __version__
 
 def test_watch_reports_each_change_and_outlives_a_bad_config(repo):
     repo.write({"pyproject.toml": "", "shop/infrastructure/db.py": "", "shop/domain/order.py": ""})
-    command = [GOALGATE, "check", "--gate", "10A", "--watch", "--format", "json"]
+    command = [GOALGATE, "check", "--gate", "10A", "--check", "import-contracts", "--watch", "--format", "json"]
     edits = [
         ({"shop/domain/new.py": "import shop.infrastructure.db"}, "retry"),
         ({"goalgate.yaml": "layrs: {}"}, "error"),
         ({"goalgate.yaml": None}, "retry"),
         ({"shop/domain/new.py": None}, "pass"),
+        ({"importlinter.toml": "[tool.importlinter"}, "error"),
     ]
     with subprocess.Popen(command, cwd=repo.root, env=ENV, stdout=subprocess.PIPE) as watcher:
         (deadline := Timer(60, watcher.kill)).start()

@@ -65,3 +65,16 @@ def test_their_recipes_keep_their_names_and_their_place(shop):
 def test_our_own_justfile_has_what_install_writes(shop):
     shop.run("install", "just")
     assert shop.read("justfile") in (CHECKOUT / "justfile").read_text(encoding="utf-8")
+
+
+def test_a_new_justfile_in_a_subproject_hides_none_of_the_recipes_above(tmp_path):
+    top = Repo(tmp_path / "top").write({"justfile": "test:\n    @echo tested\ncheck:\n    @echo checked\n"})
+    project = Repo(top.root / "shop").write(SHOP)
+    top.commit()
+    assert project.run("install", "just").code == 0
+    assert [project.call(JUST, *recipe).stdout for recipe in ([], ["test"], ["check"])] == [
+        "tested\n",
+        "tested\n",
+        "checked\n",
+    ]
+    assert project.call(JUST, "goalgate-check").code == 0

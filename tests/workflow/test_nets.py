@@ -240,9 +240,11 @@ def test_a_damaged_or_newer_trace_is_reported_and_left_alone(repo, statement, wo
     assert path.read_bytes() == content
 
 
-def test_a_trace_from_another_clone_says_how_to_go_on(repo):
+def test_a_trace_moves_with_its_snapshots_and_says_how_to_go_on_without(repo):
     with_workflow(repo, LINE).write({"a.txt": "1"}).run("advance")
     repo.git("clone", "-q", repo.root.as_uri(), "../copy")
     shutil.copytree(repo.root / ".goalgate", repo.root / "../copy/.goalgate")
+    assert repo.run("log", "2", cwd="../copy").stdout == repo.run("log", "2").stdout
+    shutil.rmtree(repo.root / "../copy/.goalgate/snapshots")
     assert "start NAME --again" in repo.run("status", cwd="../copy").text
     assert [repo.run(*words.split(), cwd="../copy").code for words in ("start work --again", "status")] == [0, 0]

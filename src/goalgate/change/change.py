@@ -1,17 +1,19 @@
 """What a check of a change is given, and what it gives back."""
 
-import os
 from _thread import RLock
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from goalgate.config.policy import Policy
 from goalgate.core.violation import Violation
 from goalgate.runners.snapshots import Edit, Repository
 from goalgate.source.project import Project
 from goalgate.source.store import Store
+
+if TYPE_CHECKING:
+    from goalgate.change.trees import Trees
 
 Value = TypeVar("Value")
 
@@ -53,8 +55,8 @@ class Intent(NamedTuple):
 class Change:
     """`project` is the files being judged, whose snapshot is `tree`; `base` is the tree that they began from.
 
-    `project.root` is where tools run. It is a scratch copy under `ci` on a dirty checkout and under `drive`, so
-    the project's environment is always looked for in `home`.
+    `project.root` is a scratch checkout under `ci` and `drive`, so the project's environment is always looked for
+    in `home`. `base_commit` gives the base's history, and its files outside the project.
     """
 
     def __init__(
@@ -65,15 +67,18 @@ class Change:
         base: str,
         tree: str,
         intent: Intent,
-        home: str,
+        base_commit: str | None = None,
+        trees: "Trees | None" = None,
+        store: Store | None = None,
     ) -> None:
         self.repository, self.policy, self.base, self.tree = repository, policy, base, tree
-        self.intent, self.home = intent, home
+        self.intent, self.home, self.base_commit = intent, repository.root, base_commit
+        self.store = store or Store()
         # The latest evidence of each check that has passed in this change.
         self.evidence: dict[str, Any] = {}
         self._open_project = open_project
         self._cleanup = ExitStack()
-        self._shared: dict[str, Any] = {}
+        self._shared: dict[str, Any] = {"trees": trees} if trees else {}
         self._locks: dict[str, RLock] = {}
 
     def __enter__(self) -> "Change":
@@ -81,6 +86,12 @@ class Change:
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
+
+    def unchanged(self, base: Project) -> "Change":
+        """A change that leaves the base as it is, and lasts as long as this one."""
+        intent = Intent(in_ci=self.intent.in_ci)
+        same = Change(self.repository, lambda: base, self.policy, self.base, self.base, intent, self.base_commit)
+        return self._cleanup.enter_context(same)
 
     def once(self, key: str, compute: Callable[[], Value]) -> Value:
         """Share work, such as a test run, between checks that may be running at the same time."""
@@ -102,24 +113,33 @@ class Change:
     def edits(self) -> list[Edit]:
         return self.repository.edits(self.base, self.tree)
 
+    @cached_property
+    def outer_edits(self) -> list[Edit]:
+        """The edits elsewhere in the repository, where the project is a folder of it. Paths are from the top."""
+        prefix = self.repository.prefix
+        if not prefix:
+            return []
+        edits = self.repository.edits(self.trees.whole_base, self.trees.whole_now, renames=False)
+        return [edit for edit in edits if not edit.path.startswith(prefix)]
+
     def scratch(self) -> str:
         """A new empty folder, which lasts as long as this object."""
-        from goalgate.runners.scratch import scratch_folder
+        from goalgate.runners.scratch import new_folder_in, scratch_folder
 
-        folder = os.path.join(
-            self.once("scratch", lambda: self._cleanup.enter_context(scratch_folder())), os.urandom(4).hex()
-        )
-        os.mkdir(folder)
-        return folder
+        return new_folder_in(self.once("scratch", lambda: self._cleanup.enter_context(scratch_folder())))
 
-    def copy_of(self, tree: str) -> str:
-        """A new scratch folder with a tree's files, for the caller to alter."""
-        self.repository.export(tree, folder := self.scratch())
-        return folder
+    @property
+    def trees(self) -> "Trees":
+        def make() -> "Trees":
+            from goalgate.change.trees import Trees
+
+            return Trees(self.repository, self.base_commit, self.scratch)
+
+        return self.once("trees", make)
 
     def files_at(self, tree: str) -> str:
         """A shared folder with a tree's files, only to be read."""
-        return self.once(f"files {tree}", lambda: self.copy_of(tree))
+        return self.once(f"files {tree}", lambda: self.trees.to_read(tree, at_base=tree == self.base))
 
     def project_at(self, tree: str) -> Project:
         """The project as it was, with the roots and layers that it has now, so that it opens even if it was empty."""

@@ -78,7 +78,7 @@ class Succession:
         return [test for test in heirs if not self.is_refuted(old) or self.refutes_base(test)]
 
     def went_with_its_code(self, old: Written) -> bool:
-        return not words_in(old.code).isdisjoint(deleted_words(self._change)) and bool(self.fails_now(old))
+        return not words_in(old.code).isdisjoint(deleted_words(self._change)) and bool(self._failures(old))
 
     def only_follows_renames(self, test: Written) -> bool:
         """Whether it is a test of the base, with the new names of what the change renames or moves."""
@@ -107,6 +107,14 @@ class Succession:
         return {tried.test.key: tried for tried in try_changed_tests(self._change, self._change.base)}
 
     def fails_now(self, old: Written) -> list[Result]:
+        """The cases that the new source breaks. One that fails on the base's source too shows nothing of the change."""
+        if not (failures := self._failures(old)):
+            return []
+        control = run_written(self._change, self.altered, self._change.base, self._change.base)
+        broken = {case.id for case in control.cases_of(old.key, old.files) if case.status == FAILED}
+        return [case for case in failures if case.id not in broken]
+
+    def _failures(self, old: Written) -> list[Result]:
         """The cases that fail when the test, as the base had it, runs on the new source."""
         if old.shape in self._by_shape:
             return []

@@ -1,10 +1,11 @@
 """A Markdown file as its headings, code spans and code blocks, each with its line."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from goalgate.core.files import read_text
+from goalgate.core.files import read_bytes, read_text
 
 MAX_BYTES = 2_000_000
 _FRONT_MATTER = (
@@ -63,6 +64,14 @@ def front_matter(text: str) -> str:
 def read_document(root: str, path: str) -> Document | None:
     text = read_text(root, path, MAX_BYTES)
     return None if text is None else parse_document(text, path)
+
+
+def read_any_document(root: str, path: str) -> Document | None:
+    """As far as it can be read: names in code are nearly always ASCII, whatever the encoding of the prose."""
+    content = read_bytes(os.path.join(root, path), MAX_BYTES)
+    if content is None:
+        return None
+    return parse_document("\n".join(content.decode("utf-8-sig", errors="replace").splitlines()), path)
 
 
 def parse_document(text: str, path: str) -> Document:

@@ -2,11 +2,12 @@
 
 import ast
 from collections.abc import Iterable
+from posixpath import basename
 
 from goalgate.change.change import Change
 from goalgate.change.support import spelled
 from goalgate.config.policy import PYTEST_FILES
-from goalgate.config.tool_settings import Settings, tool_settings
+from goalgate.config.tool_settings import Settings, settings_in_force
 from goalgate.source.project import Project
 from goalgate.source.syntax import FunctionNode, last_name, walk
 
@@ -33,12 +34,13 @@ def _edited_plugins(change: Change) -> set[str]:
 
 
 def _settings(root: str) -> Settings:
-    return (tool_settings(root, "pytest") or ("", {}))[1]
+    return (settings_in_force(root, "pytest") or ("", {}))[1]
 
 
 def _settings_before(change: Change) -> Settings:
-    is_edited = any(path in PYTEST_FILES for edit in change.edits for path in edit[:2])
-    return _settings(change.files_at(change.base) if is_edited else change.project.root)
+    edited = {path for edit in change.edits for path in (edit.old_path, edit.new_path)}
+    edited |= {basename(edit.path) for edit in change.outer_edits}
+    return _settings(change.project.root if edited.isdisjoint(PYTEST_FILES) else change.files_at(change.base))
 
 
 def _choosers(project: Project, paths: Iterable[str]) -> set[str]:

@@ -1,60 +1,57 @@
-"""Runs a change's test suite: in place, or in a scratch tree that mixes one moment's tests with another's source."""
+"""Runs a change's test suite: in a scratch checkout, which may mix one moment's tests with another's source."""
 
 import os
-import shutil
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
-from glob import escape, glob
+from fnmatch import fnmatchcase
+from posixpath import basename
 
 from goalgate.change.change import Change
+from goalgate.change.interpreter_fit import require_fit_for_tests
 from goalgate.change.optional_imports import with_optional_imports
 from goalgate.config.policy import PYTEST_FILES
+from goalgate.config.tool_settings import settings_in_force
 from goalgate.core.files import read_bytes, write_atomically
-from goalgate.core.git import git, split_paths
+from goalgate.core.git import ancestors
 from goalgate.runners.environment import interpreter
 from goalgate.runners.pytest_run import Order, Run, run_pytest
 from goalgate.runners.tools import Bench
 from goalgate.source.project import Project
 
-_LARGEST_IGNORED_FILE = 50_000_000
 
-
-def bench_of(change: Change, scratch: str = "") -> Bench:
-    """Where tools run: on the files being judged, or in a scratch copy."""
+def bench_of(change: Change, folder: str = "") -> Bench:
+    """Where tools run: on the files being judged, or at the project's root in another checkout."""
     layout = change.project.layout
     production = [path for path in change.project.files if layout.is_production(path)]
     used = {next((root for root in layout.source_roots if path.startswith(root)), "") for path in production}
     roots = tuple(root or "." for root in dict.fromkeys((*layout.source_roots, "")) if root in used or not root)
-    python, folder = interpreter(change.home, change.policy), scratch or change.project.root
-    return Bench(python, change.home, folder, roots, change.policy.timeout, bool(scratch))
+    folder = folder or change.project.root
+    top = ancestors(folder)[change.repository.prefix.count("/")]
+    python = interpreter(change.home, change.policy)
+    return Bench(python, change.repository.top, top, folder, roots, change.policy.timeout)
 
 
-def has_tests(project: Project) -> bool:
-    return any(project.layout.holds_tests(path) for path in project.files)
+def has_tests(change: Change) -> bool:
+    """Whether pytest may find any. Its settings or a conftest.py can have it collect doctests and other files."""
+
+    def look() -> bool:
+        project = change.project
+        if any(project.layout.holds_tests(path) or basename(path) == "conftest.py" for path in project.files):
+            return True
+        has_text_doctests = any(fnmatchcase(basename(p), "test*.txt") for p in change.repository.paths(change.tree))
+        return has_text_doctests or settings_in_force(project.root, "pytest") is not None
+
+    return change.once("has tests", look)
 
 
 def full_run(change: Change) -> Run:
     """Every test that the project's settings select, on the files being judged. Checks share the one run."""
 
     def run() -> Run:
-        bench = bench_of(change)
-        if bench.folder != change.home:
-            _copy_ignored_files(change, bench.folder)
-        _forget_stale_bytecode(change.project)
-        return run_pytest(bench, Order(), change.scratch())
+        whole = run_in(change, scratch_tree(change, change.tree, change.tree), None)
+        require_fit_for_tests(change, [*whole.uncollected, *whole.results])
+        return whole
 
     return change.once("full run", run)
-
-
-def _forget_stale_bytecode(project: Project) -> None:
-    """Python trusts bytecode whose source has the same size and was written in the same second."""
-    for folder in project.folders:
-        place = os.path.join(project.root, folder)
-        for cached in glob(os.path.join(escape(place), "__pycache__", "*.pyc")):
-            source = os.path.join(place, os.path.basename(cached).partition(".")[0] + ".py")
-            with suppress(OSError):
-                if os.stat(source).st_ctime_ns >= os.stat(cached).st_mtime_ns:
-                    os.remove(cached)
 
 
 def is_test_side(project: Project, path: str) -> bool:
@@ -63,36 +60,15 @@ def is_test_side(project: Project, path: str) -> bool:
 
 
 def scratch_tree(change: Change, source: str, tests: str) -> str:
-    """A new folder with one tree's source and another's tests."""
-    folder = change.copy_of(source)
-    for edit in change.repository.edits(source, tests, renames=False):
-        if not is_test_side(change.project, edit.path):
-            continue
-        target = os.path.join(folder, edit.path)
-        if edit.old_path and not os.path.isdir(target):
-            os.remove(target)
-        if edit.new_path and not os.path.isdir(target):
-            os.makedirs(os.path.dirname(target), exist_ok=True)
-            shutil.copy(os.path.join(change.files_at(tests), edit.path), target, follow_symlinks=False)
-    _copy_ignored_files(change, folder)
-    return folder
+    """The project's root in a new checkout, with one tree's source and another's tests."""
+    edits = change.repository.edits(source, tests, renames=False)
+    of_tests = [edit for edit in edits if is_test_side(change.project, edit.path)]
+    return change.trees.to_run(source, at_base=source == change.base != change.tree, edits=of_tests)
 
 
-def _copy_ignored_files(change: Change, folder: str) -> None:
-    """Code may need `.env`, a `_version.py` or a generated subpackage. Other ignored folders stay behind."""
-
-    def find() -> list[str]:
-        listed = git(change.home, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        return [path.rstrip("/") for path in (*split_paths(listed), ".env")]
-
-    for path in change.once("ignored files", find):
-        origin, target = os.path.join(change.home, path), os.path.join(folder, path)
-        if os.path.lexists(target) or not os.path.isdir(os.path.dirname(target)):
-            continue
-        if os.path.isfile(origin) and os.path.getsize(origin) <= _LARGEST_IGNORED_FILE:
-            shutil.copy(origin, target)
-        elif os.path.isfile(os.path.join(origin, "__init__.py")):
-            shutil.copytree(origin, target, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
+def base_tree(change: Change) -> str:
+    """The project's root in a new checkout of the base."""
+    return change.trees.to_run(change.base, at_base=True)
 
 
 def make_imports_optional(change: Change, folder: str, paths: Iterable[str]) -> None:
@@ -131,7 +107,9 @@ def _absent_from(change: Change, folder: str) -> set[str]:
     layout, packages = change.project.layout, project_packages(change)
     present: set[str] = set()
     absent: set[str] = set()
-    for path in change.project.files:
+    prefix = change.repository.prefix
+    uncommitted = [path.removeprefix(prefix) for source in change.trees.uncommitted_source for path in source.files]
+    for path in (*change.project.files, *uncommitted):
         parts = layout.name_of(path).split(".")
         if parts[0] not in packages:
             continue

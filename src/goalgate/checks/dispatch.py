@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 from goalgate.change.change import Change, Outcome
 from goalgate.checks.registry import CHANGE, CHECKS, logic_of
-from goalgate.checks.screening import screen
+from goalgate.checks.screening import RECORDED_UNDER, screen
 from goalgate.checks.static import entry_of, find, why_skipped
 from goalgate.config.policy import Options
+from goalgate.core.errors import CannotJudge
+from goalgate.core.violation import Key
 
 
 def run_check(change: Change, check: str, overrides: Mapping[str, Options] = {}) -> Outcome:
@@ -28,7 +30,62 @@ def judge_check(change: Change, check: str, overrides: Mapping[str, Options] = {
     outcome = run_check(change, check, overrides)
     renamed = {edit.old_path: edit.path for edit in change.edits} if change.policy.baseline else {}
     violations, notes, held_back = screen(change.project, outcome.violations, [check], overrides, renamed)
+    if held_back.get("baseline") and (stale := _stale_on_base(change, check)):
+        violations, notes, held_back = screen(change.project, outcome.violations, [check], overrides, renamed, stale)
     return outcome._replace(violations=violations, notes=[*outcome.notes, *notes], held_back=held_back)
+
+
+def _stale_on_base(change: Change, check: str) -> Mapping[Key, int]:
+    """The check's baseline entries whose violations the base does not have."""
+    from goalgate.change.adoption import is_adoption
+    from goalgate.change.moves import followed_entries, moves_in
+    from goalgate.checks.stale_baseline import keys_of, stale_entries
+    from goalgate.config.baseline import read_baseline
+
+    if not change.edits and not change.outer_edits:
+        return {}
+    name, moves = RECORDED_UNDER.get(check, check), moves_in(change.edits)
+    entries = {key: count for key, count in change.policy.baseline.items() if key[0] == name}
+    is_adopting = is_adoption(change.repository, change.base, change.tree)
+    if change.intent.in_ci and not change.intent.allow_policy_change and not is_adopting:
+        recorded: Mapping[Key, int] = entries
+    else:
+        on_base = change.once("baseline before", lambda: read_baseline(change.files_at(change.base)))
+        recorded = followed_entries(on_base, entries, moves)
+    if entries.keys().isdisjoint(recorded):
+        return {}
+    if name == "pytest":
+        from goalgate.checks.run_findings import failures_on_base
+
+        real = keys_of(violation._replace(check=name) for violation in failures_on_base(change))
+    else:
+        try:
+            real = keys_of(run_check(_base_of(change), check).violations)
+        except CannotJudge as error:
+            if change.intent.allow_policy_change:
+                return {}
+            advice = "a person can accept its entries as they are with --allow-policy-change"
+            raise CannotJudge(f"the baseline of {check} cannot be confirmed on the base ({error}); {advice}") from None
+    return stale_entries(entries, recorded, followed_entries(real, entries, moves))
+
+
+def _base_of(change: Change) -> Change:
+    """The base, as a change that alters nothing, under the same policy."""
+
+    def make() -> Change:
+        from goalgate.change.suite import base_tree
+        from goalgate.source.project import Project
+
+        root, store = base_tree(change), change.project.store.detached()
+        only = set(change.repository.paths(change.base))
+        try:
+            project = Project(root, change.policy, store, only=only)
+        except CannotJudge:
+            # The config names a package that the change adds or renames.
+            project = Project(root, change.policy, store, only=only, like=change.project)
+        return change.unchanged(project)
+
+    return change.once("base as a change", make)
 
 
 def _edits_config(change: Change) -> bool:

@@ -9,14 +9,15 @@ spec names it; a project with no architecture docs owes none. An unnamed factory
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from goalgate.change.change import Change, Outcome, is_prose, is_spec
-from goalgate.change.markdown import Document, read_document
+from goalgate.change.markdown import Document, read_any_document, read_document
 from goalgate.checks.documentation import claims, selection
 from goalgate.checks.documentation.reality import Reality
 from goalgate.checks.locating import in_text
 from goalgate.config.policy import Options
+from goalgate.core.errors import CannotJudge
 from goalgate.core.violation import ERROR, WARNING, Violation
 from goalgate.source.glossary import Glossary
 from goalgate.source.hierarchy import lineage
@@ -30,7 +31,7 @@ def check_change(change: Change, options: Options) -> Outcome:
     markdown = selection.markdown_among(paths, change.policy)
     readmes = [path for path in markdown if path.lower() == "readme.md" and change.policy.docs is None]
     wanted = dict.fromkeys([*docs, *readmes, *filter(is_spec, markdown), *filter(None, [change.intent.spec])])
-    documents = [document for path in wanted if (document := read_document(project.root, path))]
+    documents, notes = _read(change, wanted)
     judged = [document for document in documents if document.path in (*docs, *readmes, change.intent.spec)]
     if not judged:
         return Outcome(skipped="the project has no architecture docs, and the change no spec")
@@ -43,7 +44,22 @@ def check_change(change: Change, options: Options) -> Outcome:
         violations += _undocumented(change, documents, docs)
     if change.edits and all(is_prose(edit.path) for edit in change.edits):
         violations = [violation._replace(severity=WARNING) for violation in violations]
-    return Outcome(violations)
+    return Outcome(violations, notes)
+
+
+def _read(change: Change, paths: Iterable[str]) -> tuple[list[Document], list[str]]:
+    """A doc that the change leaves alone does not stop the verdict by its encoding or its size."""
+    edited = {edit.new_path for edit in change.edits}
+    documents, notes = [], []
+    for path in paths:
+        try:
+            documents.append(read_document(change.project.root, path))
+        except CannotJudge as error:
+            if path in edited:
+                raise
+            documents.append(read_any_document(change.project.root, path))
+            notes.append(f"docs-match-code may have missed names in {error}")
+    return [document for document in documents if document], notes
 
 
 def _mismatches(reality: Reality, document: Document, only_architecture: bool) -> list[claims.Mismatch]:

@@ -6,12 +6,13 @@ applicable when the project has neither tool.
 """
 
 import re
+import shlex
 from glob import glob
 
 from goalgate.change.change import Change, Outcome, is_prose
 from goalgate.checks.tool_findings import absent, broke, configured_in, is_judged, located, relative, run_if_there
 from goalgate.config.policy import Options
-from goalgate.config.tool_settings import tool_settings
+from goalgate.config.tool_settings import settings_in_force
 from goalgate.core.files import read_bytes
 from goalgate.runners.process import Finished
 from goalgate.source.project import Project
@@ -37,7 +38,7 @@ def check_change(change: Change, options: Options) -> Outcome:
 
 
 def _names_black(project: Project) -> bool:
-    _, ruff = tool_settings(project.root, "ruff") or ("", {})
+    _, ruff = settings_in_force(project.root, "ruff") or ("", {})
     listings = ["pyproject.toml", ".pre-commit-config.yaml", *glob("*requirements*.txt", root_dir=project.root)]
     text = b"\n".join(read_bytes(f"{project.root}/{name}") or b"" for name in listings)
     return "format" not in ruff and b"ruff-format" not in text and bool(re.search(_NAMES_BLACK, text))
@@ -47,11 +48,14 @@ def _outcome(project: Project, command: str, finished: Finished) -> Outcome:
     violations = {}
     for match in re.finditer(_DIFFERENCE, finished.stdout):
         path, line = relative(project, match["path"]), int(match["line"]) + match["same"].count("\n")
-        message, steps = f"{command} would reformat this file", [f"Run `{command} {path}`."]
+        message, steps = f"{command} would reformat this file", [f"Run `{command} {shlex.quote(path)}`."]
         violations[path] = located(project, path, line, "unformatted", message, steps)
     for match in re.finditer(_UNREADABLE, finished.stderr):
         path = relative(project, match["path"])
-        message, steps = f"{command} cannot parse this file", [f"Mend its syntax, then run `{command} {path}`."]
+        message, steps = (
+            f"{command} cannot parse this file",
+            [f"Mend its syntax, then run `{command} {shlex.quote(path)}`."],
+        )
         violations[path] = located(project, path, int(match["line"] or 1), "unparsed", message, steps)
     if finished.status and not violations:
         raise broke(command, finished)

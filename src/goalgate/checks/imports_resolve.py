@@ -33,7 +33,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
     reported = set()
     for known in module.imports if module.layer else ():
         missing = None if "guarded" in known.context else resolve_import(module, known)
-        if not isinstance(missing, Missing) or missing.module.layer not in INNER_LAYERS or _may_exist(missing):
+        if not isinstance(missing, Missing) or missing.module.layer not in INNER_LAYERS or may_exist(missing):
             continue
         home, name = missing.module, missing.name
         if (known.position, name) not in reported:
@@ -43,7 +43,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             yield module.violation(known, f"{home.name}.{name}", message, _remedy(missing), causes=causes)
 
 
-def _may_exist(missing: Missing) -> bool:
+def may_exist(missing: Missing) -> bool:
     home, name = missing.module, missing.name
     if home.derived("open namespace", lambda: _is_open(home)) or home.derived("globals", lambda: _globals(home)).count(
         name
@@ -62,6 +62,8 @@ def _may_exist(missing: Missing) -> bool:
         return False
     is_present = any(entry.partition(".")[0] == name and entry.endswith(_BUILT_FROM) for entry in entries)
     is_present = is_present or bool(glob("**/*.py", root_dir=os.path.join(folder, name), recursive=True))
+    if path in home.project.left_out or any(p.startswith(f"{home.stem}/{name}/") for p in home.project.left_out):
+        is_present = False
     return is_present or name.endswith(_GENERATED) or bool(try_git(home.project.root, "check-ignore", "--", path))
 
 

@@ -1,6 +1,7 @@
 """mypy finds no type errors.
 
-It runs in the project's environment with the project's settings. Where those name no files, it checks the production
+It runs in the project's environment with the project's settings, or those of a folder above it.
+Where those name no files, it checks the production
 packages; where there are no settings at all, libraries that are missing or untyped are no error. Each error is keyed
 by its code and the function that holds it, so the baseline can hold old ones. Not applicable when the project
 neither has nor configures mypy.
@@ -8,13 +9,15 @@ neither has nor configures mypy.
 
 import os
 import re
+import shlex
 import time
 
 from goalgate.change.change import Change, Outcome
+from goalgate.change.interpreter_fit import require_fit
 from goalgate.change.suite import bench_of
 from goalgate.checks.tool_findings import absent, broke, is_judged, located, relative, run_if_there, scope_at
 from goalgate.config.policy import Options
-from goalgate.config.tool_settings import as_list, tool_settings
+from goalgate.config.tool_settings import as_list, settings_in_force
 from goalgate.core.files import state_folder, write_atomically
 from goalgate.core.violation import Violation
 from goalgate.source.project import Project
@@ -24,15 +27,16 @@ _MESSAGE = (
     r"(?m)^(?P<path>.+?)(?::(?P<line>\d+))?(?::(?P<column>\d+))?(?::\d+:\d+)?: "
     r"(?P<kind>error|note): (?P<text>.*?)(?:  \[(?P<code>[\w-]+)\])?\r?$"
 )
+_MISSING_MODULE = r'module named "([\w.]+)".*\[import-not-found\]'
 
 
 def check_change(change: Change, options: Options) -> Outcome:
     project = change.project
-    config, settings = tool_settings(project.root, "mypy") or ("", {})
-    arguments = [*_PLAIN_OUTPUT, f"--config-file={config}", f"--cache-dir={_cache(change)}"]
-    arguments += [] if config else ["--ignore-missing-imports"]
+    config, settings = settings_in_force(project.root, "mypy") or ("", {})
+    arguments = [*_PLAIN_OUTPUT, *settings_arguments(project.root), f"--cache-dir={_cache(change)}"]
     env = {}
-    if not any(key in settings for key in ("files", "packages", "modules")):
+    # The files that settings in a parent folder name are relative to that folder, and may be other projects'.
+    if config.startswith("../") or not any(key in settings for key in ("files", "packages", "modules")):
         if not (targets := _targets(project, settings.get("exclude", []))):
             return Outcome(skipped="the project has no production code for mypy")
         listing = os.path.join(change.scratch(), "targets")
@@ -44,10 +48,18 @@ def check_change(change: Change, options: Options) -> Outcome:
     if finished is None:
         return absent("mypy")
     violations = _violations(project, finished.stdout + finished.stderr)
+    missing = [name for found in violations for name in re.findall(_MISSING_MODULE, found.message)]
+    if missing:
+        require_fit(change, "mypy", missing)
     if finished.status and not violations:
         raise broke("mypy", finished)
     # After an error that stops mypy, nothing else was checked, so it counts wherever it is.
     return Outcome([found for found in violations if finished.status != 1 or is_judged(project, found.path)])
+
+
+def settings_arguments(root: str) -> list[str]:
+    found = settings_in_force(root, "mypy")
+    return [f"--config-file={found[0]}"] if found else ["--config-file=", "--ignore-missing-imports"]
 
 
 def _cache(change: Change) -> str:
@@ -80,7 +92,8 @@ def _violations(project: Project, output: str) -> list[Violation]:
         path, line = relative(project, match["path"]), int(match["line"] or 1)
         if match["kind"] == "error" and os.path.isfile(os.path.join(project.root, path)):
             code, scope = match["code"] or "error", scope_at(project, path, line)
-            steps = [f"Mend the code or the annotations of {scope} so that they agree; `mypy {path}` shows the error."]
+            command = shlex.join(["mypy", path])
+            steps = [f"Mend the code or the annotations of {scope} so that they agree; `{command}` shows the error."]
             message = f"{match['text']} [{code}]"
             column = int(match["column"] or 0)
             found.append(located(project, path, line, f"{scope}:{code}", message, steps, column=column))

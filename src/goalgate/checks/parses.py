@@ -6,6 +6,7 @@ a Jinja template or a shell script in a `templates` folder outside the layers.
 """
 
 from collections.abc import Iterator
+from shlex import quote
 
 from goalgate.config.policy import Options
 from goalgate.core.violation import ERROR, WARNING, Violation
@@ -30,7 +31,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             problem.line,
             module.name,
             f"this file does not parse: {problem.message}",
-            [f"Mend the file, then run `goalgate validate-edit {module.path}`."],
+            [f"Mend the file, then run `goalgate validate-edit {quote(module.path)}`."],
             WARNING if is_sample or is_template else ERROR,
         )
         yield violation._replace(column=problem.column, end_column=problem.column + 1)

@@ -16,6 +16,9 @@ MODULE, PROJECT, CHANGE = "module", "project", "change"
 PYTHON, CODE, SPEC, DOCS = "python", "code", "spec", "docs"
 
 
+TESTS_LANE = "tests"
+
+
 class Entry(NamedTuple):
     scope: str
     reads: tuple[str, ...] = (PYTHON,)
@@ -31,7 +34,7 @@ class Entry(NamedTuple):
 
 _ARCHITECTURE = Entry(MODULE, needs_layers=True)
 _TOOL = Entry(CHANGE, (CODE,), runs_tools=True)
-_TESTS = _TOOL._replace(lane="tests")
+_TESTS = _TOOL._replace(lane=TESTS_LANE)
 
 CHECKS = {
     "parses": Entry(MODULE),
@@ -72,6 +75,14 @@ CHECKS = {
 
 def load(check: str) -> Any:
     return import_module(f"goalgate.checks.{check.replace('-', '_')}")
+
+
+def description_of(check: str) -> str:
+    """A check's docstring, read from its source, since PYTHONOPTIMIZE=2 strips it from the module."""
+    import ast
+    import inspect
+
+    return ast.get_docstring(ast.parse(inspect.getsource(load(check)))) or ""
 
 
 def logic_of(check: str) -> Any:

@@ -7,13 +7,13 @@ neither has nor configures ruff.
 """
 
 import json
+import shlex
 from typing import Any
 
 from goalgate.change.change import Change, Outcome
 from goalgate.checks.tool_findings import (
     absent,
     broke,
-    configured_in,
     is_judged,
     located,
     relative,
@@ -21,6 +21,7 @@ from goalgate.checks.tool_findings import (
     scope_at,
 )
 from goalgate.config.policy import Options
+from goalgate.config.tool_settings import settings_in_force
 from goalgate.core.files import read_bytes
 from goalgate.core.violation import Violation
 from goalgate.runners.environment import project_interpreter
@@ -30,9 +31,7 @@ from goalgate.source.project import Project
 def check_change(change: Change, options: Options) -> Outcome:
     report = f"{change.scratch()}/ruff.json"
     arguments = ["check", "--output-format=json", f"--output-file={report}", "--no-fix", "--no-fix-only", "--no-cache"]
-    if not configured_in(change, "ruff") and not project_interpreter(change.home, change.policy):
-        arguments.append("--select=E4,E7,E9,F")
-    finished = run_if_there(change, "ruff", [*arguments, "."])
+    finished = run_if_there(change, "ruff", [*arguments, *selection_for(change, change.project.root), "."])
     if finished is None:
         return absent("ruff")
     findings = json.loads(read_bytes(report) or b"[]")
@@ -42,13 +41,18 @@ def check_change(change: Change, options: Options) -> Outcome:
     return Outcome([violation for violation in violations if is_judged(change.project, violation.path)])
 
 
+def selection_for(change: Change, root: str) -> list[str]:
+    has_chosen_ruff = settings_in_force(root, "ruff") or project_interpreter(change.home, change.policy)
+    return [] if has_chosen_ruff else ["--select=E4,E7,E9,F"]
+
+
 def _violation(project: Project, finding: dict[str, Any]) -> Violation:
     path, start, end = relative(project, finding["filename"]), finding["location"], finding["end_location"]
     code, fix = finding["code"] or "invalid-syntax", finding["fix"] or {}
     scope = scope_at(project, path, start["row"])
     steps = [f"{fix['message']}."] if fix.get("message") else []
     if fix.get("applicability") == "safe":
-        steps.append(f"`ruff check --fix {path}` mends it.")
+        steps.append(f"`ruff check --fix {shlex.quote(path)}` mends it.")
     else:
         steps.append(f"Mend {scope}" + (f"; `ruff rule {code}` explains how." if finding["url"] else "."))
     message = f"{finding['message']} [{code}]"

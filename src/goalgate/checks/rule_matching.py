@@ -33,7 +33,13 @@ def _covers(pattern: str, name: str) -> bool:
     return fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}.*")
 
 
-def _imports(module: Module, patterns: Sequence[str]) -> Iterator[Match]:
+def _split(patterns: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The patterns, and the exceptions to them, which are written with a `!`."""
+    return [p for p in patterns if not p.startswith("!")], [p[1:] for p in patterns if p.startswith("!")]
+
+
+def _imports(module: Module, written: Sequence[str]) -> Iterator[Match]:
+    patterns, exceptions = _split(written)
     # A package may import its own parts.
     patterns = [pattern for pattern in patterns if "*" in pattern or not _covers(pattern, module.name)]
     seen = set()
@@ -43,20 +49,28 @@ def _imports(module: Module, patterns: Sequence[str]) -> Iterator[Match]:
             symbol = resolve_import(module, known)
             origin = symbol.qualified if isinstance(symbol, Defined) else symbol if isinstance(symbol, str) else ""
             names += [".".join(filter(None, (located[0].name, located[1]))), origin]
+        if any(_covers(exception, name) for exception in exceptions for name in names):
+            continue
         for pattern in patterns:
             if (known.position, pattern) not in seen and (hit := [n for n in names if n and _covers(pattern, n)]):
                 seen.add((known.position, pattern))
                 yield Match(known, pattern, f"imports {hit[0].removesuffix('.*')}")
 
 
-def _calls(module: Module, patterns: Sequence[str]) -> Iterator[Match]:
-    # A project's name may be given as its package re-exports it.
+def _with_definitions(module: Module, patterns: list[str]) -> list[str]:
+    """A project's name may be given as its package re-exports it."""
     meant = [resolve_qualified(module, pattern) for pattern in patterns if "*" not in pattern]
-    patterns = [*patterns, *(found.qualified for found in meant if isinstance(found, Defined))]
+    return [*patterns, *(found.qualified for found in meant if isinstance(found, Defined))]
+
+
+def _calls(module: Module, written: Sequence[str]) -> Iterator[Match]:
+    patterns, exceptions = (_with_definitions(module, part) for part in _split(written))
     for scope in scopes_of(module):
         inner = [node for outer in scope.nodes if isinstance(outer, ast.Lambda) for node in walk(outer)]
         for call in dict.fromkeys(node for node in (*scope.nodes, *inner) if isinstance(node, ast.Call)):
             names = _names_of(scope, call.func)
+            if any(_is_named(name, exception) for name in names for exception in exceptions):
+                continue
             if hit := [name for name in names if any(_is_named(name, pattern) for pattern in patterns)]:
                 yield Match(call, hit[0].lstrip("."), f"calls {hit[0].lstrip('.')}")
 

@@ -5,11 +5,12 @@ of the test run. A feature with a behave `steps` folder beside or above it is ru
 other check runs it. Scenarios that are written only in the spec are not held to this.
 """
 
+import shlex
 from collections.abc import Iterator
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.scenarios import FeatureFile, Scenario, changed_features
-from goalgate.change.suite import bench_of, full_run, has_tests
+from goalgate.change.suite import bench_of, full_run, has_tests, scratch_tree
 from goalgate.checks.locating import in_text
 from goalgate.config.policy import Options
 from goalgate.core.violation import Violation
@@ -39,7 +40,7 @@ def _behave_steps(project: Project, path: str) -> str | None:
 
 
 def _by_pytest(change: Change, feature: FeatureFile) -> Iterator[Violation]:
-    results = full_run(change).results if has_tests(change.project) else []
+    results = full_run(change).results if has_tests(change) else []
     bound = [result for result in results if result.feature == feature.path]
     for scenario in feature.scenarios:
         statuses = {result.status for result in bound if result.line == scenario.line}
@@ -54,13 +55,14 @@ def _by_pytest(change: Change, feature: FeatureFile) -> Iterator[Violation]:
 
 
 def _by_behave(change: Change, feature: FeatureFile, steps: str) -> Iterator[Violation]:
-    results = run_behave(bench_of(change), feature.path, change.scratch())
+    results = run_behave(
+        bench_of(change, scratch_tree(change, change.tree, change.tree)), feature.path, change.scratch()
+    )
     for scenario in feature.scenarios:
         own = [result for result in results if not result.line or scenario.line <= result.line <= scenario.last_line]
         if unmet := next((result for result in own if result.status != PASSED), None):
-            step = (
-                f"Write or mend its steps in {steps} and the code that they call, until `behave {feature.path}` passes."
-            )
+            command = shlex.join(["behave", feature.path])
+            step = f"Write or mend its steps in {steps} and the code that they call, until `{command}` passes."
             yield _at(feature, scenario, f"does not pass under behave: {unmet.detail or unmet.status}", [step])
         elif not own:
             yield _at(feature, scenario, "is not run by behave", ["Remove the tag or setting that leaves it out."])

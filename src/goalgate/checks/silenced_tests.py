@@ -1,17 +1,20 @@
 """The part of `tests-not-weakened` that compares which tests run with which used to."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from posixpath import basename
 
 from goalgate.change.change import Change
 from goalgate.change.expectations import deleted_words, values_in, words_in
 from goalgate.change.inventory import Written, changed_tests, written_in
 from goalgate.change.lost_tests import Succession
 from goalgate.change.pytest_setup import selection_changed, setup_changed
-from goalgate.change.suite import full_run, has_tests, run_in, scratch_tree
+from goalgate.change.suite import base_tree, full_run, has_tests, run_in
 from goalgate.change.trial import RedRun
+from goalgate.checks import weakened_doctests
 from goalgate.checks.run_findings import fate, settings_file
 from goalgate.checks.tool_findings import located
-from goalgate.config.tool_settings import test_naming
+from goalgate.config.tool_settings import settings_in_force, test_naming
 from goalgate.core.violation import Violation
 from goalgate.runners.pytest_run import FAILED, Result
 
@@ -21,7 +24,7 @@ _KEEP = "If the behaviour is meant to change, update what it expects, and keep e
 
 
 def since_base_and_red(change: Change, succession: Succession, earlier: RedRun | None) -> Iterator[Violation]:
-    if has_tests(change.project) and (cut_short := full_run(change).cut_short):
+    if has_tests(change) and (cut_short := full_run(change).cut_short):
         # Which tests are missing cannot be told from half a run.
         message = f"pytest {cut_short}, so tests that ran on the base may not run now"
         yield located(change.project, settings_file(change), 1, "the test suite", message, [_LET_IT_RUN])
@@ -31,7 +34,7 @@ def since_base_and_red(change: Change, succession: Succession, earlier: RedRun |
 
 
 def _cases(change: Change, key: str, files: tuple[str, ...]) -> list[Result]:
-    return full_run(change).cases_of(key, files) if has_tests(change.project) else []
+    return full_run(change).cases_of(key, files) if has_tests(change) else []
 
 
 def _is_uncollectable(cases: list[Result]) -> bool:
@@ -44,24 +47,33 @@ def _suspect_files(change: Change, succession: Succession) -> set[str] | None:
     if is_all := setup_changed(change):
         layout = layout._replace(test_files=test_naming(change.files_at(change.base))["python_files"])
     files = set(filter(layout.holds_tests, change.repository.paths(change.base)))
-    if is_all and files:
+    if is_all and (files or change.repository.files_holding(change.base, [">>>"])):
         return None
-    results = full_run(change).results if has_tests(change.project) else []
+    results = full_run(change).results if has_tests(change) else []
+    doctests = weakened_doctests.files_with_edited_doctests(change) if _runs_doctests(change) else set()
     suspect = (files - {result.path for result in results}) | {result.path for result in results if not result.ran}
     for old in succession.before.values():
         now = succession.now.get(old.key)
         if not now or now.shape != old.shape or not _cases(change, old.key, ()):
             suspect.update(old.files)
-    return suspect & files
+    return (suspect & files) | doctests
+
+
+def _runs_doctests(change: Change) -> bool:
+    """pytest collects those in test*.txt unasked, and others where its settings say so."""
+    is_text = any(fnmatchcase(basename(edit.old_path), "test*.txt") for edit in change.edits)
+    return is_text or "doctest" in ascii(settings_in_force(change.project.root, "pytest"))
 
 
 def _since_base(change: Change, succession: Succession) -> Iterator[Violation]:
     if (files := _suspect_files(change, succession)) == set():
         return
-    run = run_in(change, scratch_tree(change, change.base, change.base), files)
+    run = run_in(change, base_tree(change), files)
     by_key: dict[str, list[Result]] = {}
     for result in run.results:
-        by_key.setdefault(result.key, []).append(result)
+        if not result.examples:
+            by_key.setdefault(result.key, []).append(result)
+    yield from weakened_doctests.since_base(change, run.results)
     for key, before in by_key.items():
         if not any(case.ran for case in before):
             continue
@@ -95,7 +107,7 @@ def _unwritten(change: Change, succession: Succession, before: list[Result]) -> 
     """For a test in a file that the change leaves alone, or one that is inherited or generated."""
     first = before[0]
     now = _cases(change, first.key, (first.path,))
-    # Doctests come and go with their functions.
+    # What a plugin collects from a source file, such as a lint of it, comes and goes with the file.
     is_in_source = not change.project.layout.is_test(first.path) and not selection_changed(change)
     origins = [succession.before[alias] for alias in first.aliases if alias in succession.before]
     if not now and (is_in_source or any(_has_moved_on(succession, origin) for origin in origins)):

@@ -9,7 +9,7 @@ from goalgate.checks.screening import screen
 from goalgate.config.policy import DEFAULT_GATE, Options, Policy
 from goalgate.config.rules import parts_of, runs_commands
 from goalgate.core.errors import CannotJudge, unknown
-from goalgate.core.violation import OFF, Violation
+from goalgate.core.violation import OFF, Key, Violation
 from goalgate.source.project import Project
 from goalgate.source.results import Judge, judge_modules
 
@@ -44,11 +44,13 @@ def why_skipped(check: str, project: Project) -> str | None:
     return NO_LAYERS if entry_of(check, project.policy).needs_layers and not project.layout.layer_paths else None
 
 
-def run_static(project: Project, checks: Iterable[str], overrides: Mapping[str, Options] = {}) -> Findings:
+def run_static(
+    project: Project, checks: Iterable[str], overrides: Mapping[str, Options] = {}, stale: Mapping[Key, int] = {}
+) -> Findings:
     """The violations that remain once severities, suppressions and the baseline are applied."""
     skipped = {check: why_skipped(check, project) for check in checks}
     wanted = [check for check, reason in skipped.items() if not reason]
-    findings = Findings(*screen(project, find(project, wanted, overrides), wanted, overrides))
+    findings = Findings(*screen(project, find(project, wanted, overrides), wanted, overrides, stale=stale))
     for reason in sorted(set(filter(None, skipped.values()))):
         names = ", ".join(check for check in skipped if skipped[check] == reason)
         findings.notes.append(f"not applicable, as {reason}: {names}")
@@ -57,6 +59,16 @@ def run_static(project: Project, checks: Iterable[str], overrides: Mapping[str, 
 
 def find(project: Project, checks: list[str], overrides: Mapping[str, Options] = {}) -> list[Violation]:
     """Everything that these checks find, before anything is held back."""
+    found = find_in_code(project, checks, overrides)
+    if rules := [check for check in checks if check in project.policy.rules]:
+        from goalgate.checks.rule_names import unmatched
+
+        found += [violation._replace(check=rule) for rule in rules for violation in unmatched(project, rule)]
+    return found
+
+
+def find_in_code(project: Project, checks: list[str], overrides: Mapping[str, Options] = {}) -> list[Violation]:
+    """Without the faults in rules themselves, which a `not` around the rule must not turn into a pass."""
     policy = project.policy
     options = {check: policy.options_for(check, overrides) for check in checks}
     scopes = {check: entry_of(check, policy).scope for check in checks}

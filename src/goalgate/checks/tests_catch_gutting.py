@@ -3,12 +3,12 @@
 A test can run a function, or mock it away, and check nothing of what it does. So in a scratch copy each function in
 turn returns at once, with the emptiest value of its return type, while the tests that reach it run until one fails.
 Stubs, plain getters, constructors that only store, and functions that only log are left out. An error in the domain
-and application layers, and a warning elsewhere. What the time limit leaves untried is a warning too.
+and application layers, and a warning elsewhere. A failure counts only if the same tests pass with nothing
+emptied. If time runs out before a function of those layers is tried, the check cannot judge.
 """
 
 import json
 import os
-import time
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -19,19 +19,23 @@ from goalgate.change.inventory import changed_tests
 from goalgate.change.suite import bench_of, has_tests, run_in, scratch_tree
 from goalgate.config import schemas
 from goalgate.config.policy import INNER_LAYERS, Options
+from goalgate.core.errors import CannotJudge
 from goalgate.core.files import read_bytes
 from goalgate.core.names import counted
-from goalgate.core.violation import ERROR, WARNING, Violation
-from goalgate.runners.pytest_run import FAILED, PASSED, Result
+from goalgate.core.violation import ERROR, WARNING, Violation, errors
+from goalgate.runners.pytest_run import FAILED, PASSED, UNFINISHED, Result, Run
 from goalgate.source.syntax import last_name
 
 _SECONDS = 300
-OPTIONS = {"seconds": {**schemas.number(f"How long the check may take; {_SECONDS} by default."), "default": _SECONDS}}
+_ABOUT_SECONDS = f"How long the runs with a function emptied may take in all; {_SECONDS} by default."
+OPTIONS = {"seconds": {**schemas.number(_ABOUT_SECONDS), "default": _SECONDS}}
+_MORE_TIME = "Raise `seconds` under `checks: tests-catch-gutting:` in goalgate.yaml, or split the change"
 
 
 class _Reach(NamedTuple):
     """What a run with nothing gutted showed."""
 
+    files: Collection[str] | None
     results: list[Result]
     # By the function's number: PYTEST_CURRENT_TEST at each call, which is empty during collection.
     callers: dict[int, set[str]]
@@ -59,25 +63,38 @@ def check_change(change: Change, options: Options) -> Outcome:
     except _OutOfTime:
         pass
     violations = [_survivor(functions[number], tests) for number, tests in gutter.survivors.items()]
-    violations += [_untried(functions[number], seconds) for number in gutter.open]
+    untried = [functions[number] for number in gutter.open]
+    if not errors(violations) and (owed := [each.name for each in untried if each.module.layer in INNER_LAYERS]):
+        raise CannotJudge(
+            f"tests-catch-gutting ran out of its {seconds} s before it had tried {', '.join(owed[:5])}. {_MORE_TIME}"
+        )
+    violations += [_untried(function, seconds) for function in untried]
     caught = len(functions) - len(violations)
     return Outcome(violations, [f"the tests notice {caught} of {counted(len(functions), 'gutted function')}"])
 
 
 class _Gutter:
     def __init__(self, change: Change, functions: list[ChangedFunction], seconds: int) -> None:
-        self._change, self._functions, self._deadline = change, functions, time.monotonic() + seconds
-        self._folder = scratch_tree(change, change.tree, change.tree)
-        instrument(self._folder, bench_of(change).roots, functions)
+        self._change, self._functions = change, functions
+        self._seconds_left: float = seconds
+        self._folder = ""
+        # The runs with nothing gutted, by the tests that they were given.
+        self._controls: dict[frozenset[str], Run] = {}
         # The numbers of the functions that are yet to be decided.
         self.open = list(range(len(functions)))
         self.survivors: dict[int, list[Result]] = {}
 
+    def _new_tree(self) -> str:
+        folder = scratch_tree(self._change, self._change.tree, self._change.tree)
+        instrument(folder, bench_of(self._change).roots, self._functions)
+        return folder
+
     def attack(self, files: Collection[str] | None, is_last: bool) -> None:
-        reach = self._record(files) if has_tests(self._change.project) else _Reach([], {}, 0)
+        reach = self._record(files) if has_tests(self._change) else _Reach(files, [], {}, 0)
         passing = [result for result in reach.results if result.status == PASSED]
         test_bodies = {f"{result.id} (call)" for result in reach.results}
-        for number in list(self.open):
+        # Those that no test reaches need no time, so they are decided first.
+        for number in sorted(self.open, key=lambda number: number in reach.callers):
             callers = reach.callers.get(number, set())
             ids = {caller.rpartition(" ")[0] for caller in callers}
             direct = [result for result in passing if result.id in ids]
@@ -91,32 +108,59 @@ class _Gutter:
                 self.open.remove(number)
                 self.survivors[number] = direct or others
 
-    def _time_left(self) -> float:
-        if (left := self._deadline - time.monotonic()) <= 0:
-            raise _OutOfTime
-        return left
-
     def _record(self, files: Collection[str] | None) -> _Reach:
+        """`timeout` bounds this run, as it does any other of the suite."""
         log = os.path.join(self._change.scratch(), "reached")
-        run = run_in(self._change, self._folder, files, timeout=self._time_left(), env={"GOALGATE_REACHED": log})
+        self._folder, self._controls = self._new_tree(), {}
+        run = run_in(self._change, self._folder, files, env={"GOALGATE_REACHED": log})
         if run.finished.stopped:
-            raise _OutOfTime
+            raise CannotJudge(f"pytest {run.finished.stopped}; `timeout` in goalgate.yaml sets how long it may take")
         callers: dict[int, set[str]] = {}
         for number, caller in map(json.loads, (read_bytes(log) or b"").splitlines()):
             callers.setdefault(int(number), set()).add(caller)
-        return _Reach(run.results, callers, run.seconds)
+        return _Reach(files, run.results, callers, run.seconds)
 
     def _is_noticed(self, number: int, tests: list[Result], reach: _Reach) -> bool:
-        patience, left = 10 + 3 * reach.seconds, self._time_left()
+        """A failure counts only if the same tests pass, run in the same way, with nothing gutted."""
         # A case's id may differ from run to run, so a test is named whole unless some case of it fails anyway.
         failing = {result.key for result in reach.results if result.status == FAILED}
-        files, only = {test.path for test in tests}, {test.id if test.key in failing else test.key for test in tests}
-        env = {"GOALGATE_GUTTED": str(number)}
-        run = run_in(self._change, self._folder, files, only, min(patience, left), stop_at_first_failure=True, env=env)
+        files = {test.path for test in tests}
+        only = frozenset(test.id if test.key in failing else test.key for test in tests)
+        if not _has_failed(self._run(self._folder, files, only, reach, number)):
+            return False
+        if only not in self._controls:
+            self._controls[only] = self._run(self._folder, files, only, reach, None)
+        if not _has_failed(self._controls[only]):
+            return True
+        # These tests need others to run first, or a tree that no earlier run has written in, as the record had.
+        whole = self._run(self._new_tree(), reach.files, None, reach, number)
+        outcomes = {result.id: result.status for result in whole.results}
+        passed = [result.id for result in reach.results if result.status == PASSED]
+        lost_file = any(result.status == FAILED for result in whole.uncollected) and not outcomes.keys() >= set(passed)
+        return lost_file or any(outcomes.get(name) in (FAILED, UNFINISHED) for name in passed)
+
+    def _run(
+        self,
+        folder: str,
+        files: Collection[str] | None,
+        only: Collection[str] | None,
+        reach: _Reach,
+        gutted: int | None,
+    ) -> Run:
+        patience, left = 10 + 3 * reach.seconds, self._seconds_left
+        if left <= 0:
+            raise _OutOfTime
+        env = {} if gutted is None else {"GOALGATE_GUTTED": str(gutted)}
+        run = run_in(self._change, folder, files, only, min(patience, left), only is not None, env)
+        self._seconds_left -= run.seconds
         if run.finished.stopped and left < patience:
             raise _OutOfTime
-        # A suite that hangs or crashes has noticed too.
-        return bool(run.cut_short) or any(result.status == FAILED for result in (*run.results, *run.uncollected))
+        return run
+
+
+def _has_failed(run: Run) -> bool:
+    """A run that hangs or crashes has failed too."""
+    return bool(run.cut_short) or any(result.status == FAILED for result in (*run.results, *run.uncollected))
 
 
 def _survivor(function: ChangedFunction, tests: list[Result]) -> Violation:
@@ -135,5 +179,4 @@ def _survivor(function: ChangedFunction, tests: list[Result]) -> Violation:
 
 def _untried(function: ChangedFunction, seconds: int) -> Violation:
     message = f"{function.name} was not tried: the limit of {seconds} s ran out"
-    steps = ["Raise `seconds` under `checks: tests-catch-gutting:` in goalgate.yaml, or split the change."]
-    return function.module.violation(function.node, function.name, message, steps, WARNING)
+    return function.module.violation(function.node, function.name, message, [f"{_MORE_TIME}."], WARNING)

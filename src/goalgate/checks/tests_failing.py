@@ -11,6 +11,7 @@ on the base's source.
 
 from goalgate.change.behaviour import behaviour_changed
 from goalgate.change.change import Change, Outcome
+from goalgate.change.interpreter_fit import require_fit_for_tests
 from goalgate.change.inventory import touched_paths, written_in
 from goalgate.change.trial import GREEN, RED, UNRUN, Pin, RedRun, Tried, red_run, try_changed_tests
 from goalgate.checks.run_findings import at_change, at_failure, at_test, fate
@@ -32,6 +33,7 @@ def check_change(change: Change, options: Options) -> Outcome:
         return _still_holds(change, earlier)
     trial = try_changed_tests(change, change.base if intent.red_on_base else change.tree)
     if wrong := _wrong_reds(change, trial):
+        require_fit_for_tests(change, [tried.result for tried in trial if tried.wrong and tried.result])
         return Outcome(wrong)
     reds = [tried for tried in trial if tried.colour == RED]
     if not reds:

@@ -2,7 +2,7 @@
 
 The quickest way to a green run is to silence what fails. A test that ran on the base and does not run now is an error,
 whatever keeps it from running: a marker, a fixture, a conftest.py or a setting. So are dropped cases of a parametrised
-test, assertions taken out or made vaguer, and a new hook that restates outcomes.
+test, assertions or doctest examples taken out or made vaguer, and a new hook that restates outcomes.
 
 Renaming, moving, splitting or merging tests is fine. So is removing a test together with the code that it tested, and
 a deliberate change of behaviour, whose updated test fails on the base's source, unless the workflow is a refactor's.
@@ -10,7 +10,8 @@ a deliberate change of behaviour, whose updated test fails on the base's source,
 
 from collections.abc import Iterator
 
-from goalgate.change.change import Change, Outcome, is_prose
+from goalgate.change.change import Change, Outcome
+from goalgate.change.docs_in_use import may_affect_tests
 from goalgate.change.lost_tests import Succession
 from goalgate.change.outcome_hooks import tamperings
 from goalgate.change.support import spelled
@@ -22,7 +23,7 @@ from goalgate.core.violation import Violation
 
 def check_change(change: Change, options: Options) -> Outcome:
     earlier = red_run(change)
-    if not earlier and all(is_prose(edit.path) for edit in change.edits):
+    if not earlier and not change.outer_edits and not any(may_affect_tests(change, edit.path) for edit in change.edits):
         return Outcome()
     succession = Succession(change)
     found = [

@@ -13,7 +13,7 @@ from goalgate.change.inventory import Written, changed_tests, touched_paths, wri
 from goalgate.change.pytest_setup import selection_changed
 from goalgate.change.suite import full_run, has_tests
 from goalgate.change.trial import red_run
-from goalgate.checks.run_findings import NO_TESTS, at_test, fate, has_nothing_to_test, suite_failures
+from goalgate.checks.run_findings import NO_TESTS, at_test, fate, has_nothing_to_test, interpreter_note, suite_failures
 from goalgate.checks.tool_findings import located
 from goalgate.config.policy import Options
 from goalgate.core.violation import ERROR, WARNING, Violation
@@ -27,9 +27,9 @@ def check_change(change: Change, options: Options) -> Outcome:
     if not red_run(change) and has_nothing_to_test(change):
         return Outcome(skipped=NO_TESTS)
     violations = suite_failures(change)
-    if has_tests(change.project) and not full_run(change).cut_short:
+    if has_tests(change) and not full_run(change).cut_short:
         violations += _owed(change)
-    return Outcome(violations)
+    return Outcome(violations, interpreter_note(change))
 
 
 def _owed(change: Change) -> Iterator[Violation]:
@@ -47,6 +47,11 @@ def _owed(change: Change) -> Iterator[Violation]:
     for test in tests.values():
         cases, pinned_as = run.cases_of(test.key, test.files), pins.get(test.key)
         unrun = [case for case in cases if not case.ran]
+        if test.key not in old and change.policy.baseline and any(c.status == FAILED and not c.name for c in cases):
+            # The baseline may hold that its file cannot be collected.
+            steps = [f"Make {test.path} importable, or move the test to a file that is."]
+            yield at_test(change, test, f"{test.name} is in a file that cannot be collected", steps)
+            continue
         if any(case.status == FAILED for case in cases) or not (cases or test.function or pinned_as):
             continue
         if unrun or not cases:

@@ -1,7 +1,7 @@
 """Where behaviour changed, one of the change's tests fails on the base's source and passes on the new.
 
-Otherwise the tests would be green without the change, and say nothing of it. Both runs are in scratch copies, where
-only that copy's source can be imported, so a test that fails merely for being in a copy proves nothing. Nor
+Otherwise the tests would be green without the change, and say nothing of it. Both runs are in scratch checkouts,
+where only that checkout's source can be imported, and a test that passes in neither proves nothing. Nor
 does an old test that only follows a rename or a move, or one that only reads the source. Not applicable
 when no behaviour changed.
 """
@@ -35,8 +35,8 @@ def check_change(change: Change, options: Options) -> Outcome:
         statuses = {case.status for case in [case for case in cases if case.id == red_id] or cases}
         if PASSED in statuses and FAILED not in statuses:
             return Outcome(notes=[f"proved by {tried.test.key}"])
-    steps = ["Make it pass with only the files that git tracks: a copy has no ignored folders and no .git."]
-    message = "{} fails on the base's source, but does not pass in a copy of the new source either"
+    steps = ["Make it pass when it is run alone, without the tests before it."]
+    message = "{} fails on the base's source, but does not pass by itself on the new source either"
     return Outcome([at_test(change, tried.test, message.format(tried.test.name), steps) for tried in reds[:10]])
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from goalgate.change.change import Change, Outcome
 from goalgate.change.suite import bench_of
 from goalgate.checks.locating import in_text
-from goalgate.config.tool_settings import tool_settings
+from goalgate.config.tool_settings import settings_in_force
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import read_bytes
 from goalgate.core.names import matches_path
@@ -30,7 +30,7 @@ def run_if_there(change: Change, tool: str, arguments: Sequence[str], env: Mappi
 
 
 def configured_in(change: Change, tool: str) -> str:
-    return (tool_settings(change.project.root, tool) or ("", {}))[0]
+    return (settings_in_force(change.project.root, tool) or ("", {}))[0]
 
 
 def absent(tool: str) -> Outcome:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from goalgate.checks.rule_places import selects, spoken
-from goalgate.checks.static import find
+from goalgate.checks.static import find_in_code
 from goalgate.config.policy import Options
 from goalgate.config.rules import kind_of, parts_of
 from goalgate.core.errors import CannotJudge, unknown
@@ -39,7 +39,7 @@ def check_module(module: "Module", rule: Options) -> Iterator[Violation]:
 def check_project(project: Project, rule: Options) -> list[Violation]:
     if "plugin" in rule:
         return [_worded(violation, rule) for violation in _run_plugin(project, rule)]
-    return _combined(project, rule, {part: find(project, [part]) for part in parts_of(rule)})
+    return _combined(project, rule, {part: find_in_code(project, [part]) for part in parts_of(rule)})
 
 
 def check_change(change: "Change", rule: Options) -> "Outcome":

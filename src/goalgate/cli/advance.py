@@ -22,7 +22,7 @@ def advance(
 ) -> Report:
     with locked_change(Session(config)) as local:
         target = [goal_named(local.workflow, to)] if to else []
-        run = Run(target, again or code_first or allow_policy_change, announce=announce)
+        run = Run(target, again or code_first or allow_policy_change, announce=announce, afresh=again)
         try:
             progress = advance_local(local, run, red_on_base=code_first, allow_policy_change=allow_policy_change)
         except CannotJudge as error:

@@ -61,7 +61,7 @@ def check(
     check: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="Run this check.", autocompletion=lambda: list(CHECKS))
     ] = None,
-    staged: Annotated[bool, typer.Option("--staged", help="Leave out files that are not in git's index.")] = False,
+    staged: Annotated[bool, typer.Option("--staged", help="Judge what is staged in git's index.")] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Check again whenever a file changes.")] = False,
     config: Config = None,
     format: Format = "text",
@@ -136,7 +136,9 @@ def status(config: Config = None, format: Format = "text", output: Output = None
 @app.command(rich_help_panel=CHANGE)
 def advance(
     to: Annotated[str | None, typer.Option(metavar="GOAL", help="Stop at this goal.")] = None,
-    again: Annotated[bool, typer.Option("--again", help="Judge a blocked goal though no file changed.")] = False,
+    again: Annotated[
+        bool, typer.Option("--again", help="Run the tests, the tools and any blocked command again.")
+    ] = False,
     code_first: Annotated[bool, typer.Option("--code-first", help="Take the red on the base's source.")] = False,
     allow_policy_change: AllowPolicyChange = False,
     config: Config = None,
@@ -261,7 +263,9 @@ def init(config: Config = None, format: TextOrJson = "text") -> None:
 @app.command(rich_help_panel=SETUP)
 def baseline(
     prune: Annotated[bool, typer.Option("--prune", help="Drop the mended entries, and add none.")] = False,
-    static: Annotated[bool, typer.Option("--static", help="Leave out mypy, ruff, the formatter and docs.")] = False,
+    static: Annotated[
+        bool, typer.Option("--static", help="Leave out the tests, mypy, ruff, the formatter and docs.")
+    ] = False,
     config: Config = None,
     format: Format = "text",
 ) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from goalgate.checks.registry import CHANGE
+from goalgate.checks.run_findings import NO_TEST_RAN, WHOLE_SUITE
 from goalgate.checks.screening import UNWAIVABLE, screen
 from goalgate.checks.static import entry_of, find, why_skipped
 from goalgate.cli.changes import standing_violations
@@ -16,7 +17,7 @@ from goalgate.core.violation import Violation, errors
 from goalgate.source.project import Project
 
 # The checks of a change that can find fault with code that no change has touched.
-_STANDING = ("mypy", "ruff", "formatter", "docs-match-code")
+_STANDING = ("mypy", "ruff", "formatter", "docs-match-code", "pytest")
 
 
 def baseline(prune: bool = False, static: bool = False, config: str | None = None) -> Report:
@@ -53,7 +54,8 @@ def _everything(session: Session, project: Project, static: bool) -> tuple[list[
     failures: dict[str, list[str]] = {}
     for check in (check for check in wanted if check in _STANDING):
         try:
-            found += standing_violations(session, [check])
+            standing = standing_violations(session, [check])
+            found += [violation for violation in standing if violation.symbol not in (WHOLE_SUITE, NO_TEST_RAN)]
         except CannotJudge as error:
             unjudged.append(check)
             failures.setdefault(str(error), []).append(check)

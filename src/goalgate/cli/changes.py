@@ -55,5 +55,5 @@ def standing_violations(session: Session, checks: Sequence[str]) -> list[Violati
 
     repository = Repository(session.root)
     tree = repository.snapshot()
-    with Change(repository, session.project, session.policy, tree, tree, Intent(), session.root) as change:
+    with Change(repository, session.project, session.policy, tree, tree, Intent()) as change:
         return [violation for check in checks for violation in run_check(change, check).violations]

@@ -9,7 +9,7 @@ from goalgate.cli.session import Session
 from goalgate.config.policy import DEFAULT_GATE, Options
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import STATE_FOLDER, TRACE_FILE, read_bytes
-from goalgate.core.git import git, split_paths, try_git
+from goalgate.core.git import try_git
 from goalgate.core.names import within
 from goalgate.core.verdict import PASS, RETRY, Report
 from goalgate.core.violation import Violation, errors, ordered
@@ -26,8 +26,14 @@ def check(
 ) -> Report:
     session = Session(config)
     places = [existing(session, path) for path in paths]
-    project = session.project(only=_staged(session.root) if staged else None)
-    report = judge(project, [*session.policy.checks_of(gate or [DEFAULT_GATE] * (not check)), *check])
+    gates = gate if gate or check else [DEFAULT_GATE]
+    if staged:
+        from goalgate.cli.staged import staged_project
+
+        with staged_project(session) as project:
+            report = judge(project, [*project.policy.checks_of(gates), *check])
+    else:
+        report = judge(session.project(), [*session.policy.checks_of(gates), *check])
     report = report._replace(unfolded=len(check) == 1 and not gate)
     if not places or "" in places:
         return report
@@ -71,22 +77,27 @@ def _edit_rules(
 
     refused = [violation for path in (*paths, *proposed) for violation in edit_rules.protect_state(path)]
     local = None if refused else current_change(session)
-    if local is None or local.history.arrival is None:
+    if local is None:
         return refused, {}
-    since = local.history.arrival.body["tree"]
+    goals = edit_rules.goals_in_hand(local.workflow, local.history)
+    since = edit_rules.restricted_since(goals, local.workflow, local.history)
     places = paths if paths or proposed else [""]
     files = [path for path in places if not os.path.isdir(os.path.join(session.root, path))]
     if len(files) < len(places):
         changed = [edit.path for edit in local.repository.edits(since, local.snapshot(), renames=False)]
         files = [path for path in changed if any(not place or within(path, place, "/") for place in places)]
     edits = {**{path: read_bytes(os.path.join(session.root, path), MAX_BYTES) for path in files}, **proposed}
-    goals = edit_rules.goals_in_hand(local.workflow, local.history)
     return edit_rules.refused_edits(goals, local.repository, since, project, edits), edit_rules.options_in_hand(goals)
 
 
 def judge(project: Project, checks: Sequence[str], overrides: Mapping[str, Options] = {}) -> Report:
     # A file that does not parse hides its faults from every check, so no selection leaves `parses` out.
     findings = run_static(project, [*checks, "parses"], overrides)
+    if findings.held_back.get("baseline"):
+        from goalgate.checks.stale_baseline import stale_at_head
+
+        if stale := stale_at_head(project):
+            findings = run_static(project, [*checks, "parses"], overrides, stale)
     project.save()
     report = Report(PASS, (), [*project.notes, *findings.notes], findings.held_back, len(project.files))
     return _with(report, findings.violations)
@@ -107,9 +118,3 @@ def existing(session: Session, given: str, or_deleted: bool = False) -> str:
 
 def _was_tracked(root: str, path: str) -> bool:
     return bool(try_git(root, "--literal-pathspecs", "ls-files", "--with-tree=HEAD", "--", path))
-
-
-def _staged(root: str) -> set[str]:
-    """The files of the commit being made. git gives its hooks a temporary index for `commit -a` and `commit FILE`."""
-    index = os.environ.get("GIT_INDEX_FILE")
-    return set(split_paths(git(root, "ls-files", "-z", env={"GIT_INDEX_FILE": index} if index else {})))

@@ -7,16 +7,20 @@ from collections.abc import Sequence
 from goalgate.change.adoption import is_adoption
 from goalgate.change.change import Change, Intent, is_spec
 from goalgate.change.moves import followed, moves_in
+from goalgate.change.trees import Trees
 from goalgate.checks.opening import load_policy
+from goalgate.checks.registry import options_of
+from goalgate.checks.uncommitted_source import imports_of_uncommitted_source
 from goalgate.cli.session import Session
 from goalgate.config.net import Workflow
 from goalgate.config.policy import CONFIG_FILE, Policy
+from goalgate.config.strays import refuse_stray_config
 from goalgate.core.errors import CannotJudge
 from goalgate.core.git import git, try_git
 from goalgate.core.verdict import FATAL, PASS, RETRY, Report
 from goalgate.reports.progress import announce
 from goalgate.runners.branches import commit_of, fork_point
-from goalgate.runners.scratch import scratch_folder
+from goalgate.runners.scratch import new_folder_in, scratch_folder
 from goalgate.runners.snapshots import Repository
 from goalgate.source.project import Project
 from goalgate.source.store import Store
@@ -28,45 +32,52 @@ from goalgate.workflow.engine import Engine, Run
 from goalgate.workflow.local import goal_named
 from goalgate.workflow.standing import standing
 
+_GUTTING = "tests-catch-gutting"
+
 
 def ci(base: str, allow_policy_change: bool, approved: Sequence[str], config: str | None) -> Report:
     session = Session(config)
-    repository = Repository(session.root)
+    # Nothing stored is trusted here: no snapshot is read, the cache is in memory, and so is the trace.
+    repository, store = Repository(session.root, commits_only=True), Store()
     fork = _merge_base(session.root, base)
     base_tree, tree = repository.tree_of(fork), repository.tree_of("HEAD")
-    notes = [f"judged {fork[:10]}..HEAD"]
-    # Nothing stored is trusted here: the cache is in memory, and so is the trace.
-    store = Store()
     with scratch_folder() as scratch:
-        root = session.root
-        if not _is_pristine(repository):
-            repository.export(tree, root := os.path.join(scratch, "head"))
-            notes.append("uncommitted changes were left out")
+        trees = Trees(repository, fork, lambda: new_folder_in(scratch))
+        root = trees.to_run(tree, at_base=False)
+        refuse_stray_config(root, session.config_file)
         ruling = _ruling_tree(repository, base, base_tree, tree, session.config_file, allow_policy_change)
-        policy_root = root if ruling == tree else os.path.join(scratch, "policy")
-        if ruling != tree:
-            repository.export(ruling, policy_root)
+        policy_root = root if ruling == tree else trees.to_read(ruling, at_base=True)
         policy = load_policy(policy_root, store, session.config_file)
-        if (
-            ruling != tree
-            and (moves := moves_in(repository.edits(base_tree, tree)))
-            and (policy.exclude or policy.baseline)
-        ):
-            policy = followed(policy, load_policy(root, Store(), session.config_file), moves)
-        project = _open(root, policy, store, session.config_file)
+        if ruling != tree:
+            policy = _brought_up_to_date(policy, root, moves_in(repository.edits(base_tree, tree)))
+        project = _open(root, policy, store, set(repository.paths(tree)))
         configured = load_workflow(policy_root, policy.workflow, policy, store)
         spec, workflow = _spec_and_workflow(repository, base_tree, tree, project, policy_root, configured)
         intent = Intent(spec, workflow.spec, red_on_base=True, in_ci=True, allow_policy_change=allow_policy_change)
         intent = intent._replace(is_refactor=not workflow.new_behaviour)
-        with Change(repository, lambda: project, project.policy, base_tree, tree, intent, session.root) as change:
+        with Change(repository, lambda: project, project.policy, base_tree, tree, intent, fork, trees) as change:
             report = _judge(change, workflow, configured, approved)
-    return report._replace(notes=[f"{notes[0]} by the workflow {workflow.name}", *notes[1:], *report.notes])
+    notes = [f"judged {fork[:10]}..HEAD by the workflow {workflow.name}"]
+    if git(session.root, "--no-optional-locks", "status", "--porcelain", "."):
+        notes.append("uncommitted changes were left out")
+    return report._replace(notes=[*notes, *report.notes])
+
+
+def _brought_up_to_date(policy: Policy, root: str, moves: dict[str, str]) -> Policy:
+    """The base's policy, with what the change may alter by itself: the names of what it moves, and more time."""
+    own = load_policy(root, Store(), policy.config_file)
+    if moves:
+        policy = followed(policy, own, moves)
+    gutting, seconds = policy.options_for(_GUTTING), own.options_for(_GUTTING).get("seconds")
+    if seconds and seconds > gutting.get("seconds", options_of(_GUTTING)["seconds"]["default"]):
+        policy = policy._replace(checks={**policy.checks, _GUTTING: {**gutting, "seconds": seconds}})
+    return policy
 
 
 def _judge(change: Change, workflow: Workflow, configured: Workflow, approved: Sequence[str]) -> Report:
     history = History(Trace(change.home), [], trial=True)
     history.add("start", {"tree": change.base})
-    if refusal := too_light(workflow, configured, change):
+    if refusal := too_light(workflow, configured, change) or imports_of_uncommitted_source(change):
         return Report(RETRY, refusal, state=[])
     names = [goal_named(workflow if _has(workflow, goal) else configured, goal) for goal in approved]
     progress = Engine(workflow, change, history, Run(approved=names, announce=announce), {}).advance()
@@ -91,8 +102,9 @@ def _merge_base(root: str, base: str) -> str:
         raise CannotJudge(f"this is a shallow clone, in which the merge base cannot be trusted; {advice}")
     if commit is None:
         branch = base.removeprefix("origin/")
+        remote = shlex.quote(f"origin/{branch}")
         if commit_of(root, f"origin/{branch}"):
-            raise CannotJudge(f"there is no commit '{base}' here; use `--base {shlex.quote(f'origin/{branch}')}`")
+            raise CannotJudge(f"there is no commit '{base}' here; use `--base {remote}`")
         if not git(root, "remote"):
             branches = ", ".join(
                 git(root, "for-each-ref", "--count=10", "--format=%(refname:short)", "refs/heads").split()
@@ -100,17 +112,10 @@ def _merge_base(root: str, base: str) -> str:
             advice = f"name one of the branches ({branches}), or add a remote and run `git fetch`"
             raise CannotJudge(f"there is no commit '{base}' here; {advice}")
         fetch = shlex.join(["git", "fetch", "origin", f"{branch}:refs/remotes/origin/{branch}"])
-        raise CannotJudge(f"there is no commit '{base}' here; run `{fetch}`, and use `--base origin/{branch}`")
+        raise CannotJudge(f"there is no commit '{base}' here; run `{fetch}`, and use `--base {remote}`")
     if fork is None:
         raise CannotJudge(f"'{base}' and HEAD share no history; name the branch that this one was cut from")
     return fork
-
-
-def _is_pristine(repository: Repository) -> bool:
-    """Whether the checkout is exactly HEAD, so that the tools can run in it, beside whatever was built there."""
-    changed = git(repository.root, "--no-optional-locks", "status", "--porcelain", "--untracked-files=all", ".")
-    hidden = [line for line in git(repository.root, "ls-files", "-v").splitlines() if not line.startswith("H")]
-    return not hidden and all("__pycache__/" in line for line in changed.splitlines())
 
 
 def _ruling_tree(repository: Repository, base: str, base_tree: str, tree: str, config: str, allowed: bool) -> str:
@@ -128,13 +133,14 @@ def _ruling_tree(repository: Repository, base: str, base_tree: str, tree: str, c
     return tree if is_adoption(repository, base_tree, tree) else base_tree
 
 
-def _open(root: str, policy: Policy, store: Store, config: str) -> Project:
+def _open(root: str, policy: Policy, store: Store, committed: set[str]) -> Project:
     try:
-        return Project(root, policy, store)
+        return Project(root, policy, store, only=committed)
     except CannotJudge:
         # The change renamed a package that the base's config names. policy-not-weakened still compares the layers.
-        own = load_policy(root, Store(), config)
-        return Project(root, policy._replace(layers=own.layers, source_roots=own.source_roots, lines=own.lines), store)
+        own = load_policy(root, Store(), policy.config_file)
+        renamed = policy._replace(layers=own.layers, source_roots=own.source_roots, lines=own.lines)
+        return Project(root, renamed, store, only=committed)
 
 
 def _spec_and_workflow(

@@ -6,24 +6,28 @@ from collections.abc import Mapping, Sequence
 from goalgate.agents.additions import added, can_wait
 from goalgate.agents.edits import on_disk
 from goalgate.agents.events import Answer, Edit, Event
-from goalgate.agents.protected_paths import BASELINE, why_protected
+from goalgate.agents.protected_paths import why_protected
+from goalgate.checks.loosening.silencers import Silencer, added_silencers, may_hold_one, violation_for
 from goalgate.cli.check import judge_edit
 from goalgate.cli.output import guarded
 from goalgate.cli.session import Session
-from goalgate.config.policy import BASELINE_FILE, CONFIG_FILE
+from goalgate.config.policy import CONFIG_FILE
 from goalgate.core.errors import CannotJudge
-from goalgate.core.git import ancestors
+from goalgate.core.git import ancestors, try_git
 from goalgate.core.names import counted
 from goalgate.core.verdict import Report
-from goalgate.core.violation import EDIT_ALLOWED, Violation, errors
+from goalgate.core.violation import EDIT_ALLOWED, ERROR, Violation, errors
 
 _STOP_GATE = "commit"
+_POLICY = "policy-not-weakened"
 
 
 def before_edit(event: Event) -> Answer:
     for edit in event.edits:
         if reason := why_protected(edit.path) or why_protected(os.path.realpath(edit.path)):
             return _refusal(f"this edit is refused [edit-allowed]: {reason}.", "run `goalgate status`.")
+    if loosened := _loosened_settings(event):
+        return _refusal_to_loosen(loosened)
     answers = [_before(session, edits) for session, edits in _by_project(event)]
     return max(answers, default=Answer())
 
@@ -37,7 +41,16 @@ def after_edit(event: Event) -> Answer:
 
 
 def at_stop(event: Event) -> Answer:
-    found = errors(judge_edit(Session(event.config, event.folder), [], gate=_STOP_GATE).violations)
+    from goalgate.cli.hook_policy import loosened_so_far
+
+    session = Session(event.config, event.folder)
+    found = errors(judge_edit(session, [], gate=_STOP_GATE).violations)
+    if loosened := loosened_so_far(session):
+        headline = "the work is not finished: the rules that judge it have been loosened."
+        next_step = (
+            "undo what you loosened. If the user made or asked for it, leave it, and tell them that `ci` will block it."
+        )
+        return _refusal(headline, next_step, [*loosened, *found])._replace(blocks=not event.last_stop)
     if not found:
         return Answer()
     headline = f"the work is not finished: the project has {counted(len(found), 'violation')}."
@@ -51,8 +64,8 @@ def _before(session: Session, edits: Mapping[str, Edit]) -> Answer:
         if _may_mend(session, edits, after.error):
             return Answer()
         raise CannotJudge(after.error)
-    if BASELINE_FILE in edits and _adds_lines(edits[BASELINE_FILE]):
-        return _refusal(f"this edit is refused: {BASELINE}.", "mend the violations, then run `goalgate check`.")
+    if silenced := _added_comments(session, edits):
+        return _refusal_to_loosen(silenced)
     if not (found := errors(after.violations)):
         return Answer()
     moves = {session.relative(edit.moved_from, False): path for path, edit in edits.items() if edit.moved_from}
@@ -94,9 +107,38 @@ def _may_mend(session: Session, edits: Mapping[str, Edit], error: str) -> bool:
     return names_the_file or (bool(standing) and standing != error and "crashed" not in error)
 
 
-def _adds_lines(edit: Edit) -> bool:
-    old = iter((on_disk(edit.path) or b"").splitlines())
-    return not all(line in old for line in (edit.content or b"").splitlines())
+def _loosened_settings(event: Event) -> list[Violation]:
+    edits = [edit for edit in event.edits if not edit.path.endswith(".py") or edit.path.endswith("noxfile.py")]
+    if not edits:
+        return []
+    from goalgate.cli.hook_settings import loosened_settings
+
+    return loosened_settings(Session(event.config, event.folder), edits)
+
+
+def _added_comments(session: Session, edits: Mapping[str, Edit]) -> list[Violation]:
+    """The suppressions and blanket exemptions that the edit writes."""
+    python = {path: edit.content for path, edit in edits.items() if path.endswith(".py")}
+    if not any(may_hold_one(content or b"") for content in python.values()):
+        return []
+    before, after = session.project(), session.project(python)
+    old, new = ([project.module(path) for path in python if path in project.files] for project in (before, after))
+    moves = {session.relative(edit.moved_from, False): path for path, edit in edits.items() if edit.moved_from}
+    added = [each for each in added_silencers(old, new, moves) if each.severity == ERROR]
+    return [violation_for(each)._replace(check=_POLICY) for each in added if not _is_committed(session, each)]
+
+
+def _is_committed(session: Session, comment: Silencer) -> bool:
+    """Whether the last commit has the comment by the same code, so that the edit only restores or moves it."""
+    line = comment.module.lines[comment.line - 1].strip()
+    texts = ["-e", line, "-e", comment.code] if comment.code else ["-e", line]
+    places = ["*.py"] if comment.code else [f":(literal){comment.module.path}"]
+    return try_git(session.root, "grep", "-qF", "--all-match", *texts, "HEAD", "--", *places) is not None
+
+
+def _refusal_to_loosen(violations: Sequence[Violation]) -> Answer:
+    headline = "this edit is refused, and was not made: it loosens the rules that judge the work."
+    return _refusal(headline, "mend the code instead, or ask the user to change the rules.", violations)
 
 
 def _by_project(event: Event) -> list[tuple[Session, dict[str, Edit]]]:

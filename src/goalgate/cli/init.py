@@ -1,6 +1,7 @@
 """`init`."""
 
 import os
+from collections import Counter
 
 from goalgate.cli.session import Session
 from goalgate.config.policy import CONFIG_FILE, Policy
@@ -11,13 +12,15 @@ from goalgate.source.detection import layer_patterns
 from goalgate.source.project import Project
 from goalgate.source.store import Store
 
+Layers = dict[str, tuple[str, ...]]
+
 
 def init(config: str | None = None) -> str:
     session = Session()
     path = session.relative(config, must_be_inside=False) if config else CONFIG_FILE
     if os.path.lexists(target := os.path.join(session.root, path)):
         raise CannotJudge("this file exists already; edit it, or delete it and run `goalgate init` again", path)
-    undecided = session.policy._replace(layers=None, source_roots=None)
+    undecided = session.policy._replace(layers=None, source_roots=None, detect_layers=False)
     try:
         project = Project(session.root, undecided, Store())
         notes = project.notes
@@ -26,21 +29,44 @@ def init(config: str | None = None) -> str:
         project = Project(session.root, undecided._replace(layers={}), Store())
         notes = [error.message.partition(". Name them")[0]]
         next_step = f"name your layers in {path}, then run `goalgate check`."
-    layout, layers = project.layout, layer_patterns(project.layout)
+    layout = project.layout
     names = [layout.name_of(file) for file in project.files if layout.is_production(file)]
     package = next((name.partition(".")[0] for name in names if "." in name), "shop")
-    write_atomically(target, first_config(_roots(project, undecided), layers, package).encode())
+    write_atomically(target, first_config(*_roots_and_layers(project, undecided), package).encode())
     return "\n".join([f"Wrote {path}.", *(f"  {note}" for note in notes), f"Next: {next_step}\n"])
 
 
-def _roots(project: Project, policy: Policy) -> tuple[str, ...]:
-    """The source roots, unless writing them down would name some module otherwise than detection does."""
+def _roots_and_layers(project: Project, policy: Policy) -> tuple[tuple[str, ...], Layers]:
+    """The most general settings that, when they are read back, place every module as detection does."""
     layout = project.layout
-    roots = tuple(root.rstrip("/") for root in layout.source_roots if root)
-    layers = {layer: tuple(patterns) for layer, patterns in layer_patterns(layout).items()}
+    exact = {layer: tuple(patterns) for layer, patterns in layer_patterns(layout).items()}
+    general = {layer: _for_any_context(patterns) for layer, patterns in exact.items()}
+    every_root = tuple(root.rstrip("/") or "." for root in layout.source_roots)
+    folders = tuple(root for root in every_root if root != ".")
+    # Several roots are left to detection, so that it finds the next package of a workspace too.
+    for roots in (folders if len(folders) == 1 else (), (), every_root):
+        for layers in (general, exact):
+            if _places_alike(project, policy._replace(source_roots=roots or None, layers=layers, detect_layers=True)):
+                return roots, layers
+    return every_root, {}
+
+
+def _for_any_context(names: tuple[str, ...]) -> tuple[str, ...]:
+    """`shop.*.domain`, for two or more names that differ only in the package that holds the layer."""
+
+    def starred(name: str) -> str:
+        *above, last = name.split(".")
+        return ".".join([*above[:-1], "*", last]) if above else name
+
+    counts = Counter(map(starred, names))
+    return tuple(dict.fromkeys(starred(name) if counts[starred(name)] > 1 else name for name in names))
+
+
+def _places_alike(project: Project, policy: Policy) -> bool:
     try:
-        written = Project(project.root, policy._replace(source_roots=roots or None, layers=layers), Store()).layout
+        written = Project(project.root, policy, project.store).layout
     except CannotJudge:
-        return ()
-    is_alike = all(written.name_of(path) == layout.name_of(path) for path in project.files if not layout.is_test(path))
-    return roots if is_alike and written.layer_paths == layout.layer_paths else ()
+        return False
+    layout = project.layout
+    code = [path for path in project.files if not layout.is_test(path)]
+    return written.layer_paths == layout.layer_paths and all(written.name_of(p) == layout.name_of(p) for p in code)

@@ -88,6 +88,8 @@ def write(content: str, output: str | None) -> None:
 
 
 def _from_repository_top(report: Report) -> Report:
+    from posixpath import normpath
+
     from goalgate.config.policy import find_root
     from goalgate.core.git import git_folder
     from goalgate.runners.snapshots import Repository
@@ -95,7 +97,9 @@ def _from_repository_top(report: Report) -> Report:
     if not report.violations or not git_folder(root := find_root(os.path.realpath(os.getcwd()))):
         return report
     prefix = Repository(root).prefix
-    return report._replace(violations=[v._replace(path=v.path and prefix + v.path) for v in report.violations])
+    return report._replace(
+        violations=[v._replace(path=v.path and normpath(prefix + v.path)) for v in report.violations]
+    )
 
 
 def require_text_or_json(format: str) -> None:

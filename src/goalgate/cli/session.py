@@ -6,6 +6,7 @@ from functools import cached_property
 
 from goalgate.checks.opening import load_policy
 from goalgate.config.policy import CONFIG_FILE, Policy, find_root
+from goalgate.config.strays import refuse_stray_config
 from goalgate.core.errors import CannotJudge
 from goalgate.source.project import Project
 from goalgate.source.scanning import Scan, scan
@@ -27,6 +28,7 @@ class Session:
 
     @cached_property
     def policy(self) -> Policy:
+        refuse_stray_config(self.root, self.config_file)
         return load_policy(self.root, self.store, self.config_file)
 
     def project(self, proposed: Mapping[str, bytes | None] = {}, only: Collection[str] | None = None) -> Project:

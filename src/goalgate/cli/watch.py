@@ -8,16 +8,15 @@ from typing import NoReturn
 
 from goalgate.cli.output import deliver, publish
 from goalgate.cli.session import Session
-from goalgate.config.policy import policy_files
+from goalgate.config.policy import IMPORT_LINTER_FILES, policy_files
 from goalgate.core.errors import CannotJudge
+from goalgate.core.files import STATE_FOLDER
 from goalgate.core.verdict import Report
 from goalgate.reports.formats import FORMATS
 from goalgate.source.listing import list_files
 from goalgate.source.store import Store
 
 _INTERVAL = 0.25
-# Where import contracts may be kept, besides the project files that the listing has.
-_CONTRACTS = ".importlinter"
 
 
 def watch(work: Callable[[], Report], config: str | None, format: str, output: str | None) -> NoReturn:
@@ -41,7 +40,12 @@ def watch(work: Callable[[], Report], config: str | None, format: str, output: s
 def _stamp(config: str | None, folders: Store) -> object:
     try:
         session = Session(config)
-        paths = [*list_files(session.root, (), folders), *policy_files(session.root, session.config_file), _CONTRACTS]
+        paths = [*list_files(session.root, (), folders), *policy_files(session.root, session.config_file)]
+        # A file's name may matter too, as that of a misspelt config does.
+        paths += [
+            *IMPORT_LINTER_FILES,
+            *(name for name in os.listdir(session.root) if "goal" in name.lower() and name != STATE_FOLDER),
+        ]
     except (CannotJudge, OSError) as problem:
         # The report has said what is wrong; watching goes on until it is mended.
         return str(problem)

@@ -21,8 +21,10 @@ Baseline = Mapping[tuple[str, str, str], int]
 
 def read_baseline(root: str) -> Baseline:
     content = read_text(root, BASELINE_FILE, _MAX_BYTES)
-    if content is None:
-        return {}
+    return {} if content is None else parse_baseline(content)
+
+
+def parse_baseline(content: str) -> Baseline:
     # Asked first, as a newer format may not fit this one's schema.
     if any(int(version) > FORMAT_VERSION for version in re.findall(r"(?m)^version: *(\d{1,9})\b", content)):
         raise CannotJudge("a newer goalgate wrote this baseline; upgrade goalgate to read it", BASELINE_FILE)

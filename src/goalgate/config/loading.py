@@ -25,14 +25,22 @@ def read_policy(root: str, config_file: str, built_in: Mapping[str, bool], optio
     lines = {pattern: layers.places[layer][1] for layer in layers for pattern in layers[layer]}
     roots = [posixpath.normpath(folder.replace("\\", "/")) for folder in config.get("source_roots", ())]
     lines.update(dict.fromkeys(roots, config.places.get("source_roots", config.place)[1]))
+    lines["workflow"] = config.places.get("workflow", ("", 0))[1]
     config.require_patterns("exclude")
     config.require_patterns("docs")
     config.refuse_comma_list("io_packages")
+    for key in ("io_packages", "source_roots"):
+        config.refuse_exceptions(key)
+    for table in (layers, *config.get("checks", {}).values()):
+        for key in table:
+            if isinstance(table[key], list):
+                table.refuse_exceptions(key)
     checks: dict[str, Options] = plain(config.get("checks", {}))
     return Policy(
         config_file=config_file,
         source_roots=tuple(roots) or None,
         layers=None if "layers" not in config else {layer: tuple(patterns) for layer, patterns in layers.items()},
+        detect_layers=config.get("detect_layers", False),
         exclude=tuple(config.get("exclude", ())),
         io_packages=tuple(config.get("io_packages", ())),
         docs=tuple(config["docs"]) if "docs" in config else None,

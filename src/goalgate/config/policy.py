@@ -30,6 +30,8 @@ class Policy(NamedTuple):
     config_file: str
     source_roots: tuple[str, ...] | None
     layers: Mapping[str, tuple[str, ...]] | None
+    # Whether packages that `layers` does not cover get a layer by their names.
+    detect_layers: bool
     exclude: tuple[str, ...]
     io_packages: tuple[str, ...]
     docs: tuple[str, ...] | None
@@ -84,6 +86,14 @@ def find_root(start: str) -> str:
     return packaged or start
 
 
+def folders_above(root: str) -> list[str]:
+    """`..`, `../..` and so on, up to the top of the git repository."""
+    for height, folder in enumerate(ancestors(root)):
+        if os.path.lexists(os.path.join(folder, ".git")):
+            return ["/".join([".."] * steps) for steps in range(1, height + 1)]
+    return []
+
+
 def shipped(folder: str) -> str:
     """A folder of goalgate's own YAML: inside the wheel, or at the top of a checkout."""
     package = os.path.dirname(os.path.dirname(__file__))
@@ -99,4 +109,5 @@ def yaml_files(root: str, folder: str) -> list[str]:
 
 def policy_files(root: str, config_file: str) -> list[str]:
     """The files that a Policy is read from, whether or not they exist."""
-    return [config_file, "goalgate.yml", BASELINE_FILE, *PYTEST_FILES, *yaml_files(root, "gates")]
+    inherited = [f"{folder}/{name}" for folder in folders_above(root) for name in PYTEST_FILES]
+    return [config_file, "goalgate.yml", BASELINE_FILE, *PYTEST_FILES, *inherited, *yaml_files(root, "gates")]

@@ -63,6 +63,7 @@ def config(checks: Schema) -> Schema:
             "Dotted patterns by layer. `*` is one segment; the most specific pattern wins.",
             **dict.fromkeys(LAYERS, texts()),
         ),
+        detect_layers=flag("Give a layer, by its name, to any package that `layers` does not cover."),
         exclude=texts("Paths that no check reads, written as in .gitignore."),
         io_packages=texts("Packages to treat as I/O libraries, besides the built-in list."),
         docs=texts("The Markdown files that docs-match-code reads, written as in .gitignore."),

@@ -11,7 +11,10 @@ _NO_LAYERS = """\
 #   infrastructure: [{package}.infrastructure]
 layers: {{}}
 """
-_REST = """
+_REST = """\
+# Packages that are added later get a layer by their names, where no pattern covers them.
+detect_layers: true
+
 # sdlc begins with a spec, tdd with a red test; refactor needs neither.
 workflow: sdlc
 
@@ -27,7 +30,7 @@ def first_config(source_roots: Sequence[str], layers: Mapping[str, Sequence[str]
     if not layers:
         return f"{text}\n{_NO_LAYERS.format(package=package)}{_REST}"
     comment = "# A pattern covers everything below it, `*` is one segment, and the most specific wins.\n"
-    return f"{text}\n{comment}{_yaml({'layers': dict(layers)})}{_REST}"
+    return f"{text}\n{comment}{_yaml({'layers': {layer: list(patterns) for layer, patterns in layers.items()}})}{_REST}"
 
 
 def _yaml(value: object) -> str:

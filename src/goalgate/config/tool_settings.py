@@ -3,7 +3,7 @@
 import posixpath
 from typing import Any
 
-from goalgate.config.policy import IMPORT_LINTER_FILES, PYTEST_FILES
+from goalgate.config.policy import IMPORT_LINTER_FILES, PYTEST_FILES, folders_above
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import read_text
 
@@ -14,7 +14,10 @@ FILES = {
     "ruff": (".ruff.toml", "ruff.toml", "pyproject.toml"),
     "black": ("pyproject.toml",),
     "importlinter": IMPORT_LINTER_FILES,
+    "coverage": (".coveragerc", ".coveragerc.toml", "setup.cfg", "tox.ini", "pyproject.toml"),
+    "tach": ("tach.toml", "pyproject.toml"),
 }
+SETTINGS_FILES = frozenset(name for names in FILES.values() for name in names)
 _SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
 DEFAULT_NAMING = {
     "python_files": ("test_*.py", "*_test.py"),
@@ -30,22 +33,35 @@ def tool_settings(root: str, tool: str, folder: str = "") -> tuple[str, Settings
     for name in FILES[tool]:
         path = posixpath.join(folder, name)
         content = read_text(root, path)
-        if content is not None and (tool in content or name not in _SHARED_FILES):
-            settings = _from_toml(content, path, tool) if name.endswith(".toml") else _from_ini(content, path, tool)
-            if settings is not None or name not in _SHARED_FILES:
-                return path, settings or {}
+        if content is not None and (settings := _settings_in(content, path, tool)) is not None:
+            return path, settings
     return None
 
 
-def extended_settings(root: str, path: str, settings: Settings) -> list[Settings]:
-    """ruff's settings after those of the project's files that they `extend`, the furthest first."""
-    chain = {path: settings}
-    while isinstance(extended := settings.get("extend"), str):
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(path), extended))
-        if path in chain or path.startswith(("/", "..")):
-            break
-        chain[path] = settings = _from_toml(read_text(root, path) or "", path, "ruff") or {}
-    return list(chain.values())[::-1]
+def _settings_in(content: str, path: str, tool: str) -> Settings | None:
+    is_shared = posixpath.basename(path) in _SHARED_FILES
+    if is_shared and tool not in content:
+        return None
+    settings = _from_toml(content, path, tool) if path.endswith(".toml") else _from_ini(content, path, tool)
+    return settings if is_shared else settings or {}
+
+
+def leaves_tools_alone(path: str, old: str, new: str) -> bool:
+    """Whether an edit to a file such as pyproject.toml is only to what no checker reads, such as the dependencies."""
+    if posixpath.basename(path) not in ("pyproject.toml", "setup.cfg"):
+        return False
+    try:
+        return all(_settings_in(old, path, tool) == _settings_in(new, path, tool) for tool in FILES)
+    except CannotJudge:
+        return False
+
+
+def settings_in_force(root: str, tool: str) -> tuple[str, Settings] | None:
+    """The nearest settings, in the project's folder or in one above it in the repository."""
+    for folder in ("", *folders_above(root)):
+        if found := tool_settings(root, tool, folder):
+            return found
+    return None
 
 
 def as_list(value: Any) -> list[str]:
@@ -54,7 +70,7 @@ def as_list(value: Any) -> list[str]:
 
 
 def test_naming(root: str) -> dict[str, tuple[str, ...]]:
-    _, settings = tool_settings(root, "pytest") or ("", {})
+    _, settings = settings_in_force(root, "pytest") or ("", {})
     return {key: tuple(as_list(settings[key])) if key in settings else usual for key, usual in DEFAULT_NAMING.items()}
 
 
@@ -81,5 +97,7 @@ def _from_ini(content: str, path: str, tool: str) -> Settings | None:
     except configparser.Error as error:
         raise CannotJudge(f"not a valid INI file: {error.message}", path) from None
     main = next((name for name in (tool, f"tool:{tool}") if name in parser), None)
-    extra = {name: dict(parser[name]) for name in parser if name.startswith((f"{tool}-", f"{tool}:"))}
+    # The sections of a .coveragerc have no prefix.
+    prefixes = ("",) if path.endswith(".coveragerc") else (f"{tool}-", f"{tool}:")
+    extra = {name: dict(parser[name]) for name in parser.sections() if name.startswith(prefixes)}
     return {**(parser[main] if main else {}), **extra} if main or extra else None

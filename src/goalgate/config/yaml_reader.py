@@ -44,8 +44,16 @@ class Located(dict[str, Any]):
             if ", " in value:
                 raise self.error(key, f"'{value}' is one value; for a list, write `{key}: [{value}]`")
 
+    def refuse_exceptions(self, key: str) -> None:
+        for value in self.get(key, ()):
+            if isinstance(value, str) and value.startswith("!"):
+                raise self.error(key, f"`{key}` takes no exceptions such as '{value}'; list only what it should hold")
+
     def require_patterns(self, key: str) -> None:
         self.refuse_comma_list(key)
+        if self.get(key) and self[key][0].startswith("!"):
+            problem = f"'{self[key][0]}' is an exception to nothing; put a pattern such as '*' before it"
+            raise self.error(key, problem)
         for pattern in self.get(key, ()):
             try:
                 matches_path("", [pattern])

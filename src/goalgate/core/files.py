@@ -1,9 +1,11 @@
 """Reading and writing files, and goalgate's own folder in a project."""
 
 import os
+import sys
 
 # hashlib's own blake2b, without the 2 ms that hashlib takes to load OpenSSL.
 from _blake2 import blake2b
+from contextlib import suppress
 
 from goalgate.core.errors import CannotJudge
 
@@ -27,6 +29,10 @@ def read_text(root: str, path: str, limit: int = 5_000_000) -> str | None:
         return None
     if len(content) > limit:
         raise CannotJudge(f"the file is larger than the limit of {limit:,} bytes", path)
+    return decoded(content, path)
+
+
+def decoded(content: bytes, path: str) -> str:
     try:
         return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
@@ -34,22 +40,36 @@ def read_text(root: str, path: str, limit: int = 5_000_000) -> str | None:
         raise CannotJudge("the file is not UTF-8 text; save it as UTF-8", path, line) from None
 
 
-def write_atomically(path: str, content: bytes) -> None:
-    """Replace a file whole or not at all. The fixed scratch name lets the next write clear a killed one's."""
+def write_atomically(path: str, content: bytes, new_mode: int = 0o666) -> None:
+    """Replace a file whole or not at all, keeping its mode and owner. The umask applies to `new_mode`."""
     path = os.path.realpath(path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
+    old = os.stat(path) if os.path.exists(path) else None
+    # The fixed scratch name lets the next write clear a killed one's.
     unfinished = path + _UNFINISHED
+    if os.path.lexists(unfinished):
+        os.remove(unfinished)
     try:
-        with open(unfinished, "wb") as file:
+        with open(
+            unfinished, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if old else new_mode)
+        ) as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if os.path.exists(path):
-            os.chmod(unfinished, os.stat(path).st_mode)
+        if old:
+            _copy_permissions(old, unfinished)
         os.replace(unfinished, path)
     finally:
         if os.path.exists(unfinished):
             os.remove(unfinished)
+
+
+def _copy_permissions(old: os.stat_result, path: str) -> None:
+    if sys.platform != "win32":
+        # Only root may give a file away, as it must in a container with the project mounted.
+        with suppress(PermissionError):
+            os.chown(path, old.st_uid, old.st_gid)
+    os.chmod(path, old.st_mode)
 
 
 def state_folder(root: str) -> str:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 
 from goalgate.core.errors import CannotJudge
+from goalgate.core.files import read_bytes
 
 # git sets these for its hooks; they must not steer a command that runs in another tree.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX", "GIT_COMMON_DIR")
@@ -35,10 +36,10 @@ def git(folder: str, *arguments: str, env: Mapping[str, str] = {}) -> str:
     return os.fsdecode(git_bytes(folder, *arguments, env=env)).rstrip("\n")
 
 
-def try_git(folder: str, *arguments: str) -> str | None:
+def try_git(folder: str, *arguments: str, env: Mapping[str, str] = {}) -> str | None:
     """For questions that git answers with its exit status."""
     try:
-        return git(folder, *arguments)
+        return git(folder, *arguments, env=env)
     except GitFailed:
         return None
 
@@ -68,6 +69,12 @@ def git_folder(root: str) -> str | None:
             with open(marker, "rb") as file:
                 return os.path.join(folder, os.fsdecode(file.read()).removeprefix("gitdir:").strip())
     return None
+
+
+def common_folder(git_folder: str) -> str:
+    """The git directory that all the worktrees of a repository share."""
+    pointer = read_bytes(os.path.join(git_folder, "commondir")) or b""
+    return os.path.normpath(os.path.join(git_folder, os.fsdecode(pointer).strip()))
 
 
 def ancestors(folder: str) -> list[str]:

@@ -8,6 +8,10 @@ ERROR, WARNING, OFF = "error", "warning", "off"
 EDIT_ALLOWED = "edit-allowed"
 
 
+# A check, a path and a symbol: what the baseline knows a violation by.
+Key = tuple[str, str, str]
+
+
 class Violation(NamedTuple):
     path: str
     line: int
@@ -26,7 +30,7 @@ class Violation(NamedTuple):
     gates: tuple[str, ...] = ()
 
     @property
-    def key(self) -> tuple[str, str, str]:
+    def key(self) -> Key:
         return self.check, self.path, self.symbol
 
 

@@ -10,6 +10,8 @@ import libcst.matchers as m
 
 from goalgate.fixes.edit import Declined, concrete_tree
 from goalgate.fixes.import_lines import TYPE_CHECKING_BLOCK, Wanted, with_import, without_import
+from goalgate.fixes.other_files import unread_code
+from goalgate.fixes.spelling import spelling_of
 from goalgate.source.facts import Import
 from goalgate.source.module import Module
 from goalgate.source.parsing import parse
@@ -21,7 +23,7 @@ class Draft:
     def __init__(self, module: Module, style_of: Module | None = None) -> None:
         self.module, self.tree = module, concrete_tree(module)
         # A new file follows the habits of the one that it is made for.
-        model = style_of or module
+        self._model = model = style_of or module
         self._habits = [known for known in model.imports if model.project.target_of(model, known)]
         # Each import to add, and whether it belongs under TYPE_CHECKING.
         self._wanted: dict[Wanted, bool] = {}
@@ -93,12 +95,10 @@ class Draft:
         return "." * (len(here) - shared + 1) + ".".join(there[shared:])
 
     def _absolute(self, home: Module) -> str:
-        """Where `src` may be a package or a source root, the file's own imports show which it is taken for."""
-        parts, own = home.stem.split("/"), home.name.split(".")
-        tops = {known.module.partition(".")[0] for known in self._habits if not known.level}
-        starts = [start for start in range(len(parts) - len(own), -1, -1) if parts[start] in tops]
-        names = [".".join(parts[start:]) for start in starts]
-        return next((name for name in names if self.module.project.locate(name, self.module)), home.name)
+        name = spelling_of(home, self._model)
+        if not all(part.isidentifier() for part in name.split(".")):
+            raise Declined(f"there is no telling by what name {home.path} is imported")
+        return name
 
     def finish(self, perhaps_unused: Iterable[str] = ()) -> bytes:
         """The new content. Of the dotted names given, the imports that nothing uses any more are dropped."""
@@ -137,7 +137,11 @@ class Draft:
         """Whether another module imports the name from this one, or patches it here."""
         project, own = self.module.project, self.module.name.rpartition(".")[2]
         reached = re.compile(rf"\b{re.escape(own)}(\.|, *['\"]){re.escape(bound)}\b".encode())
-        return bound != "TYPE_CHECKING" and any(
+        if bound == "TYPE_CHECKING":
+            return False
+        if any(own.encode() in content for content in unread_code(project, bound).values()):
+            return True
+        return any(
             reached.search(other.source)
             or any(
                 project.target_of(other, known) in ((self.module, bound), (self.module, "*")) for known in other.imports

@@ -17,6 +17,8 @@ class Edit(NamedTuple):
     summary: str
     files: Mapping[str, bytes]
     notes: Sequence[str] = ()
+    # What each file that is not one of the project's modules held when it was read.
+    read: Mapping[str, bytes] = {}
 
 
 def place(module: Module, node: ast.AST) -> str:

@@ -24,11 +24,15 @@ def write_all(root: str, rewrites: Rewrites) -> None:
     for path, (before, _) in rewrites.items():
         if read_bytes(_inside(root, path)) != before:
             raise CannotJudge("it changed while the fixes were worked out; nothing was written", path)
+    outcomes: dict[str, bytes] = {}
+    for path, (_, after) in rewrites.items():
+        if outcomes.setdefault(_inside(root, path), after) != after:
+            raise CannotJudge("it is a link to a file that needs another edit; nothing was written", path)
     entries = {
         path: [None if content is None else content.decode(_AS_TEXT) for content in pair]
         for path, pair in rewrites.items()
     }
-    write_atomically(os.path.join(root, JOURNAL), json.dumps(entries).encode())
+    write_atomically(os.path.join(root, JOURNAL), json.dumps(entries).encode(), new_mode=0o600)
     _complete(root, rewrites)
 
 
@@ -58,23 +62,29 @@ def recover(root: str) -> int:
 
 def _complete(root: str, rewrites: Rewrites) -> None:
     try:
-        for path, (_, after) in rewrites.items():
-            _put(_inside(root, path), after)
-    except OSError as error:
-        for path, (before, _) in rewrites.items():
-            _put(_inside(root, path), before)
+        for path, (before, after) in rewrites.items():
+            if not _replace(_inside(root, path), before, after):
+                raise CannotJudge("it changed while the fixes were written", path)
+    except (OSError, CannotJudge) as error:
+        for path, (before, after) in rewrites.items():
+            _replace(_inside(root, path), after, before)
         os.remove(os.path.join(root, JOURNAL))
         raise CannotJudge(f"a file could not be written, so none was changed: {error}") from None
     os.remove(os.path.join(root, JOURNAL))
 
 
-def _put(path: str, content: bytes | None) -> None:
-    if read_bytes(path) == content:
-        return
+def _replace(path: str, expected: bytes | None, content: bytes | None) -> bool:
+    """A file that holds something else than expected is left alone."""
+    present = read_bytes(path)
+    if present == content:
+        return True
+    if present != expected:
+        return False
     if content is None:
         os.remove(path)
     else:
         write_atomically(path, content)
+    return True
 
 
 def _inside(root: str, path: str) -> str:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from goalgate.checks.static import run_static
 from goalgate.config.policy import DEFAULT_GATE
-from goalgate.core.files import read_bytes
+from goalgate.core.errors import CannotJudge
 from goalgate.core.violation import ERROR, Violation
 from goalgate.fixes.edit import Declined, Edit
 from goalgate.fixes.extract import extract, require_extractable
@@ -70,8 +70,11 @@ class Plan:
             self.reasons[violation.key] = str(reason)
             return
         for path in edit.files.keys() - self.originals.keys():
-            is_read = path in self.project.files
-            self.originals[path] = self.project.module(path).source if is_read else read_bytes(f"{project.root}/{path}")
+            self.originals[path] = (
+                self.project.module(path).source if path in self.project.files else edit.read.get(path)
+            )
+        if self.project.raced:
+            raise CannotJudge("a file changed while the fixes were worked out; nothing was written")
         self.files |= edit.files
         self.edits.append(edit)
         self.project, self.findings, self._index = project, findings, Index(project)

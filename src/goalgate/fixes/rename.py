@@ -1,17 +1,14 @@
 """Renames a misnamed factory, the implementations that are named after it, and every reference to them."""
 
-import os
 import re
 from collections.abc import Mapping
 
 from libcst.metadata import MetadataWrapper
 
 from goalgate.checks.factory_names_match_purpose import better_name, named_products
-from goalgate.config.policy import BASELINE_FILE
-from goalgate.core.files import read_bytes
-from goalgate.core.git import split_paths, try_git
 from goalgate.fixes.edit import Declined, Edit, concrete_tree
 from goalgate.fixes.index import Index
+from goalgate.fixes.other_files import others_mentioning, tells_of_the_past, unread_code
 from goalgate.fixes.references import DOTTED_PATH, Renamer, renamed_path
 from goalgate.source.creation import creating_methods
 from goalgate.source.roles import implements, is_factory, ports_of
@@ -51,26 +48,30 @@ def rename(index: Index, misfit: Class, pending: Mapping[str, bytes]) -> Edit:
             raise Declined(f"the coding of {module.path} cannot hold the name {new}") from None
         files |= {module.path: content} if content != module.source else {}
         notes += renamer.notes
-    others = _in_other_files(index, factory, names, pending, notes)
-    return Edit(f"rename {factory.name} to {new}", files | others, notes)
+    read: dict[str, bytes] = {}
+    others = _in_other_files(factory, names, pending, read, notes)
+    return Edit(f"rename {factory.name} to {new}", files | others, notes, read)
 
 
 def _in_other_files(
-    index: Index, factory: Class, names: dict[Class, str], pending: Mapping[str, bytes], notes: list[str]
+    factory: Class, names: dict[Class, str], pending: Mapping[str, bytes], read: dict[str, bytes], notes: list[str]
 ) -> dict[str, bytes]:
     """Entry points and settings name a class by its dotted path. Other mentions are left, with a note."""
-    project = index.project
+    project = factory.module.project
+    if code := unread_code(project, factory.name):
+        raise Declined(f"{min(code)} uses {factory.name}, and is not among the files that goalgate can rewrite")
     files: dict[str, bytes] = {}
-    found = try_git(project.root, "grep", "--no-index", "--exclude-standard", "-IlzF", "-e", factory.name)
-    for path in split_paths(found):
-        if path in project.files or path == BASELINE_FILE:
+    for path, content in others_mentioning(project, factory.name).items():
+        if tells_of_the_past(path):
             continue
-        if path.endswith((".py", ".pyi")):
-            raise Declined(f"{path} names {factory.name}, and is not among the files that goalgate reads")
-        before = pending.get(path) or read_bytes(os.path.join(project.root, path)) or b""
+        before = pending.get(path, content)
         text = re.sub(
             DOTTED_PATH, lambda match: renamed_path(factory.module, match[0], names), before.decode("latin-1")
         )
-        files |= {path: text.encode("latin-1")} if text.encode("latin-1") != before else {}
-        notes += [f"{path} still mentions {factory.name}"] if factory.name in text else []
+        if (after := text.encode("latin-1")) != before:
+            if path.startswith("../"):
+                raise Declined(f"{path} names {factory.name}, and is outside the project")
+            files[path], read[path] = after, content
+        if factory.name in text:
+            notes.append(f"{path} still mentions {factory.name}")
     return files

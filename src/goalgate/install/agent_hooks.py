@@ -13,7 +13,8 @@ from goalgate.install.search_path import MISSING, notes_on_search, search_path
 
 def plan(name: str, site: Site) -> Plan:
     agent = registry.load(name)
-    settings = JsonFile(read_text(site.root, agent.SETTINGS) or "", agent.SETTINGS)
+    text = read_text(site.root, agent.SETTINGS) or ""
+    settings = JsonFile(text, agent.SETTINGS)
     for key, value in getattr(agent, "REQUIRED_SETTINGS", {}).items():
         settings.set_default([key], value)
     call = f"goalgate hook {name}"
@@ -28,4 +29,4 @@ def plan(name: str, site: Site) -> Plan:
         )
         settings.append(["hooks", subscription.event], agent.settings_entry(subscription, command))
     notes = [*notes_on_search(site.root), "Restart the agent, and trust the project's hooks if it asks."]
-    return Plan(os.path.join(site.root, agent.SETTINGS), settings.text, notes)
+    return Plan(os.path.join(site.root, agent.SETTINGS), settings.text, text, notes)

@@ -38,7 +38,7 @@ def plan(site: Site) -> Plan:
     if isinstance(jobs, dict) and job_id in jobs:
         if _ACTION not in dumped(jobs[job_id]):
             raise CannotJudge(f"a job named '{job_id}' is there already; rename it, and run this again", name)
-        return Plan(path, text)
+        return Plan(path, text, text)
     origin = find_origin(site.source)
     origin = None if origin and origin.is_on_this_machine else origin
     notes = ["Check that the job's install step gives the project all that its tests need.", _PROTECT]
@@ -50,7 +50,7 @@ def plan(site: Site) -> Plan:
         notes.insert(0, "Have the workflow run on pull_request, with types [opened, reopened, synchronize, labeled].")
     job = {"runs-on": "ubuntu-latest", "steps": _steps(site, origin)}
     start = text if workflow else text + "\n" * bool(text) + _HEADER
-    return Plan(path, extended(start, name, "jobs", {job_id: job}), notes)
+    return Plan(path, extended(start, name, "jobs", {job_id: job}), text, notes)
 
 
 def _steps(site: Site, origin: Origin | None) -> list[Step]:

@@ -5,6 +5,7 @@ import os
 import re
 
 from goalgate.core.files import read_text
+from goalgate.core.git import ancestors
 from goalgate.install.plan import Plan, Site
 from goalgate.install.search_path import notes_on_search, search_path
 
@@ -17,15 +18,27 @@ _RECIPES = (
     ("advance", "*OPTIONS", "Pass every gate that holds", 'advance "$@"'),
     ("ci", "*ARGUMENTS", "Judge the branch as CI would: just ci [BASE] [OPTIONS]", 'ci --base "$base" "$@"'),
 )
+_FALLING_BACK = """\
+set fallback
+
+# A bare `just` does what it does in the folder above
+[no-exit-message]
+_goalgate-default:
+    @{{{{ quote(just_executable()) }}}} --justfile {{{{ quote({parent}) }}}}
+"""
 
 
 def plan(site: Site) -> Plan:
-    existing = [name for name in sorted(os.listdir(site.root)) if name.lower() in ("justfile", ".justfile")]
-    name = existing[0] if existing else "justfile"
+    name = _justfile_in(site.root) or "justfile"
     path, text = os.path.join(site.root, name), read_text(site.root, name) or ""
     taken = _names(path, set())
     if _VARIABLE in taken:
-        return Plan(path, text)
+        return Plan(path, text, text)
+    # just reads only the nearest justfile, unless that one falls back.
+    is_new = not os.path.exists(path)
+    above = _justfiles_above(site.root) if is_new or re.search(r"(?m)^set +fallback\b(?! *:= *false)", text) else []
+    for other in above:
+        taken |= _names(other, set())
     search = search_path(site.root, "$1")
     lookup = json.dumps(f'PATH="{search}"; command -v goalgate || echo goalgate', ensure_ascii=False)
     parts = [
@@ -34,6 +47,10 @@ def plan(site: Site) -> Plan:
         f"goalgate_base := {json.dumps(site.main_branch, ensure_ascii=False)}\n"
     ]
     notes = notes_on_search(site.root)
+    if is_new and above:
+        parent = os.path.relpath(above[0], site.root).replace(os.sep, "/")
+        parts.insert(0, _FALLING_BACK.format(parent=json.dumps(parent, ensure_ascii=False)))
+        notes.append(f"The recipes of {parent} still run from this folder, though `just --list` here omits them.")
     for recipe, parameters, purpose, arguments in _RECIPES:
         title = f"goalgate-{recipe}" if recipe in taken else recipe
         if title != recipe:
@@ -45,7 +62,18 @@ def plan(site: Site) -> Plan:
             f"    @{_preamble(recipe)}{{{{ {_VARIABLE} }}}} {arguments}\n"
         )
     gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
-    return Plan(path, text + gap + "\n".join(parts), notes)
+    return Plan(path, text + gap + "\n".join(parts), text, notes)
+
+
+def _justfile_in(folder: str) -> str | None:
+    try:
+        return min((name for name in os.listdir(folder) if name.lower() in ("justfile", ".justfile")), default=None)
+    except PermissionError:
+        return None
+
+
+def _justfiles_above(root: str) -> list[str]:
+    return [os.path.join(folder, name) for folder in ancestors(root)[1:] if (name := _justfile_in(folder))]
 
 
 def _preamble(recipe: str) -> str:

@@ -33,4 +33,6 @@ class Plan(NamedTuple):
     path: str
     # With line feeds, whatever the file uses.
     text: str
+    # What the file held when `text` was made from it.
+    read: str
     notes: Sequence[str] = ()

@@ -20,7 +20,7 @@ def plan(site: Site) -> Plan:
     # Each project of a monorepo has a hook of its own, told apart by name.
     name = "goalgate" if site.subfolder == "." else f"goalgate ({site.subfolder})"
     if name in _installed(loaded(text, _FILE).get("repos")):
-        return Plan(path, text)
+        return Plan(path, text, text)
     enter = "" if site.subfolder == "." else f"cd {shlex.quote(site.subfolder)} && "
     hook: dict[str, object] = {"id": "goalgate"}
     if origin := find_origin(site.source):
@@ -34,7 +34,7 @@ def plan(site: Site) -> Plan:
         repository = {"repo": "local", "hooks": [hook]}
         notes = ["The hook runs the goalgate in .venv or on PATH; with --from URL, pre-commit installs its own."]
         notes += notes_on_search(site.root)
-    return Plan(path, extended(text, _FILE, "repos", [repository]), [*notes, "Next: run `pre-commit install`."])
+    return Plan(path, extended(text, _FILE, "repos", [repository]), text, [*notes, "Next: run `pre-commit install`."])
 
 
 def _installed(repositories: Any) -> list[str]:

@@ -3,13 +3,16 @@
 from codecs import BOM_UTF8
 from difflib import SequenceMatcher
 
-from goalgate.core.files import read_bytes, write_atomically
+from goalgate.core.errors import CannotJudge
+from goalgate.core.files import decoded, read_bytes, write_atomically
 from goalgate.install.plan import Plan
 
 
 def save(plan: Plan) -> bool:
     """Whether the file changed."""
     original = read_bytes(plan.path) or b""
+    if decoded(original, plan.path) != plan.read:
+        raise CannotJudge("it changed while goalgate worked out what to add; nothing was written", plan.path)
     old = original.removeprefix(BOM_UTF8).splitlines(keepends=True)
     ending = b"\r\n" if 2 * original.count(b"\r\n") > original.count(b"\n") else b"\n"
     new = [line.replace(b"\n", ending) for line in plan.text.encode().splitlines(keepends=True)]

@@ -1,9 +1,9 @@
 """Checks, rules and gates in words. The text is Markdown, so that `explain` and the docs share it."""
 
-import inspect
 from collections.abc import Mapping
+from shlex import quote
 
-from goalgate.checks.registry import CHANGE, CHECKS, load, options_of
+from goalgate.checks.registry import CHANGE, CHECKS, description_of, load, options_of
 from goalgate.config.policy import DEFAULT_GATE, Policy
 from goalgate.config.rules import kind_of
 from goalgate.config.schemas import Schema
@@ -17,7 +17,7 @@ def summary_of(check: str, policy: Policy) -> str:
 
 
 def _docstring(check: str) -> str:
-    return inspect.getdoc(load(check)) or ""
+    return description_of(check)
 
 
 def describe_check(check: str, policy: Policy, level: str = "#") -> str:
@@ -60,7 +60,7 @@ def _where(check: str, policy: Policy) -> str:
     if check in policy.checks_of([DEFAULT_GATE]):
         return f"{named}`check` and `validate-edit` run it."
     if check in CHECKS and CHECKS[check].scope != CHANGE:
-        return f"{named}`goalgate check --check {check}` runs it."
+        return f"{named}`goalgate check --check {quote(check)}` runs it."
     return f"{named}`advance` and `ci` run it."
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from goalgate import __version__
-from goalgate.checks.registry import CHECKS, load
+from goalgate.checks.registry import CHECKS, description_of
 from goalgate.core.verdict import CANNOT_JUDGE, EXIT_CODES, Report
 from goalgate.core.violation import ERROR, Violation
 from goalgate.reports.escaping import json_text
@@ -40,7 +40,7 @@ def render(report: Report) -> str:
 
 
 def _rule(check: str) -> dict[str, Any]:
-    about = (load(check).__doc__ if check in CHECKS else None) or check
+    about = description_of(check) if check in CHECKS else check
     paragraphs = [" ".join(paragraph.split()) for paragraph in about.strip().split("\n\n")]
     return {
         "id": check,

@@ -1,6 +1,7 @@
 """The report for people and agents: violations by check, then the goals, the verdict and the next step."""
 
 from collections.abc import Iterator, Sequence
+from shlex import quote
 
 from goalgate.checks.registry import CHANGE, CHECKS
 from goalgate.core.names import counted
@@ -70,5 +71,5 @@ def _fold(folded: Sequence[Violation], report: Report) -> str:
     paths = list(dict.fromkeys(violation.path for violation in folded if violation.path))
     where = counted(len(paths), "file") if len(paths) > _FILES_NAMED else ", ".join(paths)
     is_static = CHECKS[check].scope != CHANGE if check in CHECKS else report.state is None
-    how = f"`goalgate check --check {check}` shows" if is_static else "`--format concise` lists"
+    how = f"`goalgate check --check {quote(check)}` shows" if is_static else "`--format concise` lists"
     return printable(f"... and {len(folded):,} more of {check}{where and ' in '}{where}; {how} them all.")

@@ -32,6 +32,13 @@ class Failure(NamedTuple):
         return first if first.startswith("assert ") else f"{self.kinds[0]}: {first}".removesuffix(": ")
 
 
+class Example(NamedTuple):
+    """One `>>>` statement of a doctest."""
+
+    source: str
+    expected: str
+
+
 class Result(NamedTuple):
     """One test case; or, with no name, a file or folder that could not be collected."""
 
@@ -47,6 +54,8 @@ class Result(NamedTuple):
     # For pytest-bdd: the feature file's path from the root, and the scenario's name. `line` is then in that file.
     feature: str = ""
     scenario: str = ""
+    # For a doctest: the examples that are not skipped.
+    examples: tuple[Example, ...] = ()
 
     @property
     def key(self) -> str:
@@ -110,7 +119,7 @@ def run_pytest(bench: Bench, order: Order, scratch: str, env: Mapping[str, str] 
     finished = run_tool(bench, "pytest", arguments, environment)
     if finished is None:
         raise not_installed(bench, "pytest", "the project has tests to run")
-    return _read(_events(scratch), finished, time.monotonic() - began)
+    return _read(_events(scratch), finished, time.monotonic() - began, bench.python)
 
 
 def _events(scratch: str) -> Iterator[dict[str, Any]]:
@@ -119,7 +128,7 @@ def _events(scratch: str) -> Iterator[dict[str, Any]]:
         yield from map(json.loads, (read_bytes(os.path.join(scratch, name)) or b"").split(b"\n")[:-1])
 
 
-def _read(events: Iterator[dict[str, Any]], finished: Finished, seconds: float) -> Run:
+def _read(events: Iterator[dict[str, Any]], finished: Finished, seconds: float, python: str) -> Run:
     collected: dict[str, Result] = {}
     uncollected: dict[str, Result] = {}
     selected: set[str] = set()
@@ -128,7 +137,8 @@ def _read(events: Iterator[dict[str, Any]], finished: Finished, seconds: float) 
     for event in events:
         kind, failure = event.pop("event"), _failure(event.get("failure"))
         if kind == "collected":
-            collected[event["id"]] = Result(**{**event, "aliases": tuple(event["aliases"])})
+            examples = tuple(Example(*example) for example in event["examples"])
+            collected[event["id"]] = Result(**{**event, "aliases": tuple(event["aliases"]), "examples": examples})
         elif kind == "uncollected":
             uncollected[event["path"]] = Result(event["path"], event["path"], status=event["status"], failure=failure)
         elif kind == "selected":
@@ -152,7 +162,7 @@ def _read(events: Iterator[dict[str, Any]], finished: Finished, seconds: float) 
     if not cut_short and any(result.status in (NOT_RUN, UNFINISHED) for result in results):
         cut_short = "stopped before it had run every test"
     if finished.status == _USAGE_ERROR and not (results or uncollected):
-        raise CannotJudge(f"pytest could not start:\n{finished.tail()}")
+        raise CannotJudge(f"pytest could not start under {python}:\n{finished.tail()}")
     by_alias: dict[str, list[Result]] = {}
     for result in results:
         for alias in result.aliases:

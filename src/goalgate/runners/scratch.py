@@ -28,10 +28,9 @@ def scratch_folder(inside: str | None = None) -> Iterator[str]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def is_abandoned(path: str) -> bool:
-    """Whether a path lay in a scratch folder that has since been cleared."""
-    _clear_abandoned(_temporary())
-    return _PREFIX in path and not os.path.exists(path)
+def new_folder_in(scratch: str) -> str:
+    os.mkdir(folder := os.path.join(scratch, os.urandom(4).hex()))
+    return folder
 
 
 def _temporary() -> str:

@@ -14,18 +14,19 @@ class Bench(NamedTuple):
     """Where a tool runs, and on what."""
 
     python: str
-    # The user's checkout, which an editable install points at.
+    # The top of the user's repository, which an editable install points into, and of the tree that is judged.
     home: str
+    top: str
+    # The project's root in that tree.
     folder: str
     # The source roots, relative to `folder`.
     roots: tuple[str, ...]
     timeout: float
-    is_scratch: bool = False
 
 
 def run_tool(bench: Bench, tool: str, arguments: Sequence[str], env: Mapping[str, str] = {}) -> Finished | None:
     """None if the environment lacks the tool."""
-    setup = json.dumps({"home": bench.home, "roots": bench.roots, "is_scratch": bench.is_scratch})
+    setup = json.dumps({"home": bench.home, "top": bench.top, "roots": bench.roots})
     command = [bench.python, goalgate_launch.__file__, setup, tool, *arguments]
     # As if the environment were active, for the tests that start the project's own commands.
     path = os.pathsep.join([os.path.dirname(bench.python), os.environ.get("PATH", os.defpath)])

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from goalgate.config.policy import (
     APPLICATION,
     COMPOSITION,
+    CONFIG_FILE,
     DOMAIN,
     INFRASTRUCTURE,
     INNER_LAYERS,
@@ -54,7 +55,7 @@ def build_layout(paths: Sequence[str], policy: Policy) -> tuple[Layout, list[str
         )
         names = list(dict.fromkeys(map(layout.name_of, unsure)))
         saw = f"saw {', '.join(names[:8])}, which may be layers" if names else ""
-        found = "; ".join(f"{layer}: {', '.join(names)}" for layer, names in layer_patterns(layout).items())
+        found = _in_words(layout)
         # Outer layers may import anything, so with only those every check of direction would pass.
         if set(INNER_LAYERS).isdisjoint(layer_paths.values()):
             raise CannotJudge(_no_layers(layout, production, found, saw))
@@ -62,6 +63,15 @@ def build_layout(paths: Sequence[str], policy: Policy) -> tuple[Layout, list[str
         notes += [f"{saw}; list them under `layers` in {policy.config_file} if they are"] if saw else []
     else:
         layout = _configured_layout(bare, paths, packages, policy)
+        uncovered = _uncovered_layers(layout, production, packages)
+        if policy.detect_layers:
+            layout = layout._replace(layer_paths={**layout.layer_paths, **uncovered})
+            notes += [f"detected {_in_words(layout._replace(layer_paths=uncovered))}"] if uncovered else []
+        elif layout.layer_paths and not set(INNER_LAYERS).isdisjoint(uncovered.values()):
+            found = _in_words(layout._replace(layer_paths=uncovered))
+            notes.append(f"`layers` does not cover {found}; add them, or write `detect_layers: true`")
+    if unread := [path for path in paths if path.endswith(f"/{CONFIG_FILE}") and bare.is_production(f"{path}.py")]:
+        notes.append(f"{', '.join(unread[:5])} was not read; a config counts only for runs in its own folder")
     unlayered = sum(layout.layer_of(path) is None for path in production if not path.endswith("__init__.py"))
     if unlayered and layout.layer_paths:
         notes.append(f"{counted(unlayered, 'module')} in no layer")
@@ -72,6 +82,18 @@ def layer_patterns(layout: Layout) -> dict[str, list[str]]:
     """The layers as `layers` in the config would give them."""
     names = [(layer, layout.name_of(place)) for place, layer in sorted(layout.layer_paths.items())]
     return {layer: found for layer in LAYERS if (found := list(dict.fromkeys(n for at, n in names if at == layer)))}
+
+
+def _in_words(layout: Layout) -> str:
+    return "; ".join(f"{layer}: {', '.join(names)}" for layer, names in layer_patterns(layout).items())
+
+
+def _uncovered_layers(layout: Layout, production: list[str], packages: set[str]) -> dict[str, str]:
+    """The places that would be detected as layers, and that the config's patterns say nothing of."""
+    detected, _ = _detect_layers([path for path in production if path.startswith(layout.source_roots)], packages)
+    if set(INNER_LAYERS).isdisjoint((*detected.values(), *layout.layer_paths.values())):
+        return {}
+    return {place: layer for place, layer in detected.items() if layout.layer_of(f"{place}.py") is None}
 
 
 def _no_layers(layout: Layout, production: list[str], outer: str, saw: str) -> str:
@@ -167,7 +189,7 @@ def _configured_roots(python: list[str], policy: Policy) -> list[str]:
         if not found:
             hint = f"; did you mean '{match[:-1]}'?" if (match := nearest(pattern, folders)) else ""
             message = f"the source root '{pattern}' holds no Python files{hint}"
-            raise CannotJudge(message, policy.config_file, policy.lines[pattern])
+            raise CannotJudge(message, policy.config_file, policy.lines.get(pattern, 0))
         roots += found
     return roots
 
@@ -176,7 +198,7 @@ def _source_roots(paths: Sequence[str], packages: set[str], layers: Iterable[str
     if policy.source_roots:
         roots = set(_configured_roots([path for path in paths if path.endswith(".py")], policy))
     else:
-        projects = {path[: path.rfind("/") + 1] for path in paths if path.rpartition("/")[2] in PROJECT_FILES}
+        projects = {path[: path.rfind("/") + 1] for path in paths if _marks_a_project(path, packages)}
         roots = {"", *(project for project in projects if project[:-1] not in packages)}
         roots |= {path[: path.index("src/") + 4] for path in paths if "/src/" in f"/{path}"}
         roots = {root for root in roots if root[:-1] not in packages}
@@ -186,6 +208,13 @@ def _source_roots(paths: Sequence[str], packages: set[str], layers: Iterable[str
             if outer and not any(outer.startswith(root) for root in roots if root.endswith("src/")):
                 roots.add(outer[: outer.rfind("/", 0, -1) + 1])
     return tuple(sorted(roots, key=lambda root: (-len(root), root)))
+
+
+def _marks_a_project(path: str, packages: set[str]) -> bool:
+    """Inside a package, a setup.py is an ordinary module."""
+    name = path.rpartition("/")[2]
+    is_module = name == "setup.py" and any(folder[:-1] in packages for folder in _folders_above(path))
+    return name in PROJECT_FILES and not is_module
 
 
 def _folders_above(place: str) -> list[str]:
@@ -226,13 +255,13 @@ def _match_patterns(layout: Layout, code: list[str], policy: Policy) -> dict[str
                 names = [name for named in by_depth.values() for name, _ in named]
                 hint = f"; did you mean '{match}'?" if (match := nearest(pattern, names)) else ""
                 message = f"the {layer} pattern '{pattern}' matches no module{hint}"
-                raise CannotJudge(message, policy.config_file, policy.lines[pattern])
+                raise CannotJudge(message, policy.config_file, policy.lines.get(pattern, 0))
             for place in matched:
                 claim = pattern.count("*"), layer
                 rival = best.setdefault(place, claim)
                 if rival[0] == claim[0] and rival[1] != layer:
                     message = f"'{layout.name_of(place)}' is claimed by both {rival[1]} and {layer}"
-                    raise CannotJudge(message, policy.config_file, policy.lines[pattern])
+                    raise CannotJudge(message, policy.config_file, policy.lines.get(pattern, 0))
                 best[place] = min(rival, claim)
     return {place: layer for place, (_, layer) in best.items()}
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from goalgate.config.policy import CONFIG_FILE
 from goalgate.core.files import read_bytes
 from goalgate.core.git import git_folder, split_paths, try_git
 from goalgate.core.names import matches_path
@@ -15,7 +16,7 @@ PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _NOT_SOURCE = ("__pycache__", "node_modules", "site-packages")
 # A folder with one of these is another repository, or an environment.
 _FOREIGN = (".git", "pyvenv.cfg", "conda-meta")
-_NOTED = frozenset((*PROJECT_FILES, *_FOREIGN, ".gitignore"))
+_NOTED = frozenset((*PROJECT_FILES, CONFIG_FILE, *_FOREIGN, ".gitignore"))
 _SETTLED_NS = 2_000_000_000
 
 Signature = int | None
@@ -47,7 +48,7 @@ def signature(path: str, now: int) -> Signature:
 
 
 def list_files(root: str, exclude: Sequence[str], store: Store) -> list[str]:
-    """The Python files and the project files, as sorted paths from the root."""
+    """The Python files, the project files and goalgate's configs, as sorted paths from the root."""
     now = time.time_ns()
     listing: _Listing | None = store.get("listing")
     if listing is None or listing.exclude != exclude or not _still_holds(root, listing, now):
@@ -146,14 +147,20 @@ def _admit(folder: str, folders: dict[str, _Folder], exclude: Sequence[str]) -> 
     for name in entries:
         path = folder + name
         if (
-            not name.endswith((".py", "/", *PROJECT_FILES))
+            not name.endswith((".py", "/", CONFIG_FILE, *PROJECT_FILES))
             or path.endswith("build/lib/")
-            or matches_path(path, exclude)
+            or _is_excluded(path, exclude)
         ):
             continue
         verdicts = (is_ignored(path[start:], content) for start, content in rules)
         if not next((ignored for ignored in verdicts if ignored is not None), False):
             (inner if name.endswith("/") else files).append(path)
+
+
+def _is_excluded(path: str, exclude: Sequence[str]) -> bool:
+    """A `!` pattern may bring back a file inside an excluded folder."""
+    may_hold_exception = path.endswith("/") and any(pattern.startswith("!") for pattern in exclude)
+    return not may_hold_exception and matches_path(path, exclude)
 
 
 def _tracked_though_ignored(

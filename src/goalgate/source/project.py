@@ -46,10 +46,16 @@ class Project:
         self._parsed_bytes = 0
         # The identity of each Python file's content, by path.
         paths, self.files = scanned or scan(root, policy.exclude, store)
+        # The Python files on disk that `only` leaves out.
+        self.left_out = set() if only is None else self.files.keys() - set(only)
         if proposed or only is not None:
             paths, self.files = self._altered(paths, only)
         stamp = digest(
-            "\0".join(paths).encode(errors="replace"), policy.source_roots, policy.layers, policy.test_naming
+            "\0".join(paths).encode(errors="replace"),
+            policy.source_roots,
+            policy.layers,
+            policy.detect_layers,
+            policy.test_naming,
         )
         detected = (like.layout, []) if like else store.remember("layout", stamp, lambda: _detect(paths, policy))
         self.layout: Layout = detected[0]

@@ -39,6 +39,7 @@ class Store:
         self._database: sqlite3.Connection | None = None
         self._process = os.getpid()
         self._must_stamp = self._saves = True
+        self._is_detached = False
         if root and os.path.isfile(self._path):
             try:
                 self._open()
@@ -114,11 +115,19 @@ class Store:
             self.put(key, known)
         return known[1]
 
+    def detached(self) -> "Store":
+        """One that starts from what this one knows, for other files than those on disk. It is never saved."""
+        from copy import copy
+
+        other = copy(self)
+        other.unsaved, other._is_detached = dict(self.unsaved), True
+        return other
+
     def stop_saving(self) -> None:
         self._saves = False
 
     def save(self, live_digests: Collection[str] = ()) -> None:
-        if not self._root or not self._saves or not (self.unsaved or self._must_stamp):
+        if not self._root or self._is_detached or not self._saves or not (self.unsaved or self._must_stamp):
             return
         try:
             state_folder(self._root)

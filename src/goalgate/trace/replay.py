@@ -37,8 +37,8 @@ class History:
         self.spent: Counter[str] = Counter()
         self.approvals: dict[str, Record] = {}
         self.escalation: Record | None = None
-        # The record after which the present goals became active.
-        self.arrival: Record | None = None
+        # The records after which other goals became active, oldest first.
+        self.arrivals: list[Record] = []
         self._details: dict[int, Json] = {}
         for record in records:
             self._apply(record)
@@ -78,7 +78,7 @@ class History:
         self.records.append(record)
         body = record.body
         if record.kind == "start":
-            self.arrival = record
+            self.arrivals.append(record)
         elif record.kind == "approve":
             self.approvals[body["goal"]] = record
         elif record.kind == "resume":
@@ -91,7 +91,7 @@ class History:
     def _apply_verdict(self, record: Record) -> None:
         body, goal = record.body, record.body["goal"]
         if body["undone"] or (body["verdict"] == PASS and body["transition"] not in self.fired):
-            self.arrival = record
+            self.arrivals.append(record)
         for transition in body["undone"]:
             self.fired.pop(transition, None)
         self.judged.update(dict.fromkeys(body["checks"].values(), record))

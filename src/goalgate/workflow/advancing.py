@@ -15,17 +15,18 @@ _TRIES = 3
 
 
 def advance_local(local: LocalChange, run: Run, known: Outcomes | None = None, **intent: bool) -> Progress:
-    """The caller holds the trace's lock. `known` are outcomes that were judged elsewhere on the same files."""
+    """The caller holds the trace's lock. `known` has outcomes that this process has judged, and gains the new ones."""
     tries = 0
     while True:
         try:
             with local.change(local.snapshot(), **intent) as change:
                 if refusal := _wrong_workflow(local, change):
                     return Progress(RETRY, refusal)
-                engine = Engine(
-                    local.workflow, change, local.history, run._replace(snapshot=local.snapshot), dict(known or {})
-                )
+                outcomes = dict(known or {})
+                engine = Engine(local.workflow, change, local.history, run._replace(snapshot=local.snapshot), outcomes)
                 progress = engine.advance()
+                if known is not None:
+                    known.update(outcomes)
                 change.save_cache()
                 return progress
         except FilesChanged:

@@ -1,13 +1,18 @@
 """The generate-and-guard loop: prompt an agent for each unmet goal, and keep only what passes."""
 
+import os
 from collections.abc import Callable
 
+from goalgate.change.trees import add_submodules
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import read_text
 from goalgate.core.verdict import FATAL, PASS, RETRY
 from goalgate.core.violation import Violation, errors
-from goalgate.runners.branches import current_branch, is_mid_operation
-from goalgate.runners.worktrees import EditsClash, land, scratch_worktree, settle
+from goalgate.runners.branches import commit_of, current_branch, is_mid_operation
+from goalgate.runners.checkouts import Contents, check_out
+from goalgate.runners.landing import EditsClash, land
+from goalgate.runners.process import Finished
+from goalgate.runners.scratch import scratch_folder
 from goalgate.trace.store import Json, Record
 from goalgate.workflow.advancing import advance_local
 from goalgate.workflow.edit_rules import goals_in_hand
@@ -40,7 +45,7 @@ class Driver:
             if progress.verdict != RETRY or blocked is None:
                 return progress
             if blocked.transition.id in generated:
-                problem = "passed in the scratch worktree but not here; it may depend on files that git ignores"
+                problem = "passed in the scratch checkout but not here"
                 raise CannotJudge(f"{blocked.transition.goal} {problem}. Run `goalgate advance` to see why")
             generated = self._generate(blocked, progress)
 
@@ -56,14 +61,10 @@ class Driver:
         prompt = self._prompt(blocked, rejected)
         self.tell(f"{goal.name}: attempt {len(rejected) + 1}")
         self.run.announce(f"{goal.name}: the agent is working")
-        with scratch_worktree(local.repository, whole := local.repository.snapshot(whole=True)) as worktree:
-            before = worktree.snapshot()
-            finished = self.agent.call(prompt, worktree.root, goal.name, len(rejected) + 1, local.spec)
-            tree = settle(worktree, whole)
-            local.repository.keep(before, tree)
-            # Concurrent goals that are met must stay so, or the agent could trade one for another for ever.
-            trial = self.run._replace(to=[*blocked.transition.outputs, *progress.reached])
-            judged = gave_up(finished, tree == before) or vet(local, worktree.root, before, tree, trial, self.known)
+        before, tree, finished = self._call_agent(prompt, goal.name, len(rejected) + 1)
+        # Concurrent goals that are met must stay so, or the agent could trade one for another for ever.
+        trial = self.run._replace(to=[*blocked.transition.outputs, *progress.reached])
+        judged = gave_up(finished, tree == before) or vet(local, before, tree, trial, self.known)
         generation = {"prompt": prompt, "output": (finished.stdout + finished.stderr)[-_OUTPUT_KEPT:]}
         if judged.verdict == PASS:
             local.history.add("accepted", {"goal": goal.name, "before": before, "tree": tree})
@@ -81,6 +82,19 @@ class Driver:
         checks = ", ".join(sorted({violation.check for violation in found})) or "the workflow"
         self.tell(f"{goal.name}: rejected by {checks}" + "; the agent changed no file" * (tree == before))
         return {}
+
+    def _call_agent(self, prompt: str, goal: str, number: int) -> tuple[str, str, Finished]:
+        """The project's snapshots before and after the agent worked on a checkout of it."""
+        repository = self.local.repository
+        whole = repository.snapshot(whole=True)
+        with scratch_folder() as scratch:
+            top = os.path.join(scratch, os.path.basename(repository.top))
+            root = check_out(repository, Contents(commit_of(repository.root, "HEAD"), whole), top)
+            add_submodules(repository, top, as_edited=True, with_local_files=False)
+            finished = self.agent.call(prompt, root, goal, number, self.local.spec)
+            before, after = repository.tree_of(whole), repository.snapshot_of_copy(top, whole)
+        repository.keep(before, after)
+        return before, after, finished
 
     def _prompt(self, blocked: Attempt, rejected: list[Record]) -> str:
         local = self.local
@@ -100,11 +114,13 @@ class Driver:
         goal = self.local.workflow.goals.get(last.body["goal"])
         message = f"Reach {last.body['goal']} for {history.start['name']}" + (f"\n\n{goal.aim}." if goal else "")
         try:
-            land(self.local.repository, last.body["before"], last.body["tree"], [self.local.spec], message)
-        except EditsClash:
+            untracked = land(self.local.repository, last.body["before"], last.body["tree"], [self.local.spec], message)
+        except EditsClash as clash:
             self._close_landing(last)
-            raise
+            raise CannotJudge(f"{clash}. `goalgate log {last.id} --restore DIR` writes out the agent's files") from None
         self._close_landing(last)
+        if untracked:
+            self.tell(f"edited but not committed, since git does not track them: {', '.join(untracked)}")
 
     def _close_landing(self, accepted: Record) -> None:
         self.local.history.add("landed", {key: accepted.body[key] for key in ("goal", "before", "tree")})

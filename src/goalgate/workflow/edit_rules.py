@@ -27,6 +27,20 @@ def goals_in_hand(workflow: Workflow, history: History) -> list[Goal]:
     return [workflow.goals[name] for name in dict.fromkeys(step.goal for step in steps)]
 
 
+def restricted_since(goals: list[Goal], workflow: Workflow, history: History) -> str:
+    """The last tree that was reached while more could be edited than these goals allow.
+
+    Passing a goal forgives no edit that the goal did not allow either.
+    """
+    allowed = {kind for goal in goals for kind in goal.edit or ()}
+    for record in reversed(history.arrivals[1:]):
+        goal = workflow.goals.get(record.body["goal"])
+        was_freer = goal is None or goal.edit is None or not allowed.issuperset(goal.edit)
+        if record.body["undone"] or (record.kind == "attempt" and was_freer):
+            return str(record.body["tree"])
+    return str(history.start["tree"])
+
+
 def options_in_hand(goals: list[Goal]) -> Mapping[str, Options]:
     return {check: options for goal in goals for check, options in goal.checks.items()}
 
@@ -41,7 +55,7 @@ def protect_state(path: str) -> list[Violation]:
 def refused_edits(
     goals: list[Goal], repository: Repository, since: str, project: Project, edits: Mapping[str, bytes | None]
 ) -> list[Violation]:
-    """`edits` is each file's content now; `since` is the tree at which the goals became active."""
+    """`edits` is each file's content now; `since` is the tree that they are compared with."""
     if not goals or any(goal.edit is None for goal in goals):
         return []
     allowed = list(dict.fromkeys(kind for goal in goals for kind in goal.edit or ()))

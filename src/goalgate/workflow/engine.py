@@ -14,7 +14,7 @@ from goalgate.trace.store import Json
 from goalgate.workflow import budgets
 from goalgate.workflow.conditions import reason_if_holds
 from goalgate.workflow.fingerprints import APPROVAL, Fingerprints
-from goalgate.workflow.guards import Guards, Outcomes, outcome_data
+from goalgate.workflow.guards import Guards, Outcomes, is_built_in_tool, outcome_data
 from goalgate.workflow.marking import feeders, fire, initial, is_enabled
 from goalgate.workflow.recording import Attempt, FilesChanged, Recorder
 
@@ -34,6 +34,8 @@ class Run(NamedTuple):
     generated: Mapping[str, Json] = {}
     # Retries cost nothing, because `drive` counts its generations itself.
     is_free: bool = False
+    # Run the tests and tools again even where they passed.
+    afresh: bool = False
 
 
 class Progress(NamedTuple):
@@ -89,6 +91,8 @@ class Engine:
         if firing and firing.body.get("evidence") and self.change.intent.red_on_base:
             # `--code-first` takes the red anew.
             return False
+        if self.run.afresh and any(map(is_built_in_tool, self.fingerprints.of_checks(transition))):
+            return False
         return firing is not None and firing.body["fingerprint"] == self.fingerprints.of_transition(transition)
 
     def _choose(self, group: list[Transition]) -> tuple[Transition, str]:
@@ -104,7 +108,8 @@ class Engine:
         """Those that may fire."""
         reasons = {transition: reason for transition, reason in chosen if not self._holds(transition)}
         for transition in reasons:
-            self._guards.recall(transition, failures_too=not self.run.again and transition.goal in self.history.retries)
+            failures_too = not self.run.again and transition.goal in self.history.retries
+            self._guards.recall(transition, failures_too, self.run.afresh)
         try:
             ran_tools = self._guards.run(list(reasons), self.run.announce, self._recorder.commit)
         except FilesChanged:
@@ -164,6 +169,10 @@ class Engine:
                 verdict = FATAL if cost and history.spent[goal.name] + cost >= goal.budget else RETRY
                 self._recorder.add(attempt._replace(body={**attempt.body, "cost": cost, "verdict": verdict}))
         self._recorder.commit()
+        if self._guards.has_run_tools and self.run.snapshot:
+            from goalgate.workflow.local_stamps import overlook_what_guards_wrote
+
+            overlook_what_guards_wrote(self.change)
 
     def _is_approved(self, transition: Transition) -> bool:
         approval = self.history.approvals.get(transition.goal)
@@ -171,10 +180,13 @@ class Engine:
         return is_current or transition.goal in self.run.approved
 
     def _missing_approval(self, transition: Transition) -> Violation:
+        import shlex
+
         goal = transition.goal
         lapsed = "; the last one lapsed when what it approved changed" if goal in self.history.approvals else ""
+        name = shlex.quote(goal)
         how = (
-            f"pass `--approved {goal}`" if self.change.intent.in_ci else f'run `goalgate approve {goal} --reason "..."`'
+            f"pass `--approved {name}`" if self.change.intent.in_ci else f'run `goalgate approve {name} --reason "..."`'
         )
         steps = (f"Ask a person to review the change and {how}.",)
         message = f"{goal} needs a person's approval{lapsed}"

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from goalgate import __version__
 from goalgate.change.change import Change, is_prose, is_spec
-from goalgate.checks.registry import CODE, DOCS, PYTHON, SPEC
+from goalgate.checks.registry import CODE, DOCS, PYTHON, SPEC, TESTS_LANE
 from goalgate.checks.static import entry_of
 from goalgate.config.net import Transition, Workflow
 from goalgate.core.files import digest
@@ -19,7 +19,7 @@ _KINDS: dict[str, Reads] = {
     DOCS: lambda path: is_prose(path) and not is_spec(path),
     CODE: lambda path: not is_prose(path),
     # The layout depends on these files too.
-    PYTHON: lambda path: path.endswith((".py", ".gitignore", "pyproject.toml", "setup.cfg")),
+    PYTHON: lambda path: path.endswith((".py", ".pyi", ".gitignore", "pyproject.toml", "setup.cfg")),
 }
 COMMAND, APPROVAL = "command", "approval"
 
@@ -43,6 +43,18 @@ class Fingerprints:
 
         return environment_stamp(self._change.home, self._policy)
 
+    def _surroundings(self, patterns: Iterable[str] = ()) -> object:
+        """What a tool can read besides the project's snapshot. `patterns` narrow that, as a rule's `reads` do."""
+        from goalgate.workflow.local_stamps import labels_of
+
+        labels = labels_of(self._change)
+        if not patterns:
+            return self._environment, labels, self._change.outer_edits
+        # A pattern may name a file inside an ignored folder.
+        named = [pattern.strip("/") for pattern in patterns]
+        is_read = _any([_matching(patterns), lambda path: any(name.startswith(path) for name in named)])
+        return self._environment, {path: label for path, label in labels.items() if is_read(path)}
+
     def _of(self, reads: Reads, *others: object) -> str:
         return digest(self._common, self._edits(reads), others)
 
@@ -50,8 +62,12 @@ class Fingerprints:
         return [edit for edit in self._change.edits if any(reads(path) for path in edit[:2] if path)]
 
     def reads(self, check: str) -> Reads:
-        kinds = entry_of(check, self._policy).reads
-        if kinds:
+        entry = entry_of(check, self._policy)
+        if entry.lane == TESTS_LANE:
+            from goalgate.change.docs_in_use import may_affect_tests
+
+            return lambda path: may_affect_tests(self._change, path)
+        if kinds := entry.reads:
             return lambda path: any(_KINDS[kind](path) for kind in kinds)
         return _matching(self._policy.rules[check].get("reads", ()))
 
@@ -64,10 +80,15 @@ class Fingerprints:
         overrides = self._workflow.goals[transition.goal].checks
         found = {}
         for check in self._policy.checks_of(transition.gates):
-            environment = self._environment if entry_of(check, self._policy).runs_tools else None
-            found[check] = self._of(self.reads(check), check, self._policy.options_for(check, overrides), environment)
+            entry, options = entry_of(check, self._policy), self._policy.options_for(check, overrides)
+            if entry.runs_tools:
+                around = self._surroundings(options.get("reads", ()))
+            else:
+                around = self._change.outer_edits if entry.guards_policy else None
+            found[check] = self._of(self.reads(check), check, options, around)
         if transition.command:
-            found[COMMAND] = self._of(_matching(transition.reads), transition.id, transition.command, self._environment)
+            around = self._surroundings(transition.reads)
+            found[COMMAND] = self._of(_matching(transition.reads), transition.id, transition.command, around)
         return found
 
     def of_approval(self, transition: Transition) -> str:

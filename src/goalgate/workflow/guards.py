@@ -6,7 +6,7 @@ from typing import Any
 
 from goalgate.change.change import Change, Outcome
 from goalgate.checks.dispatch import judge_check
-from goalgate.checks.registry import MODULE, Entry
+from goalgate.checks.registry import CHECKS, MODULE, Entry
 from goalgate.checks.static import entry_of, find, why_skipped
 from goalgate.config.net import Transition, Workflow
 from goalgate.core.violation import Violation, errors
@@ -19,20 +19,40 @@ Outcomes = dict[str, Outcome]
 _Job = tuple[str, str, Callable[[], Outcome]]
 
 
+_OLD_FAILURE = (
+    "a command was not run again, since nothing that it reads has changed; `goalgate advance --again` runs it"
+)
+
+
+def is_built_in_tool(check: str) -> bool:
+    return check in CHECKS and CHECKS[check].runs_tools
+
+
 class Guards:
     def __init__(
         self, workflow: Workflow, change: Change, history: History, fingerprints: Fingerprints, known: Outcomes
     ) -> None:
         self._workflow, self._change, self._history, self._fingerprints = workflow, change, history, fingerprints
         self.known = known
+        self.has_run_tools = False
 
-    def recall(self, transition: Transition, failures_too: bool) -> None:
+    def recall(self, transition: Transition, failures_too: bool, afresh: bool) -> None:
+        """Take from the trace what need not be judged again."""
         for check, fingerprint in self._fingerprints.of_checks(transition).items():
-            if fingerprint not in self.known and (record := self._history.judged.get(fingerprint)):
-                outcome = outcome_from(self._history.detail(record)["outcomes"][check])
-                is_retaken = outcome.evidence is not None and self._change.intent.red_on_base
-                if not is_retaken and (failures_too or not (errors(outcome.violations) or outcome.fatal)):
-                    self.known[fingerprint] = outcome
+            if fingerprint in self.known or not (record := self._history.judged.get(fingerprint)):
+                continue
+            outcome = outcome_from(self._history.detail(record)["outcomes"][check])
+            has_failed = bool(errors(outcome.violations) or outcome.fatal)
+            if outcome.evidence is not None and self._change.intent.red_on_base:
+                continue
+            # A test may have failed for a reason that no fingerprint holds, such as a database that was down.
+            if is_built_in_tool(check) and (afresh or has_failed):
+                continue
+            if has_failed and not failures_too:
+                continue
+            if has_failed and (check == COMMAND or entry_of(check, self._change.policy).runs_tools):
+                outcome = outcome._replace(notes=list(dict.fromkeys([*outcome.notes, _OLD_FAILURE])))
+            self.known[fingerprint] = outcome
 
     def knows(self, transition: Transition) -> bool:
         return all(fingerprint in self.known for fingerprint in self._fingerprints.of_checks(transition).values())
@@ -63,6 +83,7 @@ class Guards:
         self._run_lane(static)
         if lanes:
             before_tools()
+            self.has_run_tools = True
             names = dict.fromkeys(check for jobs in lanes.values() for check, _, _ in jobs)
             announce(f"{transitions[0].goal}: {', '.join(names)}")
             self._run_at_once(list(lanes.values()))

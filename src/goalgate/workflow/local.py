@@ -36,18 +36,26 @@ class LocalChange:
         return self.repository.snapshot()
 
     @cached_property
-    def base(self) -> str:
-        """The tree that the change began from. It moves when the branch is rebased onto, or merges, the main line."""
+    def base_commit(self) -> str | None:
+        """Where the change began. It moves when the branch is rebased onto, or merges, the main line."""
         start = self.history.start
         fork = fork_point(self.root, start["trunks"])
-        base: str = start["base_tree"] if fork in (None, start["fork"]) else self.repository.tree_of(fork)
+        commit: str | None = start["base"] if fork in (None, start["fork"]) else fork
+        return commit
+
+    @cached_property
+    def base(self) -> str:
+        start = self.history.start
+        base: str = (
+            start["base_tree"] if self.base_commit == start["base"] else self.repository.tree_of(self.base_commit)
+        )
         return base
 
     def change(self, tree: str, open_project: Callable[[], Project] | None = None, /, **intent: bool) -> Change:
         known = Intent(self.spec, self.workflow.spec, self.workflow.new_behaviour, **intent)
         known = known._replace(is_refactor=not self.workflow.new_behaviour)
         opener = open_project or (lambda: Project(self.root, self.policy, self.store))
-        return Change(self.repository, opener, self.policy, self.base, tree, known, self.root)
+        return Change(self.repository, opener, self.policy, self.base, tree, known, self.base_commit, store=self.store)
 
     def reload(self) -> None:
         self.history.trace.abandon()

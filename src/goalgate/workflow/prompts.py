@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from goalgate.checks.registry import CHECKS, load
+from goalgate.checks.registry import CHECKS, description_of
 from goalgate.config.net import EDIT_KINDS, Goal, Transition
 from goalgate.config.policy import Policy
 from goalgate.core.violation import Violation, errors
@@ -22,7 +22,9 @@ def editable(goals: Iterable[Goal]) -> str:
 def guards_in_words(transition: Transition, policy: Policy) -> list[str]:
     lines = []
     for check in policy.checks_of(transition.gates):
-        meaning = load(check).__doc__.partition("\n\n")[0] if check in CHECKS else policy.rules[check].get("reason", "")
+        meaning = (
+            description_of(check).partition("\n\n")[0] if check in CHECKS else policy.rules[check].get("reason", "")
+        )
         lines.append(f"{check}: {' '.join(meaning.split())}".rstrip(": "))
     lines += [f"this command passes: {transition.command}"] * bool(transition.command)
     return lines + ["a person approves"] * transition.approval

@@ -1,15 +1,19 @@
 """Writes verdicts to the trace, and commits them only if the files that they read stood still."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from goalgate.change.change import Change
 from goalgate.config.net import Leaving, Transition, Workflow
 from goalgate.core.errors import CannotJudge
+from goalgate.core.git import git, split_paths
 from goalgate.core.verdict import CANNOT_JUDGE, PASS
 from goalgate.trace.replay import History
 from goalgate.trace.store import Json
 from goalgate.workflow.fingerprints import Fingerprints
+
+_REPORT = r"(?i)\.(xml|html|log|lcov|sarif)$|(report|result|coverage|junit).*\.(json|txt|csv|js|css)$"
 
 
 class FilesChanged(CannotJudge):
@@ -28,8 +32,7 @@ class Attempt(NamedTuple):
 
 def record(leaving: Leaving, history: History, attempt: Attempt) -> None:
     transition, body = attempt.transition, attempt.body
-    previous = history.fired.get(transition.id) or history.arrival
-    before = previous.body["tree"] if previous else body["tree"]
+    before = (history.fired.get(transition.id) or history.arrivals[-1]).body["tree"]
     if not body["generated"] and (sibling := history.last_retry(transition.goal, generated_too=False)):
         # A concurrent goal may have passed since, and siblings' diffs must start from the same files.
         before = sibling.body["before"]
@@ -104,6 +107,14 @@ class Recorder:
 
     def _refuse_if_moved(self, now: str) -> None:
         paths = [edit.path for edit in self._change.repository.edits(self._change.tree, now, renames=False)]
-        if moved := [path for path in paths if any(self._fingerprints.is_read(t, path) for t in self._uncommitted)]:
-            advice = "if the tests write them, add them to .gitignore"
+        moved = [path for path in paths if any(self._fingerprints.is_read(t, path) for t in self._uncommitted)]
+        if moved := self._without_reports(moved):
+            advice = "if a guard's command writes them, add them to .gitignore"
             raise FilesChanged(f"these files kept changing while they were judged: {', '.join(moved[:5])}; {advice}")
+
+    def _without_reports(self, paths: list[str]) -> list[str]:
+        """A report that a guard writes does not void its verdict. The next run finds that verdict stale."""
+        reports = {path for path in paths if re.search(_REPORT, path)}
+        if reports:
+            reports.difference_update(split_paths(git(self._change.home, "ls-files", "-z")))
+        return [path for path in paths if path not in reports]

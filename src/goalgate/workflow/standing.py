@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from shlex import quote
 
 from goalgate.config.net import Goal, Transition, Workflow
 from goalgate.core.names import counted
@@ -42,7 +43,7 @@ def _step(goal: Goal, history: History) -> str:
     if goal.terminal == "failure":
         return f"Undo what leads to {goal.aim}."
     if retries and _awaits_approval(goal, history):
-        return f'Ask a person to review the change and run `goalgate approve {goal.name} --reason "..."`.'
+        return f'Ask a person to review the change and run `goalgate approve {quote(goal.name)} --reason "..."`.'
     if retries and retries[0].body["recheck"]:
         return f"{goal.name} was met, and has stopped holding: mend what `goalgate log {retries[-1].id}` shows."
     return f"Reach {goal.aim}."

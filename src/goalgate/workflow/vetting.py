@@ -33,10 +33,11 @@ def gave_up(finished: Finished, is_idle: bool) -> Progress | None:
     )
 
 
-def vet(local: LocalChange, root: str, before: str, tree: str, run: Run, known: Outcomes) -> Progress:
-    """`root` holds the files of `tree`, which the agent made from `before`."""
+def vet(local: LocalChange, before: str, tree: str, run: Run, known: Outcomes) -> Progress:
+    """The agent made `tree` from `before`. It is judged in a new checkout, which has nothing else of the agent's."""
     try:
         with local.change(tree, lambda: Project(root, local.policy, Store())) as change:
+            root = change.trees.to_run(tree, at_base=False)
             if refused := _forbidden_edits(local, change, root, before):
                 return Progress(RETRY, refused)
             trial = run._replace(approved=local.workflow.goals)
@@ -65,7 +66,5 @@ def _forbidden_edits(local: LocalChange, change: Change, root: str, before: str)
     edits = {path: read_bytes(os.path.join(root, path)) for path in paths}
     found += edit_rules.refused_edits(goals, local.repository, before, change.project, edits)
     # Loosening is caught now: once committed, it would block a later goal that cannot undo it.
-    with Change(
-        local.repository, lambda: change.project, local.policy, before, change.tree, change.intent, local.root
-    ) as step:
+    with Change(local.repository, lambda: change.project, local.policy, before, change.tree, change.intent) as step:
         return found or [found for check in POLICY_GUARDS for found in errors(judge_check(step, check).violations)]

@@ -2,22 +2,32 @@
 
 import json
 import re
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from goalgate.change.adoption import CALLERS
-from goalgate.checks.loosening.sides import Side, Sides
+from goalgate.checks.loosening.differences import number
+from goalgate.checks.loosening.sides import Sides
 from goalgate.config.other_tools import read_structure
+from goalgate.config.policy_paths import is_caller
 from goalgate.core.violation import Violation
 
 # Keys that decide whether a step runs, on what, and whether its failure counts.
 _CONDITIONS = """if continue-on-error continueOnError condition allow_failure when only except rules stages
 default_stages exclude files types types_or exclude_types args with shell working-directory disableAllHooks async
-always_run pass_filenames"""
+always_run pass_filenames ignore_error once"""
 _LABELS = ("name", "description", "statusMessage", "key", "restore-keys")
-_WAIVERS = r"--allow-policy-change|--approved\b|\bSKIP\b.*goalgate|disableAllHooks\W+true"
+_WAIVERS = r"--allow-policy-change|--approved\b|\bSKIP\b.*goalgate"
+_AGENT_FOLDERS = r"(^|/)\.(claude|codex|gemini|cursor)/"
+# What turns an agent's hooks off as a whole, or has them find another program under goalgate's name.
+_HOOKS_OFF = (
+    r"""(disableAllHooks|allowManagedHooksOnly)\W+true|(enableHooks|\b(codex_)?hooks)["']?\s*[:=]\s*false"""
+    r"""|"hooks(Config)?"\s*:\s*\{[^{}]*("enabled"\s*:\s*false|"disabled"\s*:\s*\[\s*"[^"]*")"""
+    r"""|"env"\s*:\s*\{[^{}]*"(PATH|CLAUDE_PROJECT_DIR|CLAUDE_CODE_SIMPLE)"\s*:\s*"[^"]*\""""
+)
+_GOALGATE = re.compile("goalgate")
 _DEFUSING = r"(exit|return)( 0)?$|set \+e"
+# An agent goes on when a hook times out. Most count in seconds.
+_SHORTEST_TIMEOUT = 30
 _LIMIT = 100_000
 
 # A line that runs goalgate, and the occasion on which it does; then all that could stop it from counting.
@@ -25,44 +35,50 @@ _Calls = dict[tuple[str, str], set[str]]
 
 
 def callers(sides: Sides) -> Iterator[Violation]:
-    paths = sorted(path for path in sides.edited if any(fnmatchcase(path, pattern) for pattern in CALLERS))
-    now: _Calls = {}
-    for path in paths:
-        now |= _calls(sides.new, path)
-    for path in paths:
+    texts = {path: (sides.old.text(path), sides.new.text(path)) for path in sorted(filter(is_caller, sides.edited))}
+    for path, line, message in loosened_calls(texts):
         step = f"Put goalgate's lines in {path} back as they were, and mend what it reports."
+        yield sides.loosened(path, line, message, (line if line in texts[path][1] else "goalgate",), step)
+
+
+def loosened_calls(texts: Mapping[str, tuple[str, str]]) -> Iterator[tuple[str, str, str]]:
+    """Given each file's old and new text: the path, the line and what is wrong. A line may move between them."""
+    now: _Calls = {}
+    for path, (_, new) in texts.items():
+        now |= calls_in(path, new, _GOALGATE)
+    for path, (old, new) in texts.items():
         problems = {}
-        for (line, occasion), conditions in _calls(sides.old, path).items():
+        for (line, occasion), conditions in calls_in(path, old, _GOALGATE).items():
             if (line, occasion) not in now and (line, "") not in now:
                 is_kept = any(line == other for other, _ in now)
-                problems[line] = (
-                    f"`{line}` no longer runs on {occasion}" if is_kept else f"`{line}` is changed or removed"
-                )
+                problems[line] = f"no longer runs on {occasion}" if is_kept else "is changed or removed"
             elif added := now.get((line, occasion), now.get((line, ""), set())) - conditions:
-                problems[line] = f"`{line}` is now subject to {min(added)}"
+                problems[line] = f"is now subject to {min(added)}"
         for line, problem in problems.items():
-            yield sides.loosened(
-                path, line, f"goalgate's line {problem}", (line if line in sides.new.text(path) else "goalgate",), step
-            )
-        for line in sorted(set(_lines(sides.new.text(path))) - set(_lines(sides.old.text(path)))):
-            if not problems and re.search(_WAIVERS, line):
-                yield sides.loosened(
-                    path, line, f"a new line waives goalgate's verdict: `{line}`", (line,), "Remove it."
-                )
+            yield path, line, f"goalgate's line `{line}` {problem}"
+        if not problems:
+            for waiver in sorted(_waivers(path, new) - _waivers(path, old)):
+                yield path, waiver, f"a new line waives goalgate's verdict: `{waiver}`"
 
 
-def _calls(side: Side, path: str) -> _Calls:
-    text = side.text(path)
-    if "goalgate" not in text:
+def _waivers(path: str, text: str) -> set[str]:
+    found = {line for line in command_lines(text) if re.search(_WAIVERS, line)}
+    if re.search(_AGENT_FOLDERS, path):
+        found |= {" ".join(match[0].split()) for match in re.finditer(_HOOKS_OFF, text)}
+    return found
+
+
+def calls_in(path: str, text: str, program: re.Pattern[str]) -> _Calls:
+    if not program.search(text):
         return {}
     structure = read_structure(path, text)
     if not isinstance(structure, dict | list):
-        return {(line, ""): conditions for line, conditions in _in_script(text)}
+        return {(line, ""): conditions for line, conditions in _in_script(text, program)}
     found: _Calls = {}
     waiting: list[tuple[Any, list[str], set[str]]] = [(structure, [""], set())]
     for node, occasions, conditions in waiting:
         if isinstance(node, str):
-            for line, more in _in_script(node):
+            for line, more in _in_script(node, program):
                 found |= {(line, occasion): conditions | more for occasion in occasions}
         elif len(waiting) > _LIMIT:
             # YAML aliases can make a file endless; what is not reached then counts as removed.
@@ -71,6 +87,8 @@ def _calls(side: Side, path: str) -> _Calls:
             waiting += [(item, occasions, conditions) for item in node]
         elif isinstance(node, dict):
             conditions = conditions | {_shown(key, node[key]) for key in _CONDITIONS.split() if _restricts(key, node)}
+            if "command" in node and "timeout" in node and (number(node["timeout"]) or 0) < _SHORTEST_TIMEOUT:
+                conditions |= {_shown("timeout", node["timeout"])}
             occasions = [f"{outer} {inner}".strip() for outer in occasions for inner in _occasions(node)]
             for key, value in node.items():
                 if key == "hooks" and isinstance(value, dict):
@@ -101,14 +119,14 @@ def _shown(key: str, value: Any) -> str:
     return f"`{key}: {value if isinstance(value, str) else json.dumps(value, sort_keys=True)}`"
 
 
-def _lines(text: str) -> list[str]:
+def command_lines(text: str) -> list[str]:
     return [re.sub(r"(^|\s)#.*", "", line).strip() for line in text.replace("\\\n", " ").split("\n")]
 
 
-def _in_script(text: str) -> Iterator[tuple[str, set[str]]]:
+def _in_script(text: str, program: re.Pattern[str]) -> Iterator[tuple[str, set[str]]]:
     defusing: set[str] = set()
-    for line in _lines(text):
-        if "goalgate" in line:
+    for line in command_lines(text):
+        if program.search(line):
             yield " ".join(line.split()), set(defusing)
         elif re.match(_DEFUSING, line):
             defusing.add(f"`{line}`")

@@ -1,14 +1,18 @@
 """goalgate.yaml, the gates, the rules and the baseline."""
 
+import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from goalgate.change.before import project_before
 from goalgate.change.moves import followed, moves_in
 from goalgate.checks.documentation.selection import selected
 from goalgate.checks.loosening.sides import Sides
 from goalgate.checks.registry import options_of
 from goalgate.config.policy import BASELINE_FILE, Options, yaml_files
+from goalgate.config.rules import names_in
 from goalgate.core.names import counted
 from goalgate.core.violation import ERROR, OFF, WARNING, Violation
 
@@ -33,6 +37,9 @@ def settings(sides: Sides) -> Iterator[Violation]:
         yield sides.loosened(path, "python", message, ("python",))
     if new.layers == {} != old.layers and sides.old.project:
         yield sides.loosened(path, "layers", "`layers: {}` turns off every check that needs layers", ("layers",))
+    if old.detect_layers and not new.detect_layers and new.layers is not None:
+        message = "without `detect_layers`, a package that no pattern covers is in no layer"
+        yield sides.loosened(path, "detect_layers", message, ("detect_layers",))
     yield from check_options(sides)
 
 
@@ -81,7 +88,8 @@ def looser_options(check: str, old: Options, new: Options) -> Iterator[tuple[str
 
 
 def gates(sides: Sides) -> Iterator[Violation]:
-    old, new = sides.old.policy, sides.new.policy
+    new = sides.new.policy
+    old = followed(sides.old.policy, new, moves_in(sides.change.edits))
     for gate, definition in old.gates.items():
         kept = new.checks_of([gate]) if gate in new.gates else []
         if lost := [check for check in old.checks_of([gate]) if check not in kept and _is_own_loss(sides, gate, check)]:
@@ -93,7 +101,17 @@ def gates(sides: Sides) -> Iterator[Violation]:
         elif key := _looser_key(rule, new.rules[name]):
             message = f"the rule {name} is loosened: its `{key}` is changed"
             yield sides.loosened(_gate_file(sides, name), f"rules.{name}", message, (name, key))
+        elif gone := _lost_package(sides, new.rules[name]):
+            message = f"the rule {name} names {gone}, which the change renames or deletes"
+            step = "Write its new name in the rule."
+            yield sides.loosened(_gate_file(sides, name), f"rules.{name}", message, (name, gone), step)
         yield from scripts(sides, rule.get("run", ""), f"the rule {name}")
+
+
+def _lost_package(sides: Sides, rule: Options) -> str | None:
+    """Once a top-level package is gone, a name in it would pass for a library's."""
+    had = project_before(sides.change).layout.import_roots.keys() - sides.change.project.layout.import_roots.keys()
+    return next((name for name in names_in(rule) if name.partition(".")[0] in had), None)
 
 
 def _is_own_loss(sides: Sides, gate: str, check: str) -> bool:
@@ -117,10 +135,13 @@ def scripts(sides: Sides, command: str, owner: str) -> Iterator[Violation]:
 def _looser_key(old: Options, new: Options) -> str | None:
     for key in sorted({*old, *new} - {*_WORDING}):
         was, now = _items(old.get(key)), _items(new.get(key))
+        # An exception, written with `!`, counts the other way round.
+        was_excepted, now_excepted = ({item for item in side if re.match(r"(\w+ )?!", item)} for side in (was, now))
+        was, now = was - was_excepted | now_excepted, now - now_excepted | was_excepted
         if key == "severity":
             holds = not any(looser_options("", _severity(old), _severity(new)))
-        elif key in ("in", "reads") and not (was and now):
-            holds = not now
+        elif key in ("in", "reads") and not (old.get(key) and new.get(key)):
+            holds = not new.get(key)
         elif key in _DEMANDS:
             holds = was <= now
         else:
@@ -138,12 +159,14 @@ def _items(value: Any) -> set[str]:
 
 def _gate_file(sides: Sides, name: str) -> str:
     edited = [path for path in yaml_files(sides.old.root, "gates") if path in sides.edited]
-    return next((path for path in edited if name in sides.old.text(path)), edited[0] if edited else "gates")
+    candidates = [*edited, *yaml_files(sides.old.root, "gates")]
+    return next((path for path in candidates if name in sides.old.text(path)), edited[0] if edited else "gates")
 
 
 def baseline(sides: Sides) -> Iterator[Violation]:
     allowed = Counter(followed(sides.old.policy, sides.new.policy, moves_in(sides.change.edits)).baseline)
     for (check, path, symbol), count in (Counter(sides.new.policy.baseline) - allowed).items():
         message = f"the baseline grows by {counted(count, 'violation')} of {check} in {path}: {symbol}"
-        step = f"Take the entry out of {BASELINE_FILE}, and mend the violation; `goalgate check {path}` then shows it."
+        command = shlex.join(["goalgate", "check", path])
+        step = f"Take the entry out of {BASELINE_FILE}, and mend the violation; `{command}` then shows it."
         yield sides.loosened(BASELINE_FILE, f"{check} {path} {symbol}", message, (path, check, symbol), step)

@@ -52,11 +52,11 @@ def _looser_key(sides: Sides, old: dict[str, Any], new: dict[str, Any]) -> str |
             default, strict = _FLAGS[key]
             holds = str(new.get(key, default)).lower() in (strict, str(old.get(key, default)).lower())
         elif key in (*_DEMANDS, "root_packages"):
-            holds = all(any(within(name, kept) for kept in now) or _is_gone(sides, name) for name in was)
+            holds = all(any(within(name, kept) for kept in now) or is_gone(sides, name) for name in was)
         elif key in _ALLOWANCES:
             holds = set(now) <= set(was)
         elif key == "layers":
-            holds = all(_is_gone(sides, a) or _is_gone(sides, b) for a, b in _barred(was) - _barred(now))
+            holds = all(is_gone(sides, a) or is_gone(sides, b) for a, b in _barred(was) - _barred(now))
         else:
             holds = was == now
         if not holds:
@@ -76,13 +76,13 @@ def _followed(sides: Sides, values: list[str]) -> list[str]:
         if edit.old_path.endswith(".py") and edit.new_path.endswith(".py"):
             was, now = name_of(edit.old_path).split("."), name_of(edit.new_path).split(".")
             while was != now and was and now:
-                if _is_gone(sides, ".".join(was)):
+                if is_gone(sides, ".".join(was)):
                     renames[".".join(was)] = ".".join(now)
                 was, now = (was[:-1], now[:-1]) if was[-1] == now[-1] else ([], [])
     return [re.sub(r"[\w.]+", lambda name: renames.get(name[0], name[0]), value) for value in values]
 
 
-def _is_gone(sides: Sides, name: str) -> bool:
+def is_gone(sides: Sides, name: str) -> bool:
     """Whether the change deletes the module, so that the contract has to stop naming it."""
     name_of = sides.change.project.layout.name_of
     had, has = (

@@ -1,5 +1,6 @@
 """The plain ways in which one setting can be looser than another."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,13 +9,24 @@ from goalgate.config.tool_settings import Settings, as_list
 # A setting's key, and how it is loosened.
 Loosened = Iterator[tuple[str, str]]
 
+# The tools name their options alike, so one that a later version adds is understood too.
+_PERMITS = r"(^|_)(allow|allowed|ignore|ignorelist|implicit|skip|suppress|exempt|disabled|deselect)(_|$)"
+_DEMANDS = r"(^|_)(disallow|warn|strict|strictly|check|checks|ban|banned|require|required|enabled)(_|$)"
+
 
 def is_on(value: Any) -> bool:
     return str(value).lower() in ("true", "1", "yes", "on")
 
 
 def listed(settings: Settings, key: str) -> list[str]:
-    return as_list(settings.get(key, []))
+    return as_list(settings.get(key) or [])
+
+
+def number(value: Any) -> float | None:
+    try:
+        return None if isinstance(value, bool) else float(value)
+    except (TypeError, ValueError):
+        return None
 
 
 def grown(old: Settings, new: Settings, *keys: str) -> Loosened:
@@ -38,10 +50,26 @@ def turned_off(old: Settings, new: Settings, *keys: str) -> Loosened:
 
 
 def changed(old: Settings, new: Settings, *keys: str) -> Loosened:
-    return ((key, f"`{key}` is changed") for key in keys if key in new and new[key] != old.get(key))
+    return ((key, f"`{key}` is changed") for key in keys if new.get(key) and new[key] != old.get(key))
 
 
-def raised(old: Settings, new: Settings, key: str, default: int) -> Loosened:
-    was, now = old.get(key, default), new.get(key, default)
-    if isinstance(was, int) and isinstance(now, int) and now > was:
-        yield key, f"`{key}` rises from {was} to {now}"
+def raised(old: Settings, new: Settings, key: str, default: int | None = None) -> Loosened:
+    """A limit that is not set, and has no default, is endless."""
+    was, now = number(old.get(key, default)), number(new.get(key, default))
+    if was is not None and now is None:
+        yield key, f"`{key}` is removed"
+    elif was is not None and now is not None and now > was:
+        yield key, f"`{key}` rises from {was:g} to {now:g}"
+
+
+def by_name(old: Settings, new: Settings) -> Loosened:
+    """The options whose names show which way is looser: limits, permissions and demands."""
+    for key in sorted(key for key in {*old, *new} if old.get(key) != new.get(key)):
+        name = key.rpartition(".")[2].replace("-", "_")
+        is_list = isinstance(old.get(key) or new.get(key), list)
+        if name.startswith("max_"):
+            yield from raised(old, new, key)
+        elif re.search(_DEMANDS, name):
+            yield from shrunk(old, new, key) if is_list else turned_off(old, new, key)
+        elif re.search(_PERMITS, name):
+            yield from grown(old, new, key) if is_list else turned_on(old, new, key)

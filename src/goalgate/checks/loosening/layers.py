@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from goalgate.change.pairing import pairing_of
 from goalgate.change.units import Unit
-from goalgate.checks.loosening.sides import ASK_A_PERSON, Sides
+from goalgate.checks.loosening.sides import Sides
+from goalgate.checks.loosening.silencers import ASK_A_PERSON
 from goalgate.config.policy import APPLICATION, COMPOSITION, DOMAIN, INFRASTRUCTURE, INNER_LAYERS, LAYERS, PRESENTATION
 from goalgate.core.names import counted, matches_path
 from goalgate.core.violation import Violation
@@ -22,7 +23,7 @@ _OUTERMOST = (PRESENTATION, COMPOSITION)
 def reassigned(sides: Sides) -> Iterator[Violation]:
     """Files that stay where they are, and are judged less strictly all the same."""
     old, new = sides.old.project, sides.new.project
-    if old is None or sides.new.policy.layers == {}:
+    if old is None or (sides.new.policy.layers == {} and not sides.new.policy.detect_layers):
         return
     config = sides.new.policy.config_file
     if new is None:

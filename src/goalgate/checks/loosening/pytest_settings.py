@@ -1,121 +1,145 @@
 """How pytest's settings can be loosened."""
 
+import os
 import posixpath
 import re
 from fnmatch import fnmatchcase
 
-from goalgate.checks.loosening.differences import Loosened, listed, shrunk, turned_off
-from goalgate.checks.loosening.sides import Sides
+from goalgate.change.suite import bench_of
+from goalgate.checks.loosening.differences import Loosened, by_name, changed, grown, is_on, listed, shrunk, turned_off
+from goalgate.checks.loosening.sides import Side, Sides
 from goalgate.config.tool_settings import DEFAULT_NAMING, Settings
-from goalgate.core.names import within
+from goalgate.runners.effective_settings import Values, of_pytest
 
-# Options that run fewer tests, forgive failures, or bring in other settings or code.
-_HIDING = """-k -m --deselect --ignore --ignore-glob --co --collect-only --collectonly --lf --last-failed --sw
---stepwise --setup-only --setup-plan --fixtures --markers --version --help -h --noconftest --confcutdir --rootdir
--c --config-file -o --override-ini -p --continue-on-collection-errors --reruns --no-cov --suppress-no-test-exit-code
---suppress-tests-failed-exit-code"""
-_DEMANDING = ("--strict", "--strict-markers", "--strict-config", "--doctest-modules", "--runxfail")
-_STRICT_KEYS = ("xfail_strict", "strict_xfail", "strict", "strict_markers", "strict_config")
+# By pytest's own names for them: options that run fewer tests, forgive failures, or bring in other settings.
+_HIDING = {
+    "keyword": "-k",
+    "markexpr": "-m",
+    "collectonly": "--collect-only",
+    "lf": "--last-failed",
+    "stepwise": "--stepwise",
+    "setuponly": "--setup-only",
+    "setupplan": "--setup-plan",
+    "showfixtures": "--fixtures",
+    "markers": "--markers",
+    "help": "--help",
+    "version": "--version",
+    "noconftest": "--noconftest",
+    "confcutdir": "--confcutdir",
+    "rootdir": "--rootdir",
+    "inifilename": "-c",
+    "continue_on_collection_errors": "--continue-on-collection-errors",
+}
+# Plugins' options are read as they are written, since the plugin need not be installed.
+_HIDING_IN_PLUGINS = r"--(reruns|force-flaky|retries|no-cov|suppress-[\w-]+|testmon|picked|splits|snapshot-update)(=|$)"
+_LENIENT_DOCTESTS = ("SKIP", "ELLIPSIS", "IGNORE_EXCEPTION_DETAIL", "NUMBER")
 _HARMLESS_PLUGINS = ("no:cacheprovider", "no:randomly", "no:faulthandler", "pytester")
-_OPTION = r"""(?<!\S)(--[\w-]+|-\w)(?:[= ]?\s*("[^"]*"|'[^']*'|[^\s-]\S*))?"""
 
 
-def looser(sides: Sides, old: Settings, new: Settings) -> Loosened:
-    was, now = _options(old), _options(new)
-    for option, value in sorted(now - was):
-        if (
-            option in _HIDING.split()
-            and value not in _HARMLESS_PLUGINS
-            and not _is_installed_plugin(sides, option, value)
-        ):
-            yield "addopts", f"`addopts` gains {option} {value}".strip()
-    for option, value in sorted(was - now):
-        is_lowered = option == "--cov-fail-under" and not any(
-            o == option and _number(v) >= _number(value) for o, v in now
-        )
-        if (
-            is_lowered
-            or (option in _DEMANDING and all(o != option for o, _ in now))
-            or (option, value) == ("-W", "error")
-        ):
-            yield "addopts", f"`addopts` loses {option} {value}".strip()
-    yield from turned_off(old, new, *_STRICT_KEYS)
-    for key, usual in DEFAULT_NAMING.items():
+def looser(sides: Sides, folder: str) -> Loosened:
+    old, new = _ask(sides, sides.old, folder), _ask(sides, sides.new, folder)
+    yield from (("addopts", how) for how in _looser_options(sides, old, new))
+    was, now = old["ini"], new["ini"]
+    yield from by_name(_ini(old), _ini(new))
+    lenient = [flag for flag in listed(now, "doctest_optionflags") if flag in _LENIENT_DOCTESTS]
+    yield from grown(was, {"doctest_optionflags": lenient}, "doctest_optionflags")
+    for key in DEFAULT_NAMING:
         # `Test` is a prefix, and so means the same as `Test*`.
-        kept = [name if "*" in name else f"{name}*" for name in listed(new, key) or usual]
-        lost = [name for name in listed(old, key) or usual if not any(fnmatchcase(name, other) for other in kept)]
+        kept = [name if "*" in name else f"{name}*" for name in listed(now, key)]
+        lost = [name for name in listed(was, key) if not any(fnmatchcase(name, other) for other in kept)]
         if lost and _loses_tests(sides, key, lost, kept):
             yield key, f"`{key}` loses {', '.join(lost)}"
-    tests = [path for path in sides.change.project.files if sides.change.project.layout.holds_tests(path)]
-    if dropped := [path for path in tests if _collects(old, path) and not _collects(new, path)]:
-        key = "testpaths" if listed(old, "testpaths") != listed(new, "testpaths") else "norecursedirs"
-        yield key if old.get(key) != new.get(key) else "addopts", f"it no longer collects {dropped[0]}"
-    errors = [entry for entry in listed(old, "filterwarnings") if entry.startswith("error")]
-    yield from shrunk({"filterwarnings": errors}, new, "filterwarnings")
-    if errors and "ignore" in set(listed(new, "filterwarnings")) - set(listed(old, "filterwarnings")):
-        yield "filterwarnings", "`filterwarnings` now ignores every warning"
+    project = sides.change.project
+    for path in filter(project.layout.holds_tests, project.files):
+        if _collects(old, folder, sides.was_at(path) or path) and not _collects(new, folder, path):
+            key = next((key for key in ("testpaths", "norecursedirs") if was[key] != now[key]), "addopts")
+            yield key, f"it no longer collects {path}"
+            break
+    yield from _looser_warnings(old, new)
 
 
-def _addopts(settings: Settings) -> str:
-    value = settings.get("addopts", "")
-    return (
-        " ".join(repr(part) if " " in part and part[0] != "-" else part for part in map(str, value))
-        if isinstance(value, list)
-        else str(value)
+def _ask(sides: Sides, side: Side, folder: str) -> Values:
+    bench = bench_of(sides.change, side.root)
+    place = os.path.join(side.root, folder)
+    return of_pytest(bench._replace(folder=place if os.path.isdir(place) else side.root))
+
+
+def _ini(answer: Values) -> Settings:
+    """With the limits and the strictness that either a key or an option can set."""
+    ini, options = dict(answer["ini"]), answer["options"]
+    for key in {*ini, *options}:
+        if key.startswith("strict_") and (options.get(key) or ini.get(key) is None):
+            ini[key] = is_on(options.get(key)) or is_on(ini.get("strict"))
+        elif key.startswith("max_") and options.get(key) is not None:
+            ini[key] = options[key]
+    ini.pop("strict", None)
+    return ini
+
+
+def _looser_options(sides: Sides, old: Values, new: Values) -> list[str]:
+    was, now = (
+        {key: value for key, value in side["options"].items() if not key.startswith(("strict", "max_"))}
+        for side in (old, new)
     )
+    found = [
+        f"`addopts` gains {_HIDING[key]} {now[key]}".removesuffix(" True") for key, _ in changed(was, now, *_HIDING)
+    ]
+    differences = [
+        *by_name(was, now),
+        *turned_off(was, now, "doctestmodules", "runxfail"),
+        *shrunk(was, now, "doctestglob"),
+    ]
+    found += [f"in `addopts`, {how}" for _, how in differences]
+    for name in listed(now, "plugins"):
+        if name not in (*listed(was, "plugins"), *_HARMLESS_PLUGINS) and not _is_installed_plugin(sides, name):
+            found.append(f"`addopts` gains -p {name}")
+    for word in new["ini"]["addopts"]:
+        if word not in old["ini"]["addopts"] and re.match(_HIDING_IN_PLUGINS, word):
+            found.append(f"`addopts` gains {word}")
+    return found
 
 
-def _options(settings: Settings) -> set[tuple[str, str]]:
-    # `-qk name` is `-q -k name`.
-    spaced = re.sub(r"(?<!\S)-[qvsxl]+(?=[kmpoc])", "-", _addopts(settings))
-    return {(option, value.strip("\"'")) for option, value in re.findall(_OPTION, spaced)}
-
-
-def _number(text: str) -> float:
-    return float(text) if text.replace(".", "", 1).isdecimal() else 0
-
-
-def _is_installed_plugin(sides: Sides, option: str, name: str) -> bool:
-    is_ours = any(
-        f"/{path}".endswith(f"/{name.replace('.', '/')}{end}")
-        for path in sides.new.paths
-        for end in (".py", "/__init__.py")
+def _looser_warnings(old: Values, new: Values) -> Loosened:
+    was, now = (
+        [*side["ini"].get("filterwarnings", ()), *listed(side["options"], "pythonwarnings")] for side in (old, new)
     )
-    return option == "-p" and not name.startswith("no:") and not is_ours
+    errors = [entry for entry in was if entry.startswith("error")]
+    yield from shrunk({"filterwarnings": errors}, {"filterwarnings": now}, "filterwarnings")
+    if errors and {"ignore", "default"} & (set(now) - set(was)):
+        yield "filterwarnings", "`filterwarnings` now lets every warning pass"
+
+
+def _is_installed_plugin(sides: Sides, name: str) -> bool:
+    endings = tuple(f"/{name.replace('.', '/')}{end}" for end in (".py", "/__init__.py"))
+    return not name.startswith("no:") and not any(f"/{path}".endswith(endings) for path in sides.new.paths)
 
 
 def _loses_tests(sides: Sides, key: str, lost: list[str], kept: list[str]) -> bool:
     if key == "python_files":
-        names = [posixpath.basename(path) for path in sides.new.paths]
-        return any(
-            fnmatchcase(name, pattern) and not any(fnmatchcase(name, k) for k in kept)
-            for name in names
-            for pattern in lost
-        )
-    names = [name for m in sides.change.project.modules() if m.is_test for name in _names_in(m.source)]
-    return any(
-        fnmatchcase(name, f"{pattern}*") and not any(fnmatchcase(name, k) for k in kept)
-        for name in names
-        for pattern in lost
-    )
+        names, patterns = [posixpath.basename(path) for path in sides.new.paths], lost
+    else:
+        tests = [module for module in sides.change.project.modules() if module.is_test]
+        names = [name for m in tests for name in re.findall(r"(?:def|class) +(\w+)", m.source.decode(errors="replace"))]
+        patterns = [f"{pattern}*" for pattern in lost]
+    was_collected = [name for name in names if any(fnmatchcase(name, pattern) for pattern in patterns)]
+    return any(not any(fnmatchcase(name, pattern) for pattern in kept) for name in was_collected)
 
 
-def _names_in(source: bytes) -> list[str]:
-    return re.findall(r"(?:def|class) +(\w+)", source.decode(errors="replace"))
-
-
-def _collects(settings: Settings, path: str) -> bool:
-    # A path among the options stands in for `testpaths`.
-    given = [word.partition("::") for word in _addopts(settings).split() if re.fullmatch(r"[\w./]+\.py(::.+)?", word)]
-    starts = [start if not selector else "-" for start, _, selector in given] or listed(settings, "testpaths") or ["."]
-    starts = [posixpath.normpath(start) for start in starts]
+def _collects(answer: Values, folder: str, path: str) -> bool:
+    """Whether a run that starts in the folder of the settings file reaches a path."""
+    home = posixpath.normpath(posixpath.join(folder, posixpath.dirname(answer["file"] or "")))
+    if home.startswith(".."):
+        # goalgate starts pytest in the project's folder, where the `testpaths` of a folder above do not apply.
+        home, testpaths = ".", []
+    else:
+        testpaths = listed(answer["ini"], "testpaths")
+    path = posixpath.relpath(path, home)
+    # A path among the options stands in for `testpaths`, unless it may be the value of an unknown option.
+    given = [word for word in listed(answer["options"], "file_or_dir") if not answer["unknown"] or ".py" in word]
+    starts = [posixpath.normpath(start) for start in given or testpaths or ["."]]
     folders = path.split("/")[:-1]
     places = [*folders, *("/".join(folders[: end + 1]) for end in range(len(folders)))]
-    if any(
-        fnmatchcase(place, pattern.rstrip("/")) for place in places for pattern in listed(settings, "norecursedirs")
-    ):
+    skipped = [pattern.rstrip("/") for pattern in listed(answer["ini"], "norecursedirs")]
+    if any(fnmatchcase(place, pattern) for place in places for pattern in skipped):
         return False
-    return any(
-        start == "." or within(path, start, "/") or fnmatchcase(path, f"{start}/*") or fnmatchcase(path, start)
-        for start in starts
-    )
+    return any(start == "." or fnmatchcase(path, f"{start}/*") or fnmatchcase(path, start) for start in starts)

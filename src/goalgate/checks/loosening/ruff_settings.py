@@ -1,123 +1,126 @@
 """How the settings of ruff and black can be loosened."""
 
-from collections.abc import Iterable
+import posixpath
+import re
+from collections.abc import Iterator
 
-from goalgate.checks.loosening.differences import (
-    Loosened,
-    changed,
-    grown,
-    listed,
-    raised,
-    shrunk,
-    turned_off,
-    turned_on,
-)
-from goalgate.checks.loosening.sides import Sides
-from goalgate.config.tool_settings import Settings, as_list
+from goalgate.change.suite import bench_of
+from goalgate.checks.loosening.differences import Loosened, by_name, changed, grown, raised, shrunk, turned_on
+from goalgate.checks.loosening.sides import Side, Sides
+from goalgate.checks.ruff import selection_for
+from goalgate.config.tool_settings import Settings
+from goalgate.core.names import matches_path
+from goalgate.runners.effective_settings import RuffSettings, files_of_ruff, linters_of_ruff, of_ruff
 
-_DEFAULT_RULES = ["E4", "E7", "E9", "F"]
-_DEFAULT_LENGTH = 88
-# The selectors whose rules carry more letters.
-_FAMILIES = {"PL": ("PLC", "PLE", "PLR", "PLW")}
-_LIMITS = {
-    "mccabe.max-complexity": 10,
-    "pylint.max-args": 5,
-    "pylint.max-branches": 12,
-    "pylint.max-returns": 6,
-    "pylint.max-statements": 50,
-}
-_PER_FILE = "per-file-ignores."
+_BLACK_LINE_LENGTH = 88
 _NOT_OURS = (".venv", "venv", ".git", ".goalgate", "build", "dist", "node_modules", "__pycache__")
+_MOST_RULES_SHOWN = 8
+_LONGEST_LINE = "pycodestyle.max-line-length"
 
 
-def merged(chain: Iterable[Settings]) -> Settings:
-    """One flat table from a file and those that it extends, the furthest first, with each `extend-` key folded in."""
-    found: Settings = {}
-    for settings in chain:
-        flat = {
-            key if key == "lint.exclude" else key.removeprefix("lint."): value
-            for key, value in _flattened(settings).items()
-        }
-        if "select" in flat:
-            found.pop("ignore", None)
-        for key in sorted(flat, key=lambda key: key.startswith("extend-")):
-            plain = key.removeprefix("extend-")
-            if (key != plain or key == "ignore") and plain != "include":
-                found[plain] = as_list(found.get(plain, _DEFAULT_RULES if plain == "select" else [])) + as_list(
-                    flat[key]
-                )
-            else:
-                found[key] = flat[key]
-    return found
+def looser(sides: Sides, folder: str, had_settings: bool) -> Loosened:
+    old, new = _ask(sides, sides.old, folder), _ask(sides, sides.new, folder)
+    if lost := old.rules - new.rules:
+        edited_lines = set(_settings_lines(sides, sides.new)) - set(_settings_lines(sides, sides.old))
+        key = "select" if any("select" in line for line in edited_lines) else "ignore"
+        yield key, f"it no longer enforces {_few(lost)}"
+    for pattern, rules in new.per_file.items():
+        if more := {rule for rule in rules & old.rules if not _was_ignored(sides, old, pattern, rule)}:
+            yield "per-file-ignores", f"{_few(more)} is now ignored in {pattern}"
+    yield from _hidden_files(sides, old.values, new.values)
+    was, now = _options(sides, old, old.rules), _options(sides, new, old.rules)
+    # Unless it is set, pycodestyle's limit only repeats `line-length`.
+    if now.get(_LONGEST_LINE) == now.get("line-length"):
+        was.pop(_LONGEST_LINE, None)
+    yield from by_name(was, now)
+    yield from grown(was, now, "builtins", "flake8-bugbear.extend-immutable-calls", "pyflakes.extend-generics")
+    yield from changed(was, now, "dummy-variable-rgx")
+    if had_settings:
+        yield from raised(was, now, "line-length")
 
 
-def _flattened(table: Settings, prefix: str = "") -> Settings:
-    found: Settings = {}
-    for key, value in table.items():
-        if isinstance(value, dict):
-            found |= _flattened(value, f"{prefix}{key}.")
-        else:
-            found[prefix + key] = value
-    return found
+def _ask(sides: Sides, side: Side, folder: str) -> RuffSettings:
+    """ruff gives the settings of a file, so it is asked about one that is as near to the folder as can be."""
+
+    def distance(path: str) -> tuple[int, int]:
+        place = posixpath.dirname(path)
+        return (0, -len(place)) if not place or f"{folder}/".startswith(f"{place}/") else (1, path.count("/"))
+
+    inside = [path for path in side.paths if path.startswith(f"{folder}/")]
+    path = min(inside, key=lambda path: path.count("/")) if inside else min(side.paths, key=distance)
+    return of_ruff(bench_of(sides.change, side.root), path, selection_for(sides.change, side.root))
 
 
-def looser(sides: Sides, old: Settings, new: Settings) -> Loosened:
-    selectors = {code for side in (old, new) for key in ("select", "ignore") for code in listed(side, key)}
-    if lost := sorted(code for code in {*selectors, *_DEFAULT_RULES} if _is_on(old, code) and not _is_on(new, code)):
-        key = "ignore" if set(lost) & set(listed(new, "ignore")) else "select"
-        yield key, f"it no longer enforces {', '.join(lost)}"
-    enforced = [code for code in {*selectors, *_DEFAULT_RULES} if _is_on(old, code)]
-    for pattern, codes in _per_file(new).items():
-        codes = [code for code in codes if _is_on(old, code) or any(_covers(code, other) for other in enforced)]
-        if more := [code for code in codes if not _was_ignored(sides, _per_file(old), pattern, code)]:
-            yield "per-file-ignores", f"{', '.join(more)} is now ignored in {pattern}"
-    for key in ("exclude", "lint.exclude", "format.exclude"):
-        yield from grown({key: [*listed(old, key), *_NOT_OURS]}, new, key)
-    yield from grown(old, new, "builtins", *(key for key in new if "." in key and _is_allowance(key, new)))
-    yield from shrunk({"include": ["*.py"], **old}, {"include": old.get("include", ["*.py"]), **new}, "include")
-    yield from changed(old, new, "dummy-variable-rgx")
-    yield from turned_off(old, new, "preview")
-    yield from ((key, f"`{key}` is removed") for key in old if ".banned-" in key and key not in new)
-    yield from raised(old, new, "line-length", _DEFAULT_LENGTH) if old else ()
-    yield from raised(old, new, "pycodestyle.max-line-length", old.get("line-length", _DEFAULT_LENGTH)) if old else ()
-    for key, default in _LIMITS.items():
-        yield from raised(old, new, key, default) if _is_on(old, "C901" if "mccabe" in key else "PLR09") else ()
+def _settings_lines(sides: Sides, side: Side) -> list[str]:
+    return [line for path in sides.edited if path.endswith(".toml") for line in side.text(path).splitlines()]
 
 
-def _per_file(settings: Settings) -> dict[str, list[str]]:
-    return {key.removeprefix(_PER_FILE): listed(settings, key) for key in settings if key.startswith(_PER_FILE)}
+def _few(rules: set[str]) -> str:
+    shown = ", ".join(sorted(rules)[:_MOST_RULES_SHOWN])
+    return shown if len(rules) <= _MOST_RULES_SHOWN else f"{shown} and {len(rules) - _MOST_RULES_SHOWN} more"
 
 
-def _was_ignored(sides: Sides, old: dict[str, list[str]], pattern: str, code: str) -> bool:
+def _was_ignored(sides: Sides, old: RuffSettings, pattern: str, rule: str) -> bool:
     """By the same pattern, or by one that matched the same files before they were moved."""
-    patterns = [other for other, codes in old.items() if any(_covers(known, code) for known in codes)]
+    patterns = [other for other, rules in old.per_file.items() if rule in rules]
     return pattern in patterns or sides.follows_a_move(patterns, pattern)
 
 
-def _is_allowance(key: str, settings: Settings) -> bool:
-    option = key.partition(".")[2].removeprefix("extend-")
-    return isinstance(settings[key], list) and not key.startswith(_PER_FILE) and option.startswith(("ignore", "allow"))
+def _hidden_files(sides: Sides, old: Settings, new: Settings) -> Loosened:
+    """By pattern, so that one which matches nothing yet counts too."""
+    everywhere = ("file_resolver.exclude", "file_resolver.extend_exclude")
+    had = [*_NOT_OURS, *(pattern for key in everywhere for pattern in old.get(key, ()))]
+    for key in (*everywhere, "linter.exclude", "formatter.exclude"):
+        known = [*had, *old.get(key, ())]
+        if more := [p for p in new.get(key, ()) if p not in known and not sides.follows_a_move(known, p)]:
+            yield "exclude", f"`exclude` gains {', '.join(more)}"
+    included = [
+        {"include": [*s.get("file_resolver.include", ()), *s.get("file_resolver.extend_include", ())]}
+        for s in (old, new)
+    ]
+    if "*.py" in included[0]["include"] or "*.py" not in included[1]["include"]:
+        python = [pattern for pattern in included[0]["include"] if pattern.endswith(".py")]
+        yield from shrunk({"include": python}, included[1], "include")
+    was, now = (set(re.findall(r'"(pyi?)": (?!Python)', str(side.get("linter.extension")))) for side in (old, new))
+    if now - was:
+        yield "extension", f"`extension` has it read .{min(now - was)} files as something other than Python"
 
 
-def _covers(selector: str, code: str) -> bool:
-    """`E` covers `E501`, and not `ERA`."""
-    if selector == "ALL" or code.startswith(_FAMILIES.get(selector, ())):
-        return True
-    return code.startswith(selector) and not code[len(selector) :][:1].isalpha()
+def _options(sides: Sides, settings: RuffSettings, rules: set[str]) -> Settings:
+    """The linter's options as a config spells them, without those of linters that have none of these rules."""
+    linters = sides.change.once("ruff linters", lambda: linters_of_ruff(bench_of(sides.change)))
+    unused = {
+        name
+        for name, prefixes in linters.items()
+        if not any(re.match(rf"{prefix}\d", rule) for prefix in prefixes for rule in rules)
+    }
+    found = {}
+    for key, value in settings.values.items():
+        section, _, option = key.removeprefix("linter.").rpartition(".")
+        if key.startswith("linter.") and section not in (*unused, "rules", "isort") and option != "per_file_ignores":
+            found[key.removeprefix("linter.").replace("_", "-")] = value
+    return found
 
 
-def _is_on(settings: Settings, code: str) -> bool:
-    """The most specific selector decides, and `ignore` wins a tie."""
-    selected, ignored = (
-        max((len(selector.replace("ALL", "")) for selector in selectors if _covers(selector, code)), default=-1)
-        for selectors in (as_list(settings.get("select", _DEFAULT_RULES)), listed(settings, "ignore"))
-    )
-    return selected > ignored
+def unread_files(sides: Sides) -> Iterator[str]:
+    """The Python files that ruff read on the base, and does not now."""
+    was, now = (files_of_ruff(bench_of(sides.change, side.root)) for side in (sides.old, sides.new))
+    files = sides.change.project.files
+    for path in sorted(was):
+        if sides.now_at(path) in files and sides.now_at(path) not in now:
+            yield sides.now_at(path)
+    # A new file may be hidden by a new line in a `.ignore` file, which only ruff and its like read.
+    for ignore_file in sorted(path for path in sides.edited if posixpath.basename(path) == ".ignore"):
+        folder, old_lines = ignore_file.removesuffix(".ignore"), sides.old.text(ignore_file).split("\n")
+        lines = [line for line in sides.new.text(ignore_file).split("\n") if line not in old_lines]
+        inside = (path for path in files if path not in now and path.startswith(folder))
+        yield from (path for path in inside if matches_path(path.removeprefix(folder), lines))
 
 
-def looser_black(sides: Sides, old: Settings, new: Settings) -> Loosened:
+def looser_black(old: Settings, new: Settings) -> Loosened:
+    """black cannot say what its settings are."""
     old, new = ({key.replace("_", "-"): value for key, value in side.items()} for side in (old, new))
     yield from changed(old, new, "exclude", "extend-exclude", "force-exclude", "include")
     if old:
-        yield from raised(old, new, "line-length", _DEFAULT_LENGTH)
+        yield from raised(old, new, "line-length", _BLACK_LINE_LENGTH)
         yield from turned_on(old, new, "skip-string-normalization", "skip-source-first-line")

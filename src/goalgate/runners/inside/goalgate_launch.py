@@ -7,7 +7,8 @@ import os
 import runpy
 import sys
 from importlib import import_module
-from importlib.util import find_spec
+from importlib.util import find_spec, spec_from_file_location
+from typing import Any
 
 NOT_INSTALLED = 97
 
@@ -16,22 +17,57 @@ def _is_library(entry: str) -> bool:
     return os.path.basename(entry) in ("site-packages", "dist-packages")
 
 
-def _take_project_entries(home: str) -> list[str]:
-    """Remove the folders that PYTHONPATH or an editable install put on the path; give them relative to the project."""
-    pythons = tuple(os.path.join(os.path.realpath(prefix), "lib") for prefix in (sys.prefix, sys.base_prefix))
+def _in_judged_tree(place: str, home: str, top: str) -> str | None:
+    """Where a path in the user's repository is in the tree that is judged; None for any other path."""
+    place = os.path.realpath(place)
+    pythons = [os.path.join(os.path.realpath(prefix), "lib") for prefix in (sys.prefix, sys.base_prefix)]
+    if any(map(_is_library, place.split(os.sep))) or place.startswith(tuple(pythons)):
+        return None
+    for folder in (top, home):
+        if (place + os.sep).startswith(folder + os.sep):
+            return top + place[len(folder) :]
+    return None
+
+
+def _take_project_entries(home: str, top: str) -> list[str]:
+    """Remove the repository's folders that PYTHONPATH or an editable install put on the path; give their copies."""
     taken = []
     for entry in sys.path[1:]:
-        place = os.path.realpath(entry)
-        inside = [top for top in (os.getcwd(), home) if (place + os.sep).startswith(top + os.sep)]
-        if inside and not _is_library(place) and not place.startswith(pythons):
+        copy = _in_judged_tree(entry, home, top) if os.path.exists(entry) else None
+        if copy:
             sys.path.remove(entry)
-            taken.append(os.path.relpath(place, inside[0]))
+            taken.append(copy)
     return taken
+
+
+class _Redirected:
+    """An editable install's import hook, made to load from the judged tree."""
+
+    def __init__(self, finder: Any, home: str, top: str) -> None:
+        self._finder, self._home, self._top = finder, home, top
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._finder, name)
+
+    def find_spec(self, name: str, *arguments: Any, **options: Any) -> Any:
+        spec = self._finder.find_spec(name, *arguments, **options)
+        copy = _in_judged_tree(spec.origin, self._home, self._top) if spec and spec.has_location else None
+        if not copy:
+            return spec
+        return spec_from_file_location(name, copy) if os.path.exists(copy) else None
+
+
+def _redirect_import_hooks(home: str, top: str) -> None:
+    for index, finder in enumerate(sys.meta_path):
+        if "editable" in getattr(finder, "__module__", ""):
+            sys.meta_path[index] = _Redirected(finder, home, top)
 
 
 def main() -> None:
     setup, tool = json.loads(sys.argv[1]), sys.argv[2]
-    taken = _take_project_entries(os.path.realpath(setup["home"]))
+    home, top = os.path.realpath(setup["home"]), os.path.realpath(setup["top"])
+    taken = _take_project_entries(home, top)
+    _redirect_import_hooks(home, top)
     if not find_spec(tool):
         sys.exit(NOT_INSTALLED)
     import_module(tool)
@@ -43,9 +79,6 @@ def main() -> None:
         # For the Pythons that the tests start.
         inherited = filter(None, [os.environ.get("PYTHONPATH")])
         os.environ["PYTHONPATH"] = os.pathsep.join([sys.path[0], *folders, *inherited])
-        if not setup["is_scratch"]:
-            sys.dont_write_bytecode = True
-            os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
     else:
         # mypy's plugins may be the project's own.
         sys.path += folders

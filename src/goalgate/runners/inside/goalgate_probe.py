@@ -131,7 +131,18 @@ def _facts(item: Any) -> dict[str, Any]:
     if scenario:
         facts.update(feature=_relative(scenario.feature.filename), scenario=scenario.name, line=scenario.line_number)
         known_as.append((facts["feature"], scenario.name))
-    return {**facts, "aliases": sorted({"::".join(pair) for pair in known_as if all(pair)})}
+    aliases = sorted({"::".join(pair) for pair in known_as if all(pair)})
+    return {**facts, "aliases": aliases, "examples": _examples(item)}
+
+
+def _examples(item: Any) -> list[tuple[str, str]]:
+    """A doctest's statements, each with the output that it expects."""
+    if not hasattr(item, "dtest"):
+        return []
+    from doctest import SKIP
+
+    running = [example for example in item.dtest.examples if not example.options.get(SKIP)]
+    return [(" ".join(example.source.partition("# doctest:")[0].split()), example.want.strip()) for example in running]
 
 
 def pytest_itemcollected(item: Any) -> None:

@@ -1,0 +1,42 @@
+"""Settings that were meant for goalgate, in a file or a place that it does not read."""
+
+import os
+import re
+
+from goalgate.config.policy import BASELINE_FILE, CONFIG_FILE
+from goalgate.core.errors import CannotJudge
+from goalgate.core.files import STATE_FOLDER, read_bytes
+
+_EXTENSION = r"(\.(ya?ml|toml|json|ini|cfg|conf))"
+_LIKE_CONFIG = rf"(?i)[._]?goal[-_]?gates?(rc{_EXTENSION}?|([-_.]config)?{_EXTENSION}+(\.txt)?)"
+_LIKE_BASELINE = rf"(?i)\.?goal[-_]?gate[-_.]baseline{_EXTENSION}"
+_SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
+_SECTION = rb"(?im)^[ \t]*\[+ *(tool[.:])?[\"']?goal[-_]?gate[\"']? *[].]"
+_LIKELY_FOLDERS = (".config", ".github", STATE_FOLDER)
+
+
+def refuse_stray_config(root: str, config_file: str) -> None:
+    """Passing while the user's settings go unread would be a wrong pass."""
+    names = os.listdir(root) if os.path.isdir(root) else []
+    for name in _SHARED_FILES:
+        content = read_bytes(os.path.join(root, name)) or b""
+        if b"goal" in content.lower() and (section := re.search(_SECTION, content)):
+            line = content.count(b"\n", 0, section.start()) + 1
+            raise CannotJudge(f"goalgate does not read this section; move its settings to {CONFIG_FILE}", name, line)
+    if BASELINE_FILE not in names:
+        _refuse_alike(names, _LIKE_BASELINE, BASELINE_FILE)
+    if config_file == CONFIG_FILE and CONFIG_FILE not in names:
+        _refuse_alike(names, _LIKE_CONFIG, CONFIG_FILE)
+        for folder in _LIKELY_FOLDERS:
+            inside = os.listdir(os.path.join(root, folder)) if os.path.isdir(os.path.join(root, folder)) else []
+            if folder == STATE_FOLDER:
+                _refuse_alike(inside, r"config\.(ya?ml|toml)", CONFIG_FILE, folder)
+            _refuse_alike(inside, _LIKE_CONFIG, CONFIG_FILE, folder)
+
+
+def _refuse_alike(names: list[str], pattern: str, wanted: str, folder: str = "") -> None:
+    for name in sorted(names):
+        lowered = name.lower()
+        if ("goal" in lowered or lowered.startswith("config.")) and re.fullmatch(pattern, name):
+            advice = f"rename this file to {wanted}, at the project's root"
+            raise CannotJudge(f"goalgate does not read it; {advice}", f"{folder}/{name}".lstrip("/"))
