@@ -4,11 +4,11 @@ import json
 import tempfile
 from pathlib import Path
 
-from goalgate.checks.opening import load_policy
+from goalgate.checks.policy_cache import load_policy
 from goalgate.checks.registry import CHECKS, options_of
 from goalgate.config import schemas
 from goalgate.reports.explanation import describe_check, summary_of
-from goalgate.source.store import Store
+from goalgate.source.cache.store import Store
 
 DOCS = Path(__file__).parent.parent / "docs"
 HEAD = """# Checks

@@ -1,6 +1,6 @@
 """Text that some format would obey if it were not escaped, and a project that gets it into a report."""
 
-from goalgate.core.verdict import RETRY, GoalView, Report
+from goalgate.core.verdict import GoalView, Report, Verdict
 from goalgate.core.violation import Violation
 
 TEXT = (
@@ -15,7 +15,7 @@ PROJECT = {
     FILE: f"from shop.infrastructure.db import connect  # {TEXT}\n",
 }
 REPORT = Report(
-    RETRY,
+    Verdict.RETRY,
     [
         Violation("::error::forged.py", 1, 2, LINES, LINES, (LINES, "- x"), excerpt="##[error]" + TEXT, check="a"),
         Violation("", 0, 0, "", LINES, (), "warning", check="b"),

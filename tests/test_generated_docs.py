@@ -7,8 +7,8 @@ import pytest
 import yaml
 from harness import CHECKOUT
 
-from goalgate.checks.opening import load_policy
-from goalgate.source.store import Store
+from goalgate.checks.policy_cache import load_policy
+from goalgate.source.cache.store import Store
 
 DOCS = CHECKOUT / "docs"
 

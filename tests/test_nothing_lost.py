@@ -6,7 +6,7 @@ import shlex
 import shutil
 
 import pytest
-from harness import files_in
+from harness import Repo, files_in
 from own_nets import net, with_workflow
 
 MARKED = net(["MARKED: {run: test -f done, terminal: success, budget: 1}"], ["to: MARKED"])
@@ -212,3 +212,37 @@ def test_install_stops_if_the_file_changes_while_it_works(repo, tmp_path):
     env = {"PATH": f"{git.parent}{os.pathsep}{os.environ['PATH']}"}
     result = repo.run("install", "pre-commit", "--from", str(repo.root), env=env)
     assert result.code == 2 and repo.read(".pre-commit-config.yaml") == "repos: []\n# mine\n"
+
+
+def test_an_untracked_file_stays_so_when_the_agent_moves_it(repo):
+    with_workflow(repo, MARKED).write({"notes.txt": "secret in notes\n"})
+    assert repo.run("drive", "--agent", "touch done; mv notes.txt moved.txt").code == 0
+    assert repo.git("status", "--porcelain") == "?? moved.txt"
+
+
+def test_an_absolute_link_leads_to_the_agents_copy(repo):
+    repo.write({"real.ini": "mine\n"})
+    (repo.root / "link.ini").symlink_to(repo.root / "real.ini")
+    assert with_workflow(repo, MARKED).run("drive", "--agent", "echo rejected > link.ini").code == 3
+    assert repo.read("real.ini") == "mine\n"
+    repo.run("resume", "--reason", "again")
+    assert repo.run("drive", "--agent", "touch done; echo accepted > link.ini").code == 0
+    assert (repo.read("link.ini"), repo.git("status", "--porcelain")) == ("accepted\n", "")
+
+
+def test_an_edit_in_a_submodule_is_rejected_and_not_dropped(repo, tmp_path):
+    library = Repo(tmp_path / "library").write({"a.txt": ""}).commit()
+    repo.commit().git("-c", "protocol.file.allow=always", "submodule", "add", str(library.root), "vendor")
+    result = with_workflow(repo, MARKED).run("drive", "--agent", "touch done; echo x >> vendor/a.txt")
+    assert result.code == 3 and "submodule" in result.stdout and not (repo.root / "done").exists()
+
+
+def test_files_that_a_sparse_checkout_leaves_out_are_neither_replaced_nor_broken(repo):
+    absent = {
+        ".claude/settings.json": "{}\n",
+        "tools/seed.py": "from shop.infrastructure.making import VoyageFactory\n",
+    }
+    repo.write({**files_in(FACTORY), **absent}).commit().git("sparse-checkout", "set", "--cone", "shop")
+    assert repo.run("install", "claude").code == 2
+    assert "not fixed: tools/seed.py uses VoyageFactory" in repo.run("fix").stdout
+    assert repo.git("status", "--porcelain") == ""

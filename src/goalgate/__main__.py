@@ -1,3 +1,5 @@
+import sys
+
 from goalgate.cli.main import main
 
-main()
+sys.exit(main())

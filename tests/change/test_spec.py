@@ -1,7 +1,7 @@
 import pytest
 
-from goalgate.change.spec import read_spec, workflow_named
-from goalgate.change.typed_scenarios import typed_scenarios
+from goalgate.change.spec.sections import read_spec, workflow_named
+from goalgate.change.spec.typed_scenarios import typed_scenarios
 from goalgate.core.errors import CannotJudge
 
 PROMPTS = {"Intent": "What problem does this change solve, and for whom?"}

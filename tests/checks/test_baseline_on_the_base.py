@@ -60,3 +60,9 @@ def test_a_test_that_fails_on_the_base_is_said_to_and_can_be_recorded(repo):
     assert ci(repo, {"README.md": "A small shop.\n"}).code == 0
     [error] = ci(repo, {PRICES: TOTAL.replace("sum", "max")}).errors
     assert error["symbol"] == "test_total" and "on the base" not in error["message"]
+
+
+def test_an_entry_does_not_pass_on_to_another_finding_with_the_same_code(repo):
+    begin(repo, "ruff", files={PRICES: "import json\n" + TOTAL}).run("baseline")
+    on_main(repo)
+    assert ci(repo.replace(PRICES, "json", "math")).blocked_by == {"ruff"}

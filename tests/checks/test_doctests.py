@@ -25,7 +25,7 @@ def shop(repo):
 
 def test_a_suite_of_doctests_alone_is_run(shop):
     result = ci(shop.replace(PRICES, "sum(amounts)", "sum(amounts) + 1"))
-    assert "pytest" in result.blocked_by
+    assert "pytest" in result.blocked_by and "`total([4, 5])` gives '10', not '9'" in result.stdout
 
 
 @pytest.mark.parametrize(
@@ -56,3 +56,15 @@ def test_examples_may_follow_a_rename_move_to_a_test_or_expect_new_behaviour(sho
 
 def test_examples_go_with_their_function(shop):
     assert_says(ci(shop, {PRICES: "", "docs/guide.md": "Nothing yet.\n\n>>> 1\n1\n"}))
+
+
+def test_a_doc_may_not_be_renamed_out_of_reach(shop):
+    assert ci(shop, {"docs/guide.md": None, "docs/guide.adoc": GUIDE}).blocked_by == {"tests-not-weakened"}
+
+
+def test_examples_that_a_test_runs_are_guarded_too(repo):
+    runner = "import doctest\nfrom shop.domain import prices\n"
+    runner += "def test_docs():\n    assert not doctest.testmod(prices).failed\n"
+    begin(repo, "tests-not-weakened", files={PRICES: DOCUMENTED, "tests/test_docs.py": runner})
+    assert ci(repo.replace(PRICES, "    return", "    # Of any length.\n    return")).code == 0
+    assert ci(repo.replace(PRICES, "    >>> total([])\n    0\n", "")).blocked_by == {"tests-not-weakened"}

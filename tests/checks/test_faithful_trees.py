@@ -158,3 +158,18 @@ def test_a_python_that_the_project_rules_out_is_named(repo):
     assert ci(repo).code == 0
     result = ci(repo, {"tests/test_new.py": "def test_it():\n    assert 1 == 2\n"})
     assert result.code == 2 and "requires-python is >=3.99" in result.data["error"]
+
+
+def test_package_data_that_gitignore_kept_out_of_the_commit_is_missed(repo):
+    begin(repo, "pytest", files={".gitignore": "*.json\n"})
+    reads = "from pathlib import Path\nRATE = (Path(__file__).parent / 'rate.json').read_text()\n"
+    result = ci(repo, {"src/shop/rate.json": "1", "src/shop/__init__.py": reads})
+    assert result.code == 1 and "src/shop/rate.json is not in the commit" in result.stdout
+
+
+def test_a_member_of_a_workspace_uses_the_environment_at_its_top(tmp_path):
+    top, project = monorepo(tmp_path, "pytest", {".gitignore": ".venv/\n"})
+    (environment_with_pytest(top.root / ".venv") / "acme.py").write_text("")
+    project.write({"src/shop/__init__.py": "import acme\n"})
+    top.commit()
+    assert (result := project.json("ci", "--base", "main")).code == 0, result

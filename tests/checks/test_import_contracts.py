@@ -76,7 +76,7 @@ def test_moved_lines_are_followed_without_loading_import_linter(repo):
     repo.write({"src/app/low/core.py": b"\n\n\nfrom ..high.view import one, two\n"})
     result = check(repo, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert result.places() == [("src/app/low/core.py", 4)]
-    assert "goalgate.source.import_graph" in result.stderr and "importlinter" not in result.stderr
+    assert "goalgate.source.architecture.import_graph" in result.stderr and "importlinter" not in result.stderr
 
 
 @pytest.mark.parametrize("name", [".importlinter", "setup.cfg"])

@@ -18,6 +18,7 @@ depends_on = ["shop.domain"]
 expose = ["prices.*"]
 from = ["shop.domain"]
 """
+TEMPLATE = ".base:\n  image: python\ntest:\n  extends: .base\n  script: [pytest]\n"
 FLOOR = "[tool.coverage.report]\nfail_under = 95\n"
 
 LOOSER = {
@@ -66,6 +67,11 @@ LOOSER = {
     "continue-on-error": (CI, JOB, JOB + "        continue-on-error: true\n"),
     "the step removed": (CI, JOB, JOB.replace("      - run: pytest -q\n", "")),
     "allow_failure": (".gitlab-ci.yml", "t:\n  script: [tox]\n", "t:\n  script: [tox]\n  allow_failure: true\n"),
+    "a pipe": (CI, JOB, JOB.replace("-q", "-q | tee log")),
+    "collect only": (CI, JOB, JOB.replace("-q", "--collect-only")),
+    "a manual trigger": (CI, JOB, JOB.replace("push", "workflow_dispatch")),
+    "a template": (".gitlab-ci.yml", TEMPLATE, TEMPLATE.replace("image: python", "allow_failure: true")),
+    "tox's dash": ("tox.ini", "[testenv]\ncommands = pytest\n", "[testenv]\ncommands = - pytest\n"),
     "make's dash": ("Makefile", "t:\n\tmypy src\n", "t:\n\t-mypy src\n"),
 }
 NO_LOOSER = {
@@ -86,6 +92,7 @@ NO_LOOSER = {
     "a higher floor": ("pyproject.toml", FLOOR, FLOOR.replace("95", "99") + "omit = ['tests/*']\n"),
     "fewer dependencies in tach": ("tach.toml", TACH, TACH.replace('depends_on = ["shop.domain"]', "depends_on = []")),
     "a step rewritten": (CI, JOB, JOB.replace("pytest -q", "uv run pytest -x || { echo failed; exit 1; }")),
+    "a pipe with pipefail": (CI, JOB, JOB.replace("-q", "-q | tee log") + "        shell: bash\n"),
     "an install that may fail": (CI, JOB, JOB.replace("install pytest", "install pytest || true")),
     "an extra job that may fail": (CI, JOB, JOB + "      - run: pytest --nightly || true\n"),
 }
@@ -119,3 +126,9 @@ def test_asking_pytest_runs_none_of_the_projects_code(repo):
     hostile = f"open({str(ran)!r}, 'w')\n"
     result = ci(repo, {"pytest.ini": "[pytest]\naddopts = -p plugin\n", "plugin.py": hostile, "conftest.py": hostile})
     assert result.blocked_by == {"policy-not-weakened"} and not ran.exists()
+
+
+def test_a_script_that_ci_runs_counts(repo):
+    files = {CI: JOB.replace("pytest -q", "./scripts/test.sh"), "scripts/test.sh": "pytest\n"}
+    result = ci(begin(repo, "policy-not-weakened", files=files), {"scripts/test.sh": "pytest || true\n"})
+    assert result.places() == [("scripts/test.sh", 1)]

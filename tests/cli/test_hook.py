@@ -157,7 +157,7 @@ def test_an_edit_imports_nothing_heavy(shop):
     payload = json.dumps(replace(shop, ORDER, "0", "1"))
     shop.run("check")
     imported = shop.run("hook", "claude", stdin=payload, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
-    assert "goalgate.cli.hook_verdicts" in imported
+    assert "goalgate.api.hooks.verdicts" in imported
     assert not {"typer", "rich", "yaml", "libcst", "dataclasses"} & set(imported)
 
 

@@ -85,7 +85,11 @@ def test_a_broken_config_may_be_repaired_but_not_loosened(shop):
     assert "policy-not-weakened" in writing(shop, "goalgate.yaml", OFF)
 
 
-@pytest.mark.parametrize("files", [{"goalgate.yaml": OFF}, {ORDER: SUPPRESSED}], ids=["config", "suppression"])
+@pytest.mark.parametrize(
+    "files",
+    [{"goalgate.yaml": OFF}, {ORDER: SUPPRESSED}, {".claude/settings.local.json": '{"disableAllHooks": true}'}],
+    ids=["config", "suppression", "ignored settings"],
+)
 def test_what_the_shell_loosened_is_found_at_stop(shop, files):
     assert refusal("claude", shop, stop("claude", shop)) is None
     assert "policy-not-weakened" in refusal("claude", shop.write(files), stop("claude", shop))

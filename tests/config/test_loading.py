@@ -4,13 +4,13 @@ import re
 import pytest
 from one_gate import SHOP
 
-from goalgate.change.spec import read_spec, workflow_named
-from goalgate.change.typed_scenarios import typed_scenarios
-from goalgate.checks.opening import load_policy
+from goalgate.change.spec.sections import read_spec, workflow_named
+from goalgate.change.spec.typed_scenarios import typed_scenarios
+from goalgate.checks.policy_cache import load_policy
 from goalgate.config import schemas
 from goalgate.config.yaml_reader import parse_yaml
 from goalgate.core.errors import CannotJudge
-from goalgate.source.store import Store
+from goalgate.source.cache.store import Store
 
 CONFIG, GATES = "goalgate.yaml", "gates/own.yaml"
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"  a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))

@@ -19,6 +19,7 @@ def with_rule(shop, rule):
     [
         ("pyproject.toml", "[project]\nname = 'shop'\n[tool.goalgate]\nworkflow = 'tdd'\n"),
         ("pyproject.toml", "[tool.goalgate.layers]\ndomain = ['shop.domain']\n"),
+        *((name, "goalgate: 1\nrules: {}\n") for name in ("gates.yaml", "gates/team/own.yaml")),
         ("setup.cfg", "[goalgate]\nworkflow = tdd\n"),
         *((name, "workflow: tdd\n") for name in (".goalgate.yaml", ".goalgate.yml", "Goalgate.yaml", "goal-gate.yaml")),
         *((name, "") for name in ("goalgate.toml", "goalgate.yaml.txt", ".github/goalgate.yaml")),
@@ -134,3 +135,18 @@ def test_an_unknown_workflow_is_reported_at_its_line(shop):
 def test_stripped_docstrings_change_no_answer(shop, command):
     shop.write({ORDER: BAD_IMPORT})
     assert shop.run(*command.split(), env={"PYTHONOPTIMIZE": "2"}).text == shop.run(*command.split()).text
+
+
+def test_a_rule_may_spell_a_module_from_above_its_source_root(shop):
+    with_rule(shop, "{forbid: {imports: [src.shop.money]}}")
+    assert shop.json("check").places("own") == [("src/shop/domain/__init__.py", 1)]
+
+
+def test_the_config_that_init_writes_covers_the_next_service(repo):
+    def service(folder, package, code):
+        paths = [f"{package}/{part}__init__.py" for part in ("", "domain/", "infrastructure/")]
+        return {**{f"{folder}/{path}": "" for path in paths}, f"{folder}/{package}/domain/model.py": code}
+
+    repo.write(service("services/a", "shop", "")).run("init")
+    repo.write(service("services/b", "billing", "import billing.infrastructure\n"))
+    assert repo.json("check").places() == [("services/b/billing/domain/model.py", 1)]

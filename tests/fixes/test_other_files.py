@@ -1,5 +1,6 @@
 """`fix` spells modules as the project does, and declines what it cannot finish."""
 
+import re
 import sys
 
 import pytest
@@ -65,11 +66,14 @@ def test_the_imports_that_it_writes_import(repo, folder, spelling, run_from):
         ("notes.ipynb", f'{{"cells": [{{"source": ["{USE}"]}}]}}\n'),
         ("Makefile", f"sell:\n\tpython -c '{USE}'\n"),
         ("README.md", f">>> {USE}\n"),
+        ("local_settings.py", f"{USE}\n"),
         ("../other/job.py", f"{USE}\n"),
     ],
 )
 def test_a_rename_is_declined_where_code_that_it_cannot_rewrite_uses_the_name(tmp_path, path, content):
-    project = Repo(tmp_path / "top/project").write(APP).write({"goalgate.yaml": "", path: content})
+    project = (
+        Repo(tmp_path / "top/project").write(APP).write({"goalgate.yaml": "", ".gitignore": "local_*\n", path: content})
+    )
     Repo(tmp_path / "top").commit()
     result = project.run("fix")
     assert result.code == 1 and f"not fixed: {path} uses VoyageFactory" in result.stdout
@@ -89,3 +93,9 @@ def test_records_of_the_past_keep_the_names_of_their_day(repo):
     assert repo.write(APP).write(dict.fromkeys((*past, "docs/usage.md"), entry)).run("fix").code == 0
     assert {repo.read(path) for path in past} == {entry}
     assert "sql.TicketFactory" in repo.read("docs/usage.md")
+
+
+def test_so_does_a_changelog_inside_a_readme(repo):
+    name = "`app.infrastructure.sql.VoyageFactory`"
+    repo.write(APP).write({"README.md": f"# App\n{name}\n## Changelog\n### 1.0\n{name}\n## Usage\n{name}\n"}).run("fix")
+    assert re.findall(r"(\w+)Factory", repo.read("README.md")) == ["Ticket", "Voyage", "Ticket"]

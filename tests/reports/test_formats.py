@@ -10,7 +10,7 @@ import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 
-from goalgate.core.verdict import FATAL, RETRY, Report
+from goalgate.core.verdict import Report, Verdict
 from goalgate.core.violation import Violation
 from goalgate.reports.formats import FORMATS, render
 
@@ -85,7 +85,7 @@ def test_could_not_judge_shows_in_every_format(repo):
     assert "did you mean 'sarif'" in repo.run("check", "--format", "serif").stderr
 
 
-@pytest.mark.parametrize("verdict", [RETRY, FATAL])
+@pytest.mark.parametrize("verdict", [Verdict.RETRY, Verdict.FATAL])
 def test_a_block_without_violations_does_not_read_as_a_pass(verdict):
     report = Report(verdict, next_step="Ask a person.")
     assert ElementTree.fromstring(render("junit", report)).get("failures") == "1"
@@ -95,7 +95,7 @@ def test_a_block_without_violations_does_not_read_as_a_pass(verdict):
 
 def test_markdown_fits_a_step_summary():
     many = [Violation(f"{number}.py", 1, 1, "", "m" * 500, (), check="ruff") for number in range(3000)]
-    text = render("markdown", Report(RETRY, many))
+    text = render("markdown", Report(Verdict.RETRY, many))
     assert len(text.encode()) < 2**20
     assert "No room for" in text
 

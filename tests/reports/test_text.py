@@ -4,7 +4,7 @@ import pytest
 from harness import GOALGATE
 from terminals import on_terminal
 
-from goalgate.core.verdict import PASS, RETRY, GoalView, Report
+from goalgate.core.verdict import GoalView, Report, Verdict
 from goalgate.core.violation import Violation
 from goalgate.reports.terminal import Terminal
 from goalgate.reports.text import render
@@ -62,7 +62,9 @@ def test_a_narrow_terminal_gets_wrapped_prose_and_the_span(shop):
 
 def test_the_goal_tree_needs_neither_colour_nor_unicode():
     goals = [GoalView("A", "met"), GoalView("B", "active", gate="7", attempts_left=1), GoalView("C", "stale", "x.py")]
-    report = Report(PASS, state=["A"], goals=GoalView("ROOT", "active", children=goals), next_step="Write a test.")
+    report = Report(
+        Verdict.PASS, state=["A"], goals=GoalView("ROOT", "active", children=goals), next_step="Write a test."
+    )
     assert render(report, Terminal(80, encoding="latin-1")).splitlines() == [
         "[>] ROOT  active",
         "|- [x] A  met",
@@ -76,7 +78,7 @@ def test_the_goal_tree_needs_neither_colour_nor_unicode():
 
 def test_tool_output_without_a_place_keeps_its_lines_and_what_was_held_back_is_counted():
     failure = Violation("", 0, 0, "", "pytest failed\r\nE  assert 1 == 2\n", ("Mend it.",), check="pytest")
-    assert render(Report(RETRY, [failure], held_back={"baseline": 3, "suppressed": 1})).splitlines() == [
+    assert render(Report(Verdict.RETRY, [failure], held_back={"baseline": 3, "suppressed": 1})).splitlines() == [
         "error[pytest]: pytest failed",
         "      | E  assert 1 == 2",
         "  1. Mend it.",

@@ -13,7 +13,7 @@ import zlib
 import pytest
 from harness import CHECKOUT, ENV, GOALGATE, Repo
 
-from goalgate.source.store import Store
+from goalgate.source.cache.store import Store
 
 CACHE = ".goalgate/cache.sqlite"
 SERVICE = "class Checkout:\n    def __init__(self, mail: {}): ...\n    def run(self): return 1\n"
@@ -207,7 +207,7 @@ def test_the_commands_of_every_edit_import_nothing_heavy(faulty):
     faulty.write({"shop/domain/order.py": "import httpx\n"})
     imports = faulty.run("validate-edit", "shop/domain/order.py", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
-    assert "goalgate.checks.static" in loaded
+    assert "goalgate.engine.static" in loaded
     assert loaded.isdisjoint({"typer", "rich", "yaml", "libcst", "dataclasses", "importlinter"})
 
 

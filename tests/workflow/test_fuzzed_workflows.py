@@ -6,11 +6,11 @@ import pytest
 import yaml
 from harness import CHECKOUT
 
-from goalgate.checks.opening import load_policy
-from goalgate.config.workflows import read_workflow
+from goalgate.checks.policy_cache import load_policy
 from goalgate.core.errors import CannotJudge
-from goalgate.source.store import Store
-from goalgate.workflow.marking import frontier, open_places
+from goalgate.net.marking import frontier, open_places
+from goalgate.net.reading import read_workflow
+from goalgate.source.cache.store import Store
 
 KEYS = "goal goals net nets extends without transitions from to when changed gate terminal edit reads checks opaque"
 WORDS = ["start", "main", "design", "sdlc", "tdd", "DONE", "TESTS_FAILING", "DESIGN_PHASE", "success", "failure", "10A"]

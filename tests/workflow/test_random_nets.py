@@ -5,12 +5,12 @@ import random
 
 import pytest
 
-from goalgate.checks.opening import load_policy
-from goalgate.config.workflows import read_workflow
-from goalgate.source.store import Store
+from goalgate.checks.policy_cache import load_policy
+from goalgate.net.marking import play, states_of
+from goalgate.net.reading import read_workflow
+from goalgate.source.cache.store import Store
 from goalgate.trace.replay import History
 from goalgate.trace.store import Trace
-from goalgate.workflow.marking import play, states_of
 
 
 class RandomNets:

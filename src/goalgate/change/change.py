@@ -1,16 +1,16 @@
 """What a check of a change is given, and what it gives back."""
 
-from _thread import RLock
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
+from threading import RLock
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from goalgate.config.policy import Policy
 from goalgate.core.violation import Violation
-from goalgate.runners.snapshots import Edit, Repository
+from goalgate.runners.git.snapshots import Edit, Repository
+from goalgate.source.cache.store import Store
 from goalgate.source.project import Project
-from goalgate.source.store import Store
 
 if TYPE_CHECKING:
     from goalgate.change.trees import Trees

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from goalgate.config.tool_settings import SETTINGS_FILES
-from goalgate.runners.branches import commit_of
-from goalgate.runners.checkouts import Contents, check_out, require_commit, submodules_in
-from goalgate.runners.ignored_source import IgnoredSource, uncommitted_source
-from goalgate.runners.local_files import LocalFiles, bring, link_neighbours, list_local_files
-from goalgate.runners.snapshots import Edit, Repository
+from goalgate.runners.git.branches import commit_of
+from goalgate.runners.git.checkouts import Contents, check_out, redirect_links, require_commit, submodules_in
+from goalgate.runners.git.ignored_source import IgnoredSource, uncommitted_source
+from goalgate.runners.git.local_files import LocalFiles, bring, link_neighbours, list_local_files
+from goalgate.runners.git.snapshots import Edit, Repository, holds_secrets
 
 
 class Trees:
@@ -70,6 +70,7 @@ class Trees:
         """The project's root in a new checkout that also has the submodules and the local files."""
         contents = self._contents(tree, at_base)._replace(edits=edits, untracked=self.local_files.untracked)
         root = check_out(self._repository, contents, top := self._new_top())
+        redirect_links(self._repository, top)
         add_submodules(self._repository, top, as_edited=not at_base, with_local_files=True)
         bring(self._repository, self.local_files.extra, top, self._is_brought)
         link_neighbours(self._repository, top)
@@ -88,7 +89,25 @@ class Trees:
     def _left_out(self) -> set[str]:
         # A folder that holds nothing else would still be importable, as a namespace package.
         packages = {s.path for s in self.uncommitted_source if f"{s.path}/__init__.py" in s.files}
-        return packages | {path for source in self.uncommitted_source for path in source.files}
+        modules = {path for source in self.uncommitted_source for path in source.files}
+        return packages | modules | set(self.uncommitted_package_data)
+
+    @cached_property
+    def uncommitted_package_data(self) -> list[str]:
+        """For `ci`: the ignored files inside a package that the change is the first to name."""
+        repository = self._repository
+        if not repository.commits_only:
+            return []
+        found = []
+        for path in self.local_files.extra:
+            folder, name = posixpath.split(path)
+            is_in_package = os.path.isfile(os.path.join(repository.top, folder, "__init__.py"))
+            if is_in_package and not name.endswith(".py") and not holds_secrets(path):
+                quoted = [f"{before}{name}{after}" for before in "\"'/" for after in "\"'/"]
+                now, before = (repository.files_holding(t, quoted, "*.py") for t in (self.whole_now, self.whole_base))
+                if now and not before:
+                    found.append(path)
+        return found
 
     def _is_brought(self, path: str) -> bool:
         """Source and tool settings count only where they are committed."""

@@ -1,1 +1,1 @@
-"""One file per check, and what runs them."""
+"""The checks, in a folder for each family. `check.py` says what a check is, and `registry.py` lists them."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from goalgate.config.policy import yaml_files
 from goalgate.core.files import read_bytes
-from goalgate.core.violation import ERROR, Violation
+from goalgate.core.violation import Severity, Violation
 from goalgate.source.project import Project
 
 
@@ -15,7 +15,7 @@ def in_text(
     symbol: str,
     message: str,
     remediation: Iterable[str],
-    severity: str = ERROR,
+    severity: Severity = Severity.ERROR,
     marked: str = "",
 ) -> Violation:
     """A violation on a line, pointing at `marked` if the line holds it."""

@@ -1,94 +1,87 @@
-"""Every built-in check. Each is a module, imported only when it has work to do.
+"""Where each built-in check is. A check's module is imported only when it has work to do."""
 
-A check's docstring says what it finds and why that matters. It may define OPTIONS (a schema for each option)
-and FAILS and PASSES (example projects, which are both its tests and its docs), and it defines one of:
-
-- `check_module(module, options)`: yields the violations in one file; results are cached file by file.
-- `check_project(project, options)`: yields violations anywhere; runs every time.
-- `check_change(change, options)`: returns an Outcome; runs in a workflow, again only when what it reads changes.
-"""
-
+from collections.abc import Mapping
 from importlib import import_module
-from typing import Any, NamedTuple
+from types import ModuleType
 
-MODULE, PROJECT, CHANGE = "module", "project", "change"
-# What a verdict depends on: Python files; all files but prose; the spec; all other prose.
-PYTHON, CODE, SPEC, DOCS = "python", "code", "spec", "docs"
+from goalgate.checks.check import Check, Runs, Schema, Scope, Traits, traits_from
+from goalgate.config.policy import Policy
+from goalgate.config.rules import parts_of, runs_commands
+from goalgate.core.errors import CannotJudge, unknown
+from goalgate.source.cache.store import Store
 
-
-TESTS_LANE = "tests"
-
-
-class Entry(NamedTuple):
-    scope: str
-    reads: tuple[str, ...] = (PYTHON,)
-    needs_layers: bool = False
-    # It starts other programs, so it may run beside others of its kind, and depends on the environment.
-    runs_tools: bool = False
-    # Checks in one lane take turns: two runs of a project's tests may fight over a port or a database.
-    lane: str = ""
-    guards_policy: bool = False
-    # It judges only test code, so an edit to anything else need not even import it.
-    of_tests: bool = False
-
-
-_ARCHITECTURE = Entry(MODULE, needs_layers=True)
-_TOOL = Entry(CHANGE, (CODE,), runs_tools=True)
-_TESTS = _TOOL._replace(lane=TESTS_LANE)
-
+# Each check's id, and its folder. Its module is named after the id.
 CHECKS = {
-    "parses": Entry(MODULE),
-    "dependency-direction": _ARCHITECTURE,
-    "container-injects-abstractions": _ARCHITECTURE,
-    "factories-return-interfaces": _ARCHITECTURE,
-    "factory-names-match-purpose": Entry(MODULE),
-    "no-hard-coded-providers": Entry(MODULE),
-    "dependencies-mockable": _ARCHITECTURE,
-    "domain-is-pure": _ARCHITECTURE,
-    "factory-interfaces-in-domain": _ARCHITECTURE,
-    "acl-interfaces-exist": _ARCHITECTURE,
-    "container-specified": Entry(PROJECT, needs_layers=True),
-    "imports-resolve": _ARCHITECTURE,
-    "import-contracts": Entry(PROJECT, (CODE,)),
-    "tests-assert-something": Entry(MODULE, of_tests=True),
-    "mocks-match-reality": Entry(MODULE, of_tests=True),
-    "no-test-doubles-in-production": Entry(MODULE),
-    "intent-stated": Entry(CHANGE, (SPEC,)),
-    "specification-complete": Entry(CHANGE, (SPEC,)),
-    "domain-types-defined": Entry(CHANGE, (SPEC, PYTHON), needs_layers=True),
-    "scenarios-defined": Entry(CHANGE, (SPEC, CODE)),
-    "scenarios-run": _TESTS,
-    "tests-failing": _TESTS,
-    "tests-passing": _TESTS,
-    "tests-not-weakened": _TESTS,
-    "no-stubs": Entry(CHANGE),
-    "pytest": _TESTS,
-    "mypy": _TOOL,
-    "ruff": _TOOL,
-    "formatter": _TOOL,
-    "docs-match-code": Entry(CHANGE, (SPEC, DOCS, CODE)),
-    "tests-prove-change": _TESTS,
-    "tests-catch-gutting": _TESTS,
-    "policy-not-weakened": Entry(CHANGE, (SPEC, CODE), guards_policy=True),
+    "parses": "imports",
+    "imports-resolve": "imports",
+    "import-contracts": "imports",
+    "dependency-direction": "architecture",
+    "container-injects-abstractions": "architecture",
+    "factories-return-interfaces": "architecture",
+    "factory-names-match-purpose": "architecture",
+    "no-hard-coded-providers": "architecture",
+    "dependencies-mockable": "architecture",
+    "domain-is-pure": "architecture",
+    "factory-interfaces-in-domain": "architecture",
+    "acl-interfaces-exist": "architecture",
+    "container-specified": "architecture",
+    "tests-assert-something": "test_quality",
+    "mocks-match-reality": "test_quality",
+    "no-test-doubles-in-production": "test_quality",
+    "intent-stated": "spec",
+    "specification-complete": "spec",
+    "domain-types-defined": "spec",
+    "scenarios-defined": "spec",
+    "scenarios-run": "spec",
+    "tests-failing": "proof",
+    "tests-passing": "proof",
+    "tests-not-weakened": "proof",
+    "tests-prove-change": "proof",
+    "tests-catch-gutting": "proof",
+    "no-stubs": "proof",
+    "pytest": "tools",
+    "mypy": "tools",
+    "ruff": "tools",
+    "formatter": "tools",
+    "docs-match-code": "docs",
+    "policy-not-weakened": "policy",
 }
 
 
-def load(check: str) -> Any:
-    return import_module(f"goalgate.checks.{check.replace('-', '_')}")
+def _module_of(check: str) -> ModuleType:
+    return import_module(f"goalgate.checks.{CHECKS[check]}.{check.replace('-', '_')}")
+
+
+def load(check: str) -> Check:
+    found: Check = _module_of(check).CHECK
+    return found
 
 
 def description_of(check: str) -> str:
-    """A check's docstring, read from its source, since PYTHONOPTIMIZE=2 strips it from the module."""
+    return docstring_of(_module_of(check))
+
+
+def docstring_of(module: ModuleType) -> str:
+    """Read from its source, since PYTHONOPTIMIZE=2 strips it from the module."""
     import ast
     import inspect
 
-    return ast.get_docstring(ast.parse(inspect.getsource(load(check)))) or ""
+    return ast.get_docstring(ast.parse(inspect.getsource(module))) or ""
 
 
-def logic_of(check: str) -> Any:
-    """The module that judges a check; one module judges all of a user's rules."""
-    return load(check if check in CHECKS else "user-rules")
+def options_of(check: str) -> Mapping[str, Schema]:
+    return load(check).options if check in CHECKS else {}
 
 
-def options_of(check: str) -> dict[str, Any]:
-    return getattr(load(check), "OPTIONS", {}) if check in CHECKS else {}
+def traits_of(check: str, policy: Policy, store: Store) -> Traits:
+    """For a built-in check or a user's rule. The cache saves importing a check only to learn these."""
+    if check in CHECKS:
+        return store.remember(f"traits {check}", None, lambda: traits_from(load(check)))
+    if check not in policy.rules:
+        raise CannotJudge(unknown("check", check, [*CHECKS, *policy.rules]))
+    rule = policy.rules[check]
+    if runs_commands(check, policy.rules):
+        return Traits(Scope.CHANGE, reads=(), runs=Runs.TOOLS)
+    if not all(traits_of(part, policy, store).is_static for part in parts_of(rule)):
+        return Traits(Scope.CHANGE, reads=())
+    return Traits(Scope.PROJECT if parts_of(rule) or "plugin" in rule else Scope.MODULE)

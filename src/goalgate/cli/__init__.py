@@ -1,1 +1,1 @@
-"""One module per command."""
+"""Parses the command line, calls `api`, and prints."""

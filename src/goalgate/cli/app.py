@@ -1,5 +1,6 @@
-"""Every command's options and help. The work is in one module per command, imported when it runs."""
+"""Every command's options and help. The work is in `api`, whose modules are imported when they run."""
 
+import sys
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated
@@ -7,11 +8,15 @@ from typing import Annotated
 import typer
 
 from goalgate import __version__
+from goalgate.api.session import Session
 from goalgate.checks.registry import CHECKS
+from goalgate.cli import everyday
 from goalgate.cli.options import AllowPolicyChange, Config, Format, Output, Reason, TextOrJson
-from goalgate.cli.output import deliver, show, tell
+from goalgate.cli.output import deliver, in_session, require_text_or_json, show, tell
+from goalgate.cli.printing import print_event, print_patch, save_page
 from goalgate.core.errors import CannotJudge
 from goalgate.core.verdict import Report
+from goalgate.reports.terminal import PIPE, terminal_of
 
 CODE, CHANGE, SETUP, INSPECT = "Check code", "Gate a change", "Set up", "Look inside"
 
@@ -68,16 +73,7 @@ def check(
     output: Output = None,
 ) -> None:
     """Run the static checks."""
-    from goalgate.cli import check as command
-
-    def work() -> Report:
-        return command.check(paths or (), gate or (), check or (), staged, config)
-
-    if watch:
-        from goalgate.cli.watch import watch as keep_checking
-
-        keep_checking(work, config, format, output)
-    deliver(work, format, output)
+    everyday.check(paths or (), gate or (), check or (), staged, watch, config, format, output)
 
 
 @app.command(rich_help_panel=CODE)
@@ -89,9 +85,7 @@ def validate_edit(
     output: Output = None,
 ) -> None:
     """Report the violations in edited files, and those elsewhere that stem from them."""
-    from goalgate.cli import check as command
-
-    deliver(lambda: command.validate_edit(paths, stdin, config), format, output)
+    everyday.validate_edit(paths, stdin, config, format, output)
 
 
 @app.command(rich_help_panel=CODE)
@@ -103,11 +97,17 @@ def fix(
     output: Output = None,
 ) -> None:
     """Apply the mechanical remedies: retype to a port, extract a Protocol, rename a factory."""
-    from goalgate.cli import fix as command
+    from goalgate.api import fix as api
+
+    def preview(session: Session) -> Report:
+        report, patch = api.preview(session, paths or ())
+        if format == "text":
+            print_patch(patch)
+        return report
 
     if diff:
-        deliver(lambda: command.preview(paths or (), config, prints=format == "text"), format, output)
-    deliver(lambda: command.fix(paths or (), config), format, output)
+        deliver(in_session(config, preview), format, output)
+    deliver(in_session(config, lambda session: api.fix(session, paths or ())), format, output)
 
 
 @app.command(rich_help_panel=CHANGE)
@@ -120,17 +120,15 @@ def start(
     format: Format = "text",
 ) -> None:
     """Begin a change on this branch."""
-    from goalgate.cli import start as command
+    from goalgate.api import start as api
 
-    deliver(lambda: command.start(name, workflow, base, again, config), format)
+    deliver(in_session(config, lambda session: api.start(session, name, workflow, base, again)), format)
 
 
 @app.command(rich_help_panel=CHANGE)
 def status(config: Config = None, format: Format = "text", output: Output = None) -> None:
     """Show the goal tree, and the next thing to do."""
-    from goalgate.cli import status as command
-
-    deliver(lambda: command.status(config), format, output)
+    everyday.status(config, format, output)
 
 
 @app.command(rich_help_panel=CHANGE)
@@ -146,9 +144,7 @@ def advance(
     output: Output = None,
 ) -> None:
     """Fire every transition whose guard holds, and stop at the first that does not."""
-    from goalgate.cli import advance as command
-
-    deliver(lambda: command.advance(to, again, code_first, allow_policy_change, config), format, output)
+    everyday.advance(to, again, code_first, allow_policy_change, config, format, output)
 
 
 @app.command(rich_help_panel=CHANGE)
@@ -159,17 +155,17 @@ def approve(
     format: Format = "text",
 ) -> None:
     """For a person: sign a goal off. The approval lapses when what was approved changes."""
-    from goalgate.cli import advance as command
+    from goalgate.api import advance as api
 
-    deliver(lambda: command.approve(goal, reason, config), format)
+    deliver(in_session(config, lambda session: api.approve(session, goal, reason)), format)
 
 
 @app.command(rich_help_panel=CHANGE)
 def resume(reason: Reason, config: Config = None, format: Format = "text") -> None:
     """For a person: let an escalated change go on, with a new budget."""
-    from goalgate.cli import advance as command
+    from goalgate.api import advance as api
 
-    deliver(lambda: command.resume(reason, config), format)
+    deliver(in_session(config, lambda session: api.resume(session, reason)), format)
 
 
 @app.command(rich_help_panel=CHANGE)
@@ -182,9 +178,11 @@ def ci(
     output: Output = None,
 ) -> None:
     """Judge the commits since the merge base against the whole workflow, by the base's policy."""
-    from goalgate.cli import ci as command
+    from goalgate.api import ci as api
 
-    deliver(lambda: command.ci(base, allow_policy_change, approved or (), config), format, output)
+    deliver(
+        in_session(config, lambda session: api.ci(session, base, allow_policy_change, approved or ())), format, output
+    )
 
 
 @app.command(rich_help_panel=INSPECT)
@@ -200,18 +198,28 @@ def log(
     output: Annotated[str | None, typer.Option(metavar="FILE", help="Write to a file.")] = None,
 ) -> None:
     """Show the attempts of the change as a tree, or one of them in full."""
-    from goalgate.cli import log as command
+    from goalgate.api import log as api
 
-    def work() -> str:
-        command.require_one_job(record, restore, [every_change, verify, stats, export])
-        trace = command.Log(config, format, to_file=bool(output))
+    def work(session: Session) -> str:
+        _require_one_job(record, restore, [every_change, verify, stats, export])
+        require_text_or_json(format)
+        trace = api.Log(session, format, PIPE if output else terminal_of(sys.stdout))
         if record is not None:
             return trace.one(record) if restore is None else trace.restore(record, restore)
-        return trace.examples() if export else trace.stats() if stats else trace.tree(every_change)
+        if export:
+            return trace.examples()
+        return trace.stats() if stats else trace.tree(every_change)
 
     if verify and not (record or restore or every_change or stats or export):
-        deliver(lambda: command.verify(config), format, output)
-    show(work, format, output)
+        deliver(in_session(config, api.verify), format, output)
+    show(in_session(config, work), format, output)
+
+
+def _require_one_job(record: str | None, restore: str | None, flags: Sequence[bool]) -> None:
+    if restore is not None and record is None:
+        raise CannotJudge("--restore needs a record: `goalgate log ID --restore DIR`")
+    if sum([record is not None, *flags]) > 1:
+        raise CannotJudge("give only one of ID, --all, --verify, --stats and --export; --output FILE names a file")
 
 
 @app.command(rich_help_panel=INSPECT)
@@ -222,9 +230,9 @@ def graph(
     output: Annotated[str | None, typer.Option(metavar="FILE", help="Write to a file.")] = None,
 ) -> None:
     """Draw the net with its marking, the trace, or the layers with their offending imports."""
-    from goalgate.cli import graph as command
+    from goalgate.api import graph as api
 
-    show(lambda: command.graph(diagram, format, config), format, output)
+    show(in_session(config, lambda session: api.graph(session, diagram, format)), format, output)
 
 
 @app.command(rich_help_panel=INSPECT)
@@ -234,9 +242,13 @@ def report(
     output: Annotated[str | None, typer.Option(metavar="FILE", help="Instead of .goalgate/report.html.")] = None,
 ) -> None:
     """Write one self-contained HTML page: the net, the violations, the layers and the timeline."""
-    from goalgate.cli import report as command
+    from goalgate.api import report as api
 
-    show(lambda: command.report(output, format, config), format)
+    def work(session: Session) -> str:
+        require_text_or_json(format)
+        return save_page(session, api.report_page(session), output, format)
+
+    show(in_session(config, work), format)
 
 
 @app.command(rich_help_panel=INSPECT)
@@ -247,17 +259,17 @@ def explain(
     format: TextOrJson = "text",
 ) -> None:
     """Say what a check, rule, gate or goal demands, and why; with no ID, list them."""
-    from goalgate.cli import explain as command
+    from goalgate.api import explain as api
 
-    tell(lambda: command.explain(name, peas, config), format)
+    tell(in_session(config, lambda session: api.explain(session, name, peas)), format)
 
 
 @app.command(rich_help_panel=SETUP)
 def init(config: Config = None, format: TextOrJson = "text") -> None:
     """Write a short goalgate.yaml from what is detected."""
-    from goalgate.cli import init as command
+    from goalgate.api import init as api
 
-    tell(lambda: command.init(config), format)
+    tell(in_session(None, lambda session: api.init(session, config)), format)
 
 
 @app.command(rich_help_panel=SETUP)
@@ -270,9 +282,9 @@ def baseline(
     format: Format = "text",
 ) -> None:
     """Record today's violations, so that only new ones block."""
-    from goalgate.cli import baseline as command
+    from goalgate.api import baseline as api
 
-    deliver(lambda: command.baseline(prune, static, config), format)
+    deliver(in_session(config, lambda session: api.baseline(session, prune, static)), format)
 
 
 def _installable() -> list[str]:
@@ -294,17 +306,17 @@ def install(
     format: TextOrJson = "text",
 ) -> None:
     """Add goalgate to another tool's settings, keeping all else in them."""
-    from goalgate.cli import install as command
+    from goalgate.api import install as api
 
-    tell(lambda: command.install(tool, source, config), format)
+    tell(in_session(config, lambda session: api.install(session, tool, source)), format)
 
 
 @app.command(rich_help_panel=SETUP)
 def hook(agent: Annotated[str, typer.Argument(help="claude, codex, gemini or cursor.")], config: Config = None) -> None:
     """Answer a coding agent's event, read from stdin. `install` sets this up."""
-    from goalgate.cli import hook as command
+    from goalgate.cli import hook as answering
 
-    command.hook(agent, config)
+    answering.hook(agent, config)
 
 
 @app.command(rich_help_panel=CHANGE)
@@ -318,6 +330,6 @@ def drive(
     format: Format = "text",
 ) -> None:
     """Have an agent work through the unmet goals, keeping only what passes."""
-    from goalgate.cli import drive as command
+    from goalgate.api import drive as api
 
-    deliver(lambda: command.drive(agent, timeout, to, config), format)
+    deliver(in_session(config, lambda session: api.drive(session, agent, timeout, to, print_event)), format)

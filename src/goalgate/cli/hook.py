@@ -39,10 +39,12 @@ def _answer(event: Event) -> Answer:
         if event.kind == BEFORE_SHELL:
             return _before_shell(event)
         # Most events are shell commands, which need none of the project.
-        from goalgate.cli import hook_verdicts as verdicts
+        from goalgate.api.hooks import verdicts
+        from goalgate.api.session import Session
 
         judges = {BEFORE_EDIT: verdicts.before_edit, AFTER_EDIT: verdicts.after_edit, STOP: verdicts.at_stop}
-        return judges[event.kind](event)
+        with Session(event.folder, event.config) as session:
+            return judges[event.kind](session, event)
     except Exception as error:
         from goalgate.cli.output import explained
 

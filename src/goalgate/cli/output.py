@@ -3,14 +3,27 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
+from goalgate.api.session import Session
 from goalgate.core.errors import CannotJudge, unknown
 from goalgate.core.files import write_atomically
-from goalgate.core.verdict import CANNOT_JUDGE, EXIT_CODES, PASS, Report
+from goalgate.core.verdict import EXIT_CODES, Report, Verdict
 from goalgate.reports.formats import FORMATS, HOSTED, render, require_format
-from goalgate.reports.progress import progress
+from goalgate.reports.progress import announce, progress
 from goalgate.reports.terminal import terminal_of
+
+Result = TypeVar("Result")
+
+
+def in_session(config: str | None, work: Callable[[Session], Result]) -> Callable[[], Result]:
+    """The work, to be done on the project around the current folder."""
+
+    def run() -> Result:
+        with Session(os.getcwd(), config, announce) as session:
+            return work(session)
+
+    return run
 
 
 def guarded(work: Callable[[], Report]) -> Report:
@@ -20,7 +33,7 @@ def guarded(work: Callable[[], Report]) -> Report:
     except BrokenPipeError:
         raise
     except Exception as error:
-        return Report(CANNOT_JUDGE, error=explained(error))
+        return Report(Verdict.CANNOT_JUDGE, error=explained(error))
 
 
 def explained(error: Exception) -> str:
@@ -92,7 +105,7 @@ def _from_repository_top(report: Report) -> Report:
 
     from goalgate.config.policy import find_root
     from goalgate.core.git import git_folder
-    from goalgate.runners.snapshots import Repository
+    from goalgate.runners.git.snapshots import Repository
 
     if not report.violations or not git_folder(root := find_root(os.path.realpath(os.getcwd()))):
         return report
@@ -113,7 +126,7 @@ def tell(work: Callable[[], str], format: str) -> None:
     def said() -> str:
         require_text_or_json(format)
         content = work()
-        return render(format, Report(PASS, notes=content.splitlines())) if format == "json" else content
+        return render(format, Report(Verdict.PASS, notes=content.splitlines())) if format == "json" else content
 
     show(said, format)
 
@@ -125,7 +138,7 @@ def show(work: Callable[[], str], format: str = "text", output: str | None = Non
         with progress("working"):
             content = work()
         write(content, output)
-        return Report("")
+        return Report(Verdict.PASS)
 
     if (report := guarded(printed)).error:
         deliver(lambda: report, "json" if format == "json" else "text")

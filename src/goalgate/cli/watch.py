@@ -6,15 +6,15 @@ import time
 from collections.abc import Callable
 from typing import NoReturn
 
+from goalgate.api.session import Session
 from goalgate.cli.output import deliver, publish
-from goalgate.cli.session import Session
 from goalgate.config.policy import IMPORT_LINTER_FILES, policy_files
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import STATE_FOLDER
 from goalgate.core.verdict import Report
 from goalgate.reports.formats import FORMATS
-from goalgate.source.listing import list_files
-from goalgate.source.store import Store
+from goalgate.source.cache.store import Store
+from goalgate.source.files.listing import list_files
 
 _INTERVAL = 0.25
 
@@ -39,7 +39,7 @@ def watch(work: Callable[[], Report], config: str | None, format: str, output: s
 
 def _stamp(config: str | None, folders: Store) -> object:
     try:
-        session = Session(config)
+        session = Session(os.getcwd(), config)
         paths = [*list_files(session.root, (), folders), *policy_files(session.root, session.config_file)]
         # A file's name may matter too, as that of a misspelt config does.
         paths += [

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from goalgate.config.tool_settings import as_list, tool_settings
 from goalgate.core.errors import CannotJudge
-from goalgate.core.violation import ERROR
+from goalgate.core.violation import Severity
 
 
 class Contracts(NamedTuple):
@@ -31,7 +31,7 @@ class Breach(NamedTuple):
     remediation: tuple[str, ...]
     # From the importer on. One module alone is itself the offender; with none, the config is.
     chain: tuple[str, ...]
-    severity: str = ERROR
+    severity: Severity = Severity.ERROR
 
 
 def read_contracts(root: str) -> Contracts | None:

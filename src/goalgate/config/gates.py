@@ -1,8 +1,9 @@
 """Reads the shipped gates and the project's own, with its rules."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
 
 from goalgate.config import schemas
 from goalgate.config.policy import DEFAULT_GATE, Gate, Options, shipped, yaml_files
@@ -14,18 +15,26 @@ from goalgate.core.files import read_bytes, read_text
 MAX_PARTS = 100
 
 
-def read_gates(root: str, built_in: Mapping[str, bool]) -> tuple[dict[str, Gate], dict[str, Options]]:
+class BuiltInChecks(NamedTuple):
+    """What reading a policy must know of goalgate's own checks. Asking about one imports it."""
+
+    ids: list[str]
+    is_static: Callable[[str], bool]
+    options_of: Callable[[str], Mapping[str, schemas.Schema]]
+
+
+def read_gates(root: str, built_in: BuiltInChecks) -> tuple[dict[str, Gate], dict[str, Options]]:
     definitions: list[tuple[str, Located]] = []
     rules = Located()
     for file in (*_gate_files(shipped("")), *_gate_files(root)):
         definitions += file.get("gates", {}).items()
         for name, rule in file.get("rules", {}).items():
-            if name in built_in or name in rules:
+            if name in built_in.ids or name in rules:
                 raise file["rules"].error(name, f"there is already a check named '{name}'")
             validate_rule(name, rule)
         rules.merge(file.get("rules", Located()))
 
-    check_ids, gate_ids = [*built_in, *rules], [name for name, _ in definitions]
+    check_ids, gate_ids = [*built_in.ids, *rules], [name for name, _ in definitions]
     gates: dict[str, Gate] = {}
     for name, definition in definitions:
         _require_known(definition, "checks", "check", definition.get("checks", ()), check_ids)
@@ -54,10 +63,14 @@ def read_gates(root: str, built_in: Mapping[str, bool]) -> tuple[dict[str, Gate]
     return gates, plain(rules)
 
 
-def _static_checks(built_in: Mapping[str, bool], rules: Located) -> dict[str, bool]:
-    is_static, sizes = dict(built_in), dict.fromkeys(built_in, 1)
+def _static_checks(built_in: BuiltInChecks, rules: Located) -> dict[str, bool]:
+    """Whether each rule, and each check that is part of one, is static."""
+    is_static: dict[str, bool] = {}
+    sizes: dict[str, int] = {}
     for name in TopologicalSorter({name: parts_of(rule) for name, rule in rules.items()}).static_order():
-        if name in rules:
+        if name not in rules:
+            is_static[name], sizes[name] = built_in.is_static(name), 1
+        else:
             is_static[name] = "run" not in rules[name] and all(is_static[part] for part in parts_of(rules[name]))
             sizes[name] = 1 + sum(sizes[part] for part in parts_of(rules[name]))
             if sizes[name] > MAX_PARTS:

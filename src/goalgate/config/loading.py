@@ -2,25 +2,21 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Mapping
 
 from goalgate.config import schemas
 from goalgate.config.baseline import read_baseline
-from goalgate.config.gates import read_gates
+from goalgate.config.gates import BuiltInChecks, read_gates
 from goalgate.config.policy import CONFIG_FILE, Options, Policy
 from goalgate.config.tool_settings import test_naming
 from goalgate.config.yaml_reader import Located, plain, read_yaml
 from goalgate.core.errors import CannotJudge, unknown
 
-OptionsOf = Callable[[str], Mapping[str, schemas.Schema]]
 
-
-def read_policy(root: str, config_file: str, built_in: Mapping[str, bool], options_of: OptionsOf) -> Policy:
-    """`built_in` says of each of goalgate's checks whether it is static."""
+def read_policy(root: str, config_file: str, built_in: BuiltInChecks) -> Policy:
     if config_file == CONFIG_FILE and os.path.lexists(os.path.join(root, "goalgate.yml")):
         raise CannotJudge(f"rename this file to {CONFIG_FILE}", "goalgate.yml")
     gates, rules = read_gates(root, built_in)
-    config = _read_config(root, config_file, [*built_in, *rules], options_of)
+    config = _read_config(root, config_file, [*built_in.ids, *rules], built_in)
     layers = config.get("layers", Located())
     lines = {pattern: layers.places[layer][1] for layer in layers for pattern in layers[layer]}
     roots = [posixpath.normpath(folder.replace("\\", "/")) for folder in config.get("source_roots", ())]
@@ -56,7 +52,7 @@ def read_policy(root: str, config_file: str, built_in: Mapping[str, bool], optio
     )
 
 
-def _read_config(root: str, path: str, check_ids: list[str], options_of: OptionsOf) -> Located:
+def _read_config(root: str, path: str, check_ids: list[str], built_in: BuiltInChecks) -> Located:
     # A first, loose reading shows which checks are named, so that only those are imported for their options.
     loose = read_yaml(root, path, schemas.config(schemas.table("", schemas.ANYTHING)))
     if loose is None:
@@ -69,5 +65,5 @@ def _read_config(root: str, path: str, check_ids: list[str], options_of: Options
             raise named.error(check, unknown("check", check, check_ids))
         if isinstance(named[check], str):
             raise named.error(check, f"write the options as a mapping: `{check}: {{severity: {named[check]}}}`")
-    strict = schemas.record(**{check: schemas.check_options(options_of(check)) for check in named})
+    strict = schemas.record(**{check: schemas.check_options(built_in.options_of(check)) for check in named})
     return (read_yaml(root, path, schemas.config(strict)) if named else None) or loose

@@ -23,6 +23,7 @@ def refuse_stray_config(root: str, config_file: str) -> None:
         if b"goal" in content.lower() and (section := re.search(_SECTION, content)):
             line = content.count(b"\n", 0, section.start()) + 1
             raise CannotJudge(f"goalgate does not read this section; move its settings to {CONFIG_FILE}", name, line)
+    _refuse_stray_gates(root, names)
     if BASELINE_FILE not in names:
         _refuse_alike(names, _LIKE_BASELINE, BASELINE_FILE)
     if config_file == CONFIG_FILE and CONFIG_FILE not in names:
@@ -32,6 +33,21 @@ def refuse_stray_config(root: str, config_file: str) -> None:
             if folder == STATE_FOLDER:
                 _refuse_alike(inside, r"config\.(ya?ml|toml)", CONFIG_FILE, folder)
             _refuse_alike(inside, _LIKE_CONFIG, CONFIG_FILE, folder)
+
+
+def _refuse_stray_gates(root: str, names: list[str]) -> None:
+    places = [name for name in names if re.fullmatch(r"(gates?|rules?)\.ya?ml", name)]
+    for folder in {"gates", "gate"}.intersection(names):
+        for inner, _, files in os.walk(os.path.join(root, folder)):
+            path = os.path.relpath(inner, root).replace(os.sep, "/")
+            if path != "gates":
+                places += [f"{path}/{name}" for name in files if name.endswith((".yaml", ".yml"))]
+    for path in sorted(places):
+        if re.search(
+            rb"(?m)^goalgate *:|^(gates|rules) *:(?s:.*)\b(forbid|confine|checks) *:",
+            read_bytes(f"{root}/{path}") or b"",
+        ):
+            raise CannotJudge("goalgate does not read it; move this file directly into gates/", path)
 
 
 def _refuse_alike(names: list[str], pattern: str, wanted: str, folder: str = "") -> None:

@@ -52,7 +52,7 @@ class Located(dict[str, Any]):
     def require_patterns(self, key: str) -> None:
         self.refuse_comma_list(key)
         if self.get(key) and self[key][0].startswith("!"):
-            problem = f"'{self[key][0]}' is an exception to nothing; put a pattern such as '*' before it"
+            problem = f"'{self[key][0]}' is an exception to nothing; it must come after a pattern that covers it"
             raise self.error(key, problem)
         for pattern in self.get(key, ()):
             try:

@@ -2,10 +2,8 @@
 
 import os
 import sys
-
-# hashlib's own blake2b, without the 2 ms that hashlib takes to load OpenSSL.
-from _blake2 import blake2b
 from contextlib import suppress
+from hashlib import blake2b
 
 from goalgate.core.errors import CannotJudge
 

@@ -59,6 +59,13 @@ def stage(folder: str, paths: Iterable[str], *git_options: str, env: Mapping[str
     git_bytes(folder, *git_options, *update, env=env, stdin=join_paths(paths))
 
 
+def is_left_out_by_sparse_checkout(root: str, path: str) -> bool:
+    """Whether git tracks a file that is not on disk, and that a new one of its name would therefore replace."""
+    if os.path.lexists(os.path.join(root, path)):
+        return False
+    return (try_git(root, "--literal-pathspecs", "ls-files", "-t", "--", path) or "").startswith("S")
+
+
 def git_folder(root: str) -> str | None:
     """The git directory of the worktree that holds `root`, found without the cost of starting git."""
     for folder in ancestors(root):

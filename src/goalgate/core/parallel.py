@@ -1,73 +1,64 @@
-"""Spreading CPU-bound work over the cores.
-
-multiprocessing takes longer to import and start than a small project takes to check, and its workers would
-not share the parsed modules that the parent holds, so this forks directly. Without fork it runs in one process.
-"""
+"""Spreading CPU-bound work over the cores. The workers are forked, so that they share what is parsed already."""
 
 import os
-import pickle
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from goalgate.core.errors import CannotJudge
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_ITEMS_PER_WORKER = 20
+_ITEMS_PER_WORKER = 40
 _MAX_WORKERS = 8
-_MAX_BATCHES = 128
+# Several batches for each worker, so that none idles while another has a backlog.
+_BATCHES_PER_WORKER = 6
+
+# The workers inherit the work through this list, since a closure cannot be pickled.
+_work_in_hand: list[Callable[[Sequence[Any]], Any]] = []
 
 
-def spread(items: Sequence[Item], work: Callable[[Iterator[Item]], Result]) -> list[Result]:
-    """Call `work` once in each process, on its share of the items."""
+def spread(items: Sequence[Item], work: Callable[[Sequence[Item]], Result]) -> list[Result]:
+    """Call `work` on batches of the items, and give each call's result."""
     workers = min(os.cpu_count() or 1, _MAX_WORKERS, len(items) // _ITEMS_PER_WORKER)
-    threading = sys.modules.get("threading")
-    if workers < 2 or not hasattr(os, "fork") or (threading and threading.active_count() > 1):
-        return [work(iter(items))]
-    size = -(-len(items) // _MAX_BATCHES)
-    # A pipe of one-byte tickets hands out the batches, so that no worker idles while another has a backlog.
-    tickets, issuer = os.pipe()
-    os.write(issuer, bytes(range(-(-len(items) // size))))
-    os.close(issuer)
+    if workers < 2 or not _can_fork():
+        return [work(items)]
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from math import ceil
+    from multiprocessing import get_context
 
-    def share() -> Iterator[Item]:
-        while ticket := os.read(tickets, 1):
-            yield from items[ticket[0] * size : (ticket[0] + 1) * size]
-
-    children = [_start(lambda: work(share())) for _ in range(workers - 1)]
+    size = ceil(len(items) / (workers * _BATCHES_PER_WORKER))
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    _work_in_hand.append(work)
     try:
-        results = [work(share())]
+        with ProcessPoolExecutor(workers, get_context("fork"), initializer=_end_with_parent) as pool:
+            return list(pool.map(_work_on, batches))
+    except BrokenProcessPool:
+        raise CannotJudge("a worker process was killed; is memory short?") from None
     finally:
-        answers = [_finish(*child) for child in children]
-        os.close(tickets)
-    for answer in answers:
-        outcome = pickle.loads(answer) if answer else CannotJudge("a worker process was killed; is memory short?")
-        if isinstance(outcome, Exception):
-            raise outcome
-        results.append(outcome)
-    return results
+        _work_in_hand.pop()
 
 
-def _start(work: Callable[[], object]) -> tuple[int, int]:
-    reader, writer = os.pipe()
-    if child := os.fork():
-        os.close(writer)
-        return child, reader
-    try:
-        os.close(reader)
-        try:
-            outcome = work()
-        except Exception as error:
-            outcome = error
-        with open(writer, "wb") as pipe:
-            pipe.write(pickle.dumps(outcome))
-    finally:
-        os._exit(0)
+def _can_fork() -> bool:
+    """A child forked beside other threads may inherit a lock that nobody will release."""
+    from threading import active_count
+
+    return sys.platform != "win32" and active_count() == 1
 
 
-def _finish(child: int, reader: int) -> bytes:
-    with open(reader, "rb") as pipe:
-        answer = pipe.read()
-    return b"" if os.waitpid(child, 0)[1] else answer
+def _work_on(batch: Sequence[Any]) -> Any:
+    return _work_in_hand[-1](batch)
+
+
+def _end_with_parent() -> None:
+    """A pool's workers would wait for ever if goalgate were killed outright."""
+    from multiprocessing import parent_process
+    from threading import Thread
+
+    def wait_for_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    Thread(target=wait_for_parent, daemon=True).start()

@@ -1,12 +1,22 @@
 """What a command concluded, in the form that every report format renders."""
 
 from collections.abc import Mapping, Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 from goalgate.core.violation import Violation
 
-PASS, RETRY, CANNOT_JUDGE, FATAL = "pass", "retry", "error", "fatal"
-EXIT_CODES = {PASS: 0, RETRY: 1, CANNOT_JUDGE: 2, FATAL: 3}
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    # Blocked: fix it, and try again.
+    RETRY = "retry"
+    CANNOT_JUDGE = "error"
+    # A person must step in.
+    FATAL = "fatal"
+
+
+EXIT_CODES = {Verdict.PASS: 0, Verdict.RETRY: 1, Verdict.CANNOT_JUDGE: 2, Verdict.FATAL: 3}
 
 
 class GoalView(NamedTuple):
@@ -22,7 +32,7 @@ class GoalView(NamedTuple):
 
 
 class Report(NamedTuple):
-    verdict: str
+    verdict: Verdict
     violations: Sequence[Violation] = ()
     notes: Sequence[str] = ()
     # How many violations the baseline and the suppressions held back.

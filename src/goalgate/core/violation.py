@@ -1,9 +1,17 @@
 """The one diagnostic type."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import NamedTuple
 
-ERROR, WARNING, OFF = "error", "warning", "off"
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    # Only a config says this; no violation has it.
+    OFF = "off"
+
+
 # The check that the workflow itself makes on an edit; it is in no gate.
 EDIT_ALLOWED = "edit-allowed"
 
@@ -20,7 +28,7 @@ class Violation(NamedTuple):
     symbol: str
     message: str
     remediation: tuple[str, ...]
-    severity: str = ERROR
+    severity: Severity = Severity.ERROR
     excerpt: str = ""
     end_column: int = 0
     # Other files whose content makes this a violation; `validate-edit` on one of them reports it.
@@ -35,7 +43,7 @@ class Violation(NamedTuple):
 
 
 def errors(violations: Iterable[Violation]) -> list[Violation]:
-    return [violation for violation in violations if violation.severity == ERROR]
+    return [violation for violation in violations if violation.severity == Severity.ERROR]
 
 
 def ordered(violations: Iterable[Violation]) -> list[Violation]:

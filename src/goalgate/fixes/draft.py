@@ -12,11 +12,11 @@ from goalgate.fixes.edit import Declined, concrete_tree
 from goalgate.fixes.import_lines import TYPE_CHECKING_BLOCK, Wanted, with_import, without_import
 from goalgate.fixes.other_files import unread_code
 from goalgate.fixes.spelling import spelling_of
-from goalgate.source.facts import Import
 from goalgate.source.module import Module
-from goalgate.source.parsing import parse
-from goalgate.source.symbols import Defined, External, resolve, resolve_import
-from goalgate.source.syntax import string_of, walk
+from goalgate.source.semantics.symbols import Defined, External, resolve, resolve_import
+from goalgate.source.syntax.facts import Import
+from goalgate.source.syntax.nodes import string_of, walk
+from goalgate.source.syntax.parsing import parse
 
 
 class Draft:

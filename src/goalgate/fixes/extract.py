@@ -11,16 +11,16 @@ from goalgate.config.policy import APPLICATION, DOMAIN, INNER_LAYERS
 from goalgate.core.names import words
 from goalgate.fixes.draft import Draft
 from goalgate.fixes.edit import Declined, Edit, place
-from goalgate.fixes.fitness import require_retypable
 from goalgate.fixes.flow import Flow
 from goalgate.fixes.import_lines import spaced
 from goalgate.fixes.index import Index
+from goalgate.fixes.port_compatibility import require_retypable
 from goalgate.fixes.protocol import protocol_text
 from goalgate.fixes.retype import rewrite
-from goalgate.source.hierarchy import methods
-from goalgate.source.io_packages import IO_PACKAGES
+from goalgate.source.architecture.io_packages import IO_PACKAGES
 from goalgate.source.module import Module
-from goalgate.source.symbols import Class, classes_in
+from goalgate.source.semantics.hierarchy import methods
+from goalgate.source.semantics.symbols import Class, classes_in
 
 _TECHNOLOGIES = (
     "sql sqlite postgres postgresql pg mysql mongo mongodb dynamo s3 http smtp rest csv json inmemory openrouter"

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from goalgate.config.policy import INNER_LAYERS
 from goalgate.fixes.edit import Declined, place
 from goalgate.fixes.index import Index, containers_in
-from goalgate.source.hierarchy import members, methods
-from goalgate.source.inference import Scope, bind_arguments
-from goalgate.source.roles import implements
-from goalgate.source.symbols import Class, Function, classes_in
-from goalgate.source.syntax import FunctionNode, assigned, dotted, last_name, type_expression
+from goalgate.source.architecture.roles import implements
+from goalgate.source.semantics.hierarchy import members, methods
+from goalgate.source.semantics.inference import Scope, bind_arguments
+from goalgate.source.semantics.symbols import Class, Function, classes_in
+from goalgate.source.syntax.nodes import FunctionNode, assigned, dotted, last_name, type_expression
 
 _HARMLESS = ("isinstance", "print", "repr", "str", "id", "bool", "type", "hasattr", "cast", "debug", "info")
 _COPYING = ("list", "tuple", "set", "dict", "sorted", "reversed", "next", "iter", "enumerate")

@@ -4,14 +4,14 @@ import ast
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from goalgate.source.hierarchy import lineage, methods
-from goalgate.source.inference import Scope, scopes_of
+from goalgate.source.architecture.roles import implements
+from goalgate.source.architecture.wiring.wiring_graph import Supply
 from goalgate.source.module import Module
 from goalgate.source.project import Project
-from goalgate.source.roles import implements
-from goalgate.source.symbols import Class, Function, Symbol, resolve
-from goalgate.source.syntax import FunctionNode, TypeExpression, last_name, walk
-from goalgate.source.wiring.supply import Supply
+from goalgate.source.semantics.hierarchy import lineage, methods
+from goalgate.source.semantics.inference import Scope, scopes_of
+from goalgate.source.semantics.symbols import Class, Function, Symbol, resolve
+from goalgate.source.syntax.nodes import FunctionNode, TypeExpression, last_name, walk
 
 # An expression, the scope that it is in, and whether it is certainly the thing that was asked for.
 Found = tuple[Scope, ast.AST, bool]

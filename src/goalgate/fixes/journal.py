@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import STATE_FOLDER, read_bytes, state_folder, write_atomically
+from goalgate.core.git import is_left_out_by_sparse_checkout
 from goalgate.core.locks import locked
 
 JOURNAL = f"{STATE_FOLDER}/fix-journal.json"
@@ -24,6 +25,8 @@ def write_all(root: str, rewrites: Rewrites) -> None:
     for path, (before, _) in rewrites.items():
         if read_bytes(_inside(root, path)) != before:
             raise CannotJudge("it changed while the fixes were worked out; nothing was written", path)
+        if before is None and is_left_out_by_sparse_checkout(root, path):
+            raise CannotJudge("git has this file, but the sparse checkout leaves it out; nothing was written", path)
     outcomes: dict[str, bytes] = {}
     for path, (_, after) in rewrites.items():
         if outcomes.setdefault(_inside(root, path), after) != after:

@@ -2,10 +2,11 @@
 
 import os
 import re
+from collections.abc import Callable
 
 from goalgate.config.policy import BASELINE_FILE, folders_above
 from goalgate.core.files import read_bytes
-from goalgate.core.git import git_folder, split_paths, try_git
+from goalgate.core.git import git_bytes, git_folder, is_left_out_by_sparse_checkout, split_paths, try_git
 from goalgate.source.project import Project
 
 _CODE_SUFFIXES = (".py", ".pyi", ".pyw", ".pyx", ".pxd", ".ipynb", ".wsgi", ".tac", ".spec")
@@ -14,16 +15,42 @@ _RECORDS = (
     r"(?i)(^|/)\.?(change-?logs?|changes|changesets?|history|news(fragments)?|release[-_]?notes|releases|whatsnew"
     r"|adrs?|decisions)([/._-]|$)"
 )
+_HISTORY_SECTION = r"(?im)^(?:(?P<marks>#+) +)?(change ?log|changes|(release|version) (notes|history)|history)\s*$"
 
 
 def others_mentioning(project: Project, name: str) -> dict[str, bytes]:
     """Each one's content, by its path from the project's root. In a monorepo, the other projects' files count."""
-    search = ("-IlzF", "-e", name, "--", [".", *folders_above(project.root)][-1])
-    # No one search finds both the untracked files and the tracked ones that .gitignore matches.
-    ways = [["--untracked"], []] if git_folder(project.root) else [["--no-index", "--exclude-standard"]]
-    paths = {p for way in ways for p in split_paths(try_git(project.root, "grep", "--no-full-name", *way, *search))}
-    wanted = sorted(path for path in paths if path not in project.files and not path.endswith(BASELINE_FILE))
-    return {path: read_bytes(os.path.join(project.root, path)) or b"" for path in wanted}
+    root, top = project.root, [".", *folders_above(project.root)][-1]
+    # No one search finds the untracked files, the tracked ones that .gitignore matches, and those that are not on disk.
+    searches = [["--untracked"], [], ["--cached"]] if git_folder(root) else [["--no-index", "--exclude-standard"]]
+    paths = set(_ignored_modules(root))
+    for options in searches:
+        paths.update(split_paths(try_git(root, "grep", "--no-full-name", *options, "-IlzF", "-e", name, "--", top)))
+    contents = {path: _content(root, path) for path in sorted(paths - project.files.keys())}
+    return {path: text for path, text in contents.items() if name.encode() in text and not path.endswith(BASELINE_FILE)}
+
+
+def _ignored_modules(root: str) -> list[str]:
+    """Single files such as local settings. Ignored folders hold builds and environments."""
+    ignored = try_git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return [path for path in split_paths(ignored) if path.endswith(".py")]
+
+
+def _content(root: str, path: str) -> bytes:
+    if is_left_out_by_sparse_checkout(root, path):
+        return git_bytes(root, "cat-file", "blob", f":./{path}")
+    return read_bytes(os.path.join(root, path)) or b""
+
+
+def outside_history(text: str, rewrite: Callable[[str], str]) -> str:
+    """Rewrite a doc, except for a section such as Changelog."""
+    section = re.search(_HISTORY_SECTION, text)
+    if not section:
+        return rewrite(text)
+    level = len(section["marks"] or "")
+    following = re.compile(rf"(?m)^#{{1,{level}}} ").search(text, section.end()) if level else None
+    end = following.start() if following else len(text)
+    return rewrite(text[: section.start()]) + text[section.start() : end] + rewrite(text[end:])
 
 
 def tells_of_the_past(path: str) -> bool:

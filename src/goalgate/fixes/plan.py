@@ -3,20 +3,20 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
-from goalgate.checks.static import run_static
 from goalgate.config.policy import DEFAULT_GATE
 from goalgate.core.errors import CannotJudge
-from goalgate.core.violation import ERROR, Violation
+from goalgate.core.violation import Severity, Violation
+from goalgate.engine.static import run_static
 from goalgate.fixes.edit import Declined, Edit
 from goalgate.fixes.extract import extract, require_extractable
 from goalgate.fixes.flow import Flow, Slot
-from goalgate.fixes.harm import require_no_new_cycle, require_no_new_errors
 from goalgate.fixes.index import Index
 from goalgate.fixes.rename import rename
 from goalgate.fixes.retype import retype
+from goalgate.fixes.safety import require_no_new_cycle, require_no_new_errors
+from goalgate.source.architecture.roles import adapters_among, ports_of
 from goalgate.source.project import Project
-from goalgate.source.roles import adapters_among, ports_of
-from goalgate.source.symbols import Class, resolve, resolve_import, types_in
+from goalgate.source.semantics.symbols import Class, resolve, resolve_import, types_in
 
 TAKES, RETURNS, MISNAMED = "dependencies-mockable", "factories-return-interfaces", "factory-names-match-purpose"
 IMPORTS = "dependency-direction"
@@ -82,7 +82,7 @@ class Plan:
     def _edit_for(self, violation: Violation) -> Edit:
         if violation.check == MISNAMED:
             factory = resolve(self.project.module(violation.path), violation.symbol.rpartition(".")[0])
-            if violation.severity != ERROR or not isinstance(factory, Class):
+            if violation.severity != Severity.ERROR or not isinstance(factory, Class):
                 raise Declined("the name is only suspect")
             return rename(self._index, factory, self.files)
         flow = self._flow(violation)

@@ -8,11 +8,11 @@ from goalgate.config.policy import INNER_LAYERS
 from goalgate.fixes.draft import Draft
 from goalgate.fixes.edit import Declined
 from goalgate.fixes.index import Index
-from goalgate.source.hierarchy import lineage, methods
-from goalgate.source.io_packages import io_kind
+from goalgate.source.architecture.io_packages import io_kind
 from goalgate.source.module import Module
-from goalgate.source.symbols import Class, Defined, External, Function, resolve
-from goalgate.source.syntax import dotted, last_name, parameters_of, string_of, walk
+from goalgate.source.semantics.hierarchy import lineage, methods
+from goalgate.source.semantics.symbols import Class, Defined, External, Function, resolve
+from goalgate.source.syntax.nodes import dotted, last_name, parameters_of, string_of, walk
 
 _KEPT_DECORATORS = {
     "property": "property",

@@ -10,9 +10,9 @@ from libcst.helpers import get_full_name_for_node
 
 from goalgate.fixes.edit import Declined
 from goalgate.fixes.import_lines import source_of
-from goalgate.source.facts import Import
 from goalgate.source.module import Module
-from goalgate.source.symbols import Class, Symbol, descend, resolve, resolve_import, resolve_qualified
+from goalgate.source.semantics.symbols import Class, Symbol, descend, resolve, resolve_import, resolve_qualified
+from goalgate.source.syntax.facts import Import
 
 DOTTED_PATH = r"\w+(?:[.:]\w+)+"
 _DOTTED_NAME = r"\w+(?:\.\w+)*"

@@ -1,18 +1,19 @@
 """Renames a misnamed factory, the implementations that are named after it, and every reference to them."""
 
+import os
 import re
 from collections.abc import Mapping
 
 from libcst.metadata import MetadataWrapper
 
-from goalgate.checks.factory_names_match_purpose import better_name, named_products
+from goalgate.checks.architecture.factory_names_match_purpose import better_name, named_products
 from goalgate.fixes.edit import Declined, Edit, concrete_tree
 from goalgate.fixes.index import Index
-from goalgate.fixes.other_files import others_mentioning, tells_of_the_past, unread_code
+from goalgate.fixes.other_files import others_mentioning, outside_history, tells_of_the_past, unread_code
 from goalgate.fixes.references import DOTTED_PATH, Renamer, renamed_path
-from goalgate.source.creation import creating_methods
-from goalgate.source.roles import implements, is_factory, ports_of
-from goalgate.source.symbols import Class, classes_of
+from goalgate.source.architecture.creation import creating_methods
+from goalgate.source.architecture.roles import implements, is_factory, ports_of
+from goalgate.source.semantics.symbols import Class, classes_of
 
 
 def rename(index: Index, misfit: Class, pending: Mapping[str, bytes]) -> Edit:
@@ -60,17 +61,19 @@ def _in_other_files(
     project = factory.module.project
     if code := unread_code(project, factory.name):
         raise Declined(f"{min(code)} uses {factory.name}, and is not among the files that goalgate can rewrite")
+
+    def with_new_paths(text: str) -> str:
+        return re.sub(DOTTED_PATH, lambda match: renamed_path(factory.module, match[0], names), text)
+
     files: dict[str, bytes] = {}
     for path, content in others_mentioning(project, factory.name).items():
         if tells_of_the_past(path):
             continue
         before = pending.get(path, content)
-        text = re.sub(
-            DOTTED_PATH, lambda match: renamed_path(factory.module, match[0], names), before.decode("latin-1")
-        )
+        text = outside_history(before.decode("latin-1"), with_new_paths)
         if (after := text.encode("latin-1")) != before:
-            if path.startswith("../"):
-                raise Declined(f"{path} names {factory.name}, and is outside the project")
+            if path.startswith("../") or not os.path.exists(os.path.join(project.root, path)):
+                raise Declined(f"{path} names {factory.name}, and is outside the project or the sparse checkout")
             files[path], read[path] = after, content
         if factory.name in text:
             notes.append(f"{path} still mentions {factory.name}")

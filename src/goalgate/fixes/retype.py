@@ -10,13 +10,13 @@ from libcst.metadata import MetadataWrapper, PositionProvider
 
 from goalgate.fixes.draft import Draft
 from goalgate.fixes.edit import Declined, Edit
-from goalgate.fixes.fitness import choose_port, require_retypable
 from goalgate.fixes.flow import Flow, Slot
+from goalgate.fixes.port_compatibility import choose_port, require_retypable
 from goalgate.fixes.protocol import translated
-from goalgate.source.facts import Import
 from goalgate.source.module import Module
-from goalgate.source.symbols import Class, class_nodes, resolve
-from goalgate.source.syntax import FunctionNode, parameters_of
+from goalgate.source.semantics.symbols import Class, class_nodes, resolve
+from goalgate.source.syntax.facts import Import
+from goalgate.source.syntax.nodes import FunctionNode, parameters_of
 
 # How a file writes the port, given the import by which it has the adapter.
 Speller = Callable[[Draft, Import | None], str]

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterable
 
-from goalgate.checks.registry import CODE, DOCS, PYTHON, SPEC
-from goalgate.checks.static import entry_of
-from goalgate.config.net import CONDITIONS, Transition, Workflow
+from goalgate.checks.check import Input
+from goalgate.checks.registry import traits_of
 from goalgate.config.policy import Policy
-from goalgate.workflow.prompts import editable, guards_in_words
+from goalgate.net.model import CONDITIONS, Transition, Workflow
+from goalgate.source.cache.store import Store
+from goalgate.workflow.goal_wording import editable, guards_in_words
 
-_INPUTS = {PYTHON: "the Python files", CODE: "every file but prose", SPEC: "the spec", DOCS: "the docs"}
+_INPUTS = {
+    Input.PYTHON: "the Python files",
+    Input.CODE: "every file but prose",
+    Input.SPEC: "the spec",
+    Input.DOCS: "the docs",
+}
 
 
 def describe_goal(workflow: Workflow, name: str, policy: Policy) -> str:
@@ -30,8 +36,8 @@ def peas(workflow: Workflow, policy: Policy) -> str:
     guarded = [step for step in workflow.transitions if step.is_guarded]
     goals = [workflow.goals[name] for name in dict.fromkeys(step.goal for step in guarded)]
     checks = policy.checks_of(gate for step in guarded for gate in step.gates)
-    reads = {kind for check in checks for kind in entry_of(check, policy).reads}
-    tools = [check for check in checks if entry_of(check, policy).runs_tools]
+    reads = {kind for check in checks for kind in traits_of(check, policy, Store()).reads}
+    tools = [check for check in checks if traits_of(check, policy, Store()).runs_tools]
     environment = [
         "A git branch, seen whole: " + (", ".join(_INPUTS[kind] for kind in _INPUTS if kind in reads) or "its files"),
         *([f"The spec's sections: {', '.join(workflow.spec)}"] if workflow.spec else []),

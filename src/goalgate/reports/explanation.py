@@ -3,36 +3,42 @@
 from collections.abc import Mapping
 from shlex import quote
 
-from goalgate.checks.registry import CHANGE, CHECKS, description_of, load, options_of
+from goalgate.checks.check import traits_from
+from goalgate.checks.registry import CHECKS, description_of, docstring_of, load
 from goalgate.config.policy import DEFAULT_GATE, Policy
 from goalgate.config.rules import kind_of
 from goalgate.config.schemas import Schema
+from goalgate.engine import suppressions
 
 
 def summary_of(check: str, policy: Policy) -> str:
     if check in policy.rules:
         rule = policy.rules[check]
         return str(rule.get("reason", f"A `{kind_of(rule)}` rule of this project."))
-    return " ".join(_docstring(check).partition("\n\n")[0].split())
-
-
-def _docstring(check: str) -> str:
-    return description_of(check)
+    return " ".join(description_of(check).partition("\n\n")[0].split())
 
 
 def describe_check(check: str, policy: Policy, level: str = "#") -> str:
-    logic = load(check)
-    parts = [f"{level} {check}", _docstring(check)]
-    if check in CHECKS:
-        parts.append(_where(check, policy) + " It needs layers." * CHECKS[check].needs_layers)
-    if options := options_of(check):
-        parts.append("Options:\n\n" + "\n".join(f"- {_option(name, schema)}" for name, schema in options.items()))
-    for title, listing in (("Fails", "FAILS"), ("Passes", "PASSES")):
-        if hasattr(logic, listing):
-            parts.append(f"{title}:\n\n```text\n{getattr(logic, listing).strip()}\n```")
+    definition = load(check)
+    where = _where(check, policy)
+    if traits_from(definition).needs_layers:
+        where += " It needs layers."
+    parts = [f"{level} {check}", description_of(check), where]
+    if definition.options:
+        listed = "\n".join(f"- {_option(name, schema)}" for name, schema in definition.options.items())
+        parts.append(f"Options:\n\n{listed}")
+    fails, passes, base = definition.examples
+    examples = {"Fails": fails, "Passes": passes}
+    if base:
+        examples = {"With this base": base, "This change fails": fails, "This one passes": passes}
+    parts += [f"{title}:\n\n```text\n{listing.strip()}\n```" for title, listing in examples.items()]
     if configured := policy.checks.get(check):
         parts.append(f"Set in {policy.config_file}: {_flow(configured)}")
     return "\n\n".join(parts) + "\n"
+
+
+def describe_suppressions() -> str:
+    return f"# suppressions\n\n{docstring_of(suppressions)}\n"
 
 
 def describe_rule(name: str, policy: Policy) -> str:
@@ -59,7 +65,7 @@ def _where(check: str, policy: Policy) -> str:
     named = f"Gates: {', '.join(gates)}. " if gates else ""
     if check in policy.checks_of([DEFAULT_GATE]):
         return f"{named}`check` and `validate-edit` run it."
-    if check in CHECKS and CHECKS[check].scope != CHANGE:
+    if check in CHECKS and traits_from(load(check)).is_static:
         return f"{named}`goalgate check --check {quote(check)}` runs it."
     return f"{named}`advance` and `ci` run it."
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from goalgate.core.verdict import CANNOT_JUDGE, PASS
+from goalgate.core.verdict import Verdict
 from goalgate.reports.as_json import SCHEMA_VERSION, violation_data
 from goalgate.reports.history import feedback, violations_of
 from goalgate.trace.attempts import ATTEMPT, rounds, still_held
@@ -29,7 +29,9 @@ def examples(trace: Trace, records: Sequence[Record], diff_of: Callable[[Record]
     """One for each judged attempt. Siblings share a `group` and a `task`, so a pass pairs with their retries."""
     names = {record.id: record.body["name"] for record in records if record.kind == "start"}
     for siblings in rounds(records):
-        judged = [r for r in siblings if r.kind == ATTEMPT and r.body["verdict"] != CANNOT_JUDGE and not still_held(r)]
+        judged = [
+            r for r in siblings if r.kind == ATTEMPT and r.body["verdict"] != Verdict.CANNOT_JUDGE and not still_held(r)
+        ]
         details = [trace.detail(record) for record in judged]
         # Later prompts hold the feedback on earlier siblings; the first is the task that they all answer.
         first_prompt = next((detail["prompt"] for detail in details if "prompt" in detail), None)
@@ -48,5 +50,5 @@ def examples(trace: Trace, records: Sequence[Record], diff_of: Callable[[Record]
                 "verdict": body["verdict"],
                 "feedback": feedback(record, detail),
                 "errors": body["errors"],
-                "reward": int(body["verdict"] == PASS),
+                "reward": int(body["verdict"] == Verdict.PASS),
             }

@@ -1,14 +1,14 @@
 """GitHub Actions annotations. Only ten of each severity show in a step, so the step summary has the full list."""
 
 from goalgate.core.verdict import Report
-from goalgate.core.violation import ERROR, Violation
+from goalgate.core.violation import Severity, Violation
 from goalgate.reports.escaping import lines_of, log_lines
 from goalgate.reports.text import closing_lines
 from goalgate.reports.wording import findings, label, with_steps
 
 
 def render(report: Report) -> str:
-    listed = sorted(findings(report), key=lambda violation: violation.severity != ERROR)
+    listed = sorted(findings(report), key=lambda violation: violation.severity != Severity.ERROR)
     return "".join(map(_annotation, listed)) + log_lines(closing_lines(report))
 
 

@@ -1,7 +1,7 @@
 """GitLab's Code Quality report."""
 
 from goalgate.core.verdict import Report
-from goalgate.core.violation import ERROR, Violation
+from goalgate.core.violation import Severity, Violation
 from goalgate.reports.escaping import json_text
 from goalgate.reports.fingerprints import identified
 from goalgate.reports.wording import NOT_JUDGED, with_steps
@@ -12,7 +12,7 @@ def render(report: Report) -> str:
 
 
 def _issue(violation: Violation, fingerprint: str) -> dict[str, object]:
-    usual = "major" if violation.severity == ERROR else "minor"
+    usual = "major" if violation.severity == Severity.ERROR else "minor"
     return {
         "check_name": violation.check,
         "description": with_steps(violation),

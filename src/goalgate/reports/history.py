@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from goalgate.core.names import counted
-from goalgate.core.verdict import CANNOT_JUDGE, FATAL, PASS, RETRY, Report
+from goalgate.core.verdict import Report, Verdict
 from goalgate.core.violation import Violation
 from goalgate.reports import text
 from goalgate.reports.escaping import lines_of, printable
@@ -13,7 +13,7 @@ from goalgate.trace.attempts import ATTEMPT, GateStats, rounds, still_held
 from goalgate.trace.store import Json, Record, Trace
 from goalgate.workflow.guards import violation_from
 
-_VERDICT_STYLES = {PASS: GREEN, RETRY: YELLOW, FATAL: RED, CANNOT_JUDGE: RED}
+_VERDICT_STYLES = {Verdict.PASS: GREEN, Verdict.RETRY: YELLOW, Verdict.FATAL: RED, Verdict.CANNOT_JUDGE: RED}
 _DIFF_STYLES = {"+": GREEN, "-": RED, "@": BLUE}
 _SENTENCES = {
     "start": "started '{name}' on {branch}, with the workflow {workflow}",
@@ -29,8 +29,8 @@ def violations_of(detail: Json) -> list[Violation]:
 
 def feedback(record: Record, detail: Json) -> str:
     """What the attempt was told; nothing for a clean pass."""
-    report = Report(record.body.get("verdict", PASS), violations_of(detail), error=detail.get("error", ""))
-    return text.render(report._replace(unfolded=True)) if report.violations or report.verdict != PASS else ""
+    report = Report(record.body.get("verdict", Verdict.PASS), violations_of(detail), error=detail.get("error", ""))
+    return text.render(report._replace(unfolded=True)) if report.violations or report.verdict != Verdict.PASS else ""
 
 
 def aim(record: Record) -> str:
@@ -44,7 +44,7 @@ def outcome(record: Record, detail: Json) -> str:
         return _SENTENCES[record.kind].format_map(body)
     if "verdict" not in body:
         return record.kind
-    if body["verdict"] == CANNOT_JUDGE:
+    if body["verdict"] == Verdict.CANNOT_JUDGE:
         return f"could not judge: {lines_of(detail['error'])[0]}"
     facts = [body["verdict"]]
     if body["errors"]:

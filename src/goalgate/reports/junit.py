@@ -1,7 +1,7 @@
 """JUnit XML: a test case for each violation. Errors fail; warnings pass, with their text as output."""
 
 from goalgate.core.verdict import Report
-from goalgate.core.violation import ERROR, Violation, errors
+from goalgate.core.violation import Severity, Violation, errors
 from goalgate.reports.escaping import markup
 from goalgate.reports.text import violation_lines
 from goalgate.reports.wording import NOT_JUDGED, findings, place
@@ -21,7 +21,7 @@ def _case(violation: Violation) -> str:
     name = markup(f"{violation.check} {place(violation)} {violation.symbol}")
     at = f' file="{markup(violation.path)}" line="{max(violation.line, 1)}"' if violation.path else ""
     check, text = markup(violation.check), markup("\n".join(violation_lines(violation)))
-    if violation.severity == ERROR:
+    if violation.severity == Severity.ERROR:
         tag = "error" if violation.check == NOT_JUDGED else "failure"
         body = f'<{tag} type="{check}" message="{markup(violation.message)}">{text}</{tag}>'
     else:

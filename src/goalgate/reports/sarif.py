@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from goalgate import __version__
 from goalgate.checks.registry import CHECKS, description_of
-from goalgate.core.verdict import CANNOT_JUDGE, EXIT_CODES, Report
-from goalgate.core.violation import ERROR, Violation
+from goalgate.core.verdict import EXIT_CODES, Report, Verdict
+from goalgate.core.violation import Severity, Violation
 from goalgate.reports.escaping import json_text
 from goalgate.reports.fingerprints import identified
 from goalgate.reports.wording import summary, with_steps
@@ -18,7 +18,7 @@ _MAX_RESULTS = 25_000
 
 
 def render(report: Report) -> str:
-    found = sorted(identified(report), key=lambda pair: pair[0].severity != ERROR)
+    found = sorted(identified(report), key=lambda pair: pair[0].severity != Severity.ERROR)
     kept = found[:_MAX_RESULTS]
     checks = sorted({violation.check for violation, _ in kept})
     notices = [("error", summary(report))] if report.error else []
@@ -26,7 +26,7 @@ def render(report: Report) -> str:
     if len(found) > len(kept):
         notices.append(("warning", f"{len(found) - len(kept):,} more results were left out"))
     invocation = {
-        "executionSuccessful": report.verdict != CANNOT_JUDGE,
+        "executionSuccessful": report.verdict != Verdict.CANNOT_JUDGE,
         "exitCode": EXIT_CODES[report.verdict],
         "toolExecutionNotifications": [{"level": level, "message": _message(text)} for level, text in notices],
     }

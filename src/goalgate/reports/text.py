@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from shlex import quote
 
-from goalgate.checks.registry import CHANGE, CHECKS
+from goalgate.checks.check import traits_from
+from goalgate.checks.registry import CHECKS, load
 from goalgate.core.names import counted
-from goalgate.core.verdict import PASS, Report
-from goalgate.core.violation import ERROR, Violation
+from goalgate.core.verdict import Report, Verdict
+from goalgate.core.violation import Severity, Violation
 from goalgate.reports.escaping import lines_of, log_lines, printable
 from goalgate.reports.excerpts import marked_lines
 from goalgate.reports.goal_tree import tree_lines
@@ -32,7 +33,7 @@ def render(report: Report, terminal: Terminal = PIPE) -> str:
 
 
 def violation_lines(violation: Violation, terminal: Terminal = PIPE) -> list[str]:
-    style = RED if violation.severity == ERROR else YELLOW
+    style = RED if violation.severity == Severity.ERROR else YELLOW
     headline, *details = lines_of(violation.message)
     tag = printable(f"{violation.severity}[{label(violation)}]")
     opening, *continued = terminal.wrap(f"{tag}: {headline}", rest="    ")
@@ -54,8 +55,8 @@ def closing_lines(report: Report, terminal: Terminal = PIPE) -> list[str]:
     lines = [line for note in report.notes for line in _paragraph(f"note: {note}", terminal, DIM)]
     # With nothing found, a change's next step says more than "Passed" would.
     says_what_is_next = report.state is not None and report.next_step
-    if report.verdict != PASS or report.violations or any(report.held_back.values()) or not says_what_is_next:
-        lines += _paragraph(summary(report), terminal, GREEN if report.verdict == PASS else RED)
+    if report.verdict != Verdict.PASS or report.violations or any(report.held_back.values()) or not says_what_is_next:
+        lines += _paragraph(summary(report), terminal, GREEN if report.verdict == Verdict.PASS else RED)
     if report.next_step:
         lines += _paragraph(f"Next: {report.next_step}", terminal, CYAN)
     return lines
@@ -70,6 +71,6 @@ def _fold(folded: Sequence[Violation], report: Report) -> str:
     check = folded[0].check
     paths = list(dict.fromkeys(violation.path for violation in folded if violation.path))
     where = counted(len(paths), "file") if len(paths) > _FILES_NAMED else ", ".join(paths)
-    is_static = CHECKS[check].scope != CHANGE if check in CHECKS else report.state is None
+    is_static = traits_from(load(check)).is_static if check in CHECKS else report.state is None
     how = f"`goalgate check --check {quote(check)}` shows" if is_static else "`--format concise` lists"
     return printable(f"... and {len(folded):,} more of {check}{where and ' in '}{where}; {how} them all.")

@@ -3,10 +3,15 @@
 from collections.abc import Iterable
 
 from goalgate.core.names import counted
-from goalgate.core.verdict import CANNOT_JUDGE, FATAL, PASS, RETRY, Report
-from goalgate.core.violation import ERROR, Violation, errors
+from goalgate.core.verdict import Report, Verdict
+from goalgate.core.violation import Severity, Violation, errors
 
-VERDICTS = {PASS: "Passed", RETRY: "Blocked", CANNOT_JUDGE: "Could not judge", FATAL: "A person must step in"}
+VERDICTS = {
+    Verdict.PASS: "Passed",
+    Verdict.RETRY: "Blocked",
+    Verdict.CANNOT_JUDGE: "Could not judge",
+    Verdict.FATAL: "A person must step in",
+}
 NOT_JUDGED = "could-not-judge"
 _CAUSES = {"baseline": "in the baseline"}
 
@@ -31,11 +36,11 @@ def with_steps(violation: Violation) -> str:
 
 def summary(report: Report) -> str:
     if report.error:
-        return f"{VERDICTS[CANNOT_JUDGE]}: {report.error}"
+        return f"{VERDICTS[Verdict.CANNOT_JUDGE]}: {report.error}"
     blocking = len(errors(report.violations))
     counts = [(blocking, "error"), (len(report.violations) - blocking, "warning")]
     found = " and ".join(counted(number, noun) for number, noun in counts if number)
-    found = found or ("no violations" if report.verdict == PASS and report.state is None else "")
+    found = found or ("no violations" if report.verdict == Verdict.PASS and report.state is None else "")
     checked = f" ({counted(report.files, 'file')} checked)" if report.files else ""
     held = ", ".join(f"{n:,} {_CAUSES.get(cause, cause)}" for cause, n in report.held_back.items() if n)
     return f"{VERDICTS[report.verdict]}{found and ': '}{found}{checked}." + (f" Held back: {held}." if held else "")
@@ -44,15 +49,15 @@ def summary(report: Report) -> str:
 def by_check(violations: Iterable[Violation]) -> dict[str, list[Violation]]:
     """Checks that block come first, as do the errors within each."""
     groups: dict[str, list[Violation]] = {}
-    for violation in sorted(violations, key=lambda v: (v.severity != ERROR, v.check != "parses", label(v))):
+    for violation in sorted(violations, key=lambda v: (v.severity != Severity.ERROR, v.check != "parses", label(v))):
         groups.setdefault(violation.check, []).append(violation)
     return groups
 
 
 def findings(report: Report) -> list[Violation]:
     """For formats that are only a list, where an empty one reads as a pass: what is not a pass has an error."""
-    if report.verdict == PASS or (report.verdict == RETRY and errors(report.violations)):
+    if report.verdict == Verdict.PASS or (report.verdict == Verdict.RETRY and errors(report.violations)):
         return list(report.violations)
-    check = NOT_JUDGED if report.verdict == CANNOT_JUDGE else "verdict"
+    check = NOT_JUDGED if report.verdict == Verdict.CANNOT_JUDGE else "verdict"
     remedy = (report.next_step,) if report.next_step else ()
     return [Violation("", 0, 0, report.verdict, summary(report), remedy, check=check), *report.violations]

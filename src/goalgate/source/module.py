@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from goalgate.core.violation import ERROR, Violation
-from goalgate.source.extraction import extract_definitions, extract_imports
-from goalgate.source.facts import Definition, Import
-from goalgate.source.layout import stem_of
-from goalgate.source.parsing import SyntaxProblem, parse, source_lines, surely_parses
-from goalgate.source.syntax import walk
+from goalgate.core.violation import Severity, Violation
+from goalgate.source.architecture.layout import stem_of
+from goalgate.source.syntax.extraction import extract_definitions, extract_imports
+from goalgate.source.syntax.facts import Definition, Import
+from goalgate.source.syntax.nodes import walk
+from goalgate.source.syntax.parsing import SyntaxProblem, parse, source_lines, surely_parses
 
 if TYPE_CHECKING:
     from goalgate.source.project import Project
@@ -140,7 +140,7 @@ class Module:
         symbol: str,
         message: str,
         remediation: Iterable[str],
-        severity: str = ERROR,
+        severity: Severity = Severity.ERROR,
         causes: Iterable["Module"] = (),
     ) -> Violation:
         """A violation at a syntax node, at an Import, or at a line number."""

@@ -2,22 +2,22 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from goalgate.config.policy import Policy
 from goalgate.core.files import digest
 from goalgate.core.parallel import Item, Result, spread
-from goalgate.source.layout import Layout
-from goalgate.source.listing import would_list
-from goalgate.source.scanning import Scan, identity, marked, read_source, scan
-from goalgate.source.store import Store
-from goalgate.source.tracking import Tracker
+from goalgate.source.architecture.layout import Layout
+from goalgate.source.cache.store import Store
+from goalgate.source.cache.tracking import Tracker
+from goalgate.source.files.listing import would_list
+from goalgate.source.files.scanning import Scan, identity, marked, read_source, scan
 
 if TYPE_CHECKING:
-    from goalgate.source.facts import Import
     from goalgate.source.module import Module
+    from goalgate.source.syntax.facts import Import
 
 _PARSED_BYTES_KEPT = 2_000_000
 
@@ -146,13 +146,13 @@ class Project:
         """The module that an import loads, and the name that it takes from there; None if it is not ours."""
         return self.locate(".".join(filter(None, (known.module, known.name))), importer, known.level)
 
-    def in_parallel(self, items: Sequence[Item], work: Callable[[Iterator[Item]], Result]) -> list[Result]:
+    def in_parallel(self, items: Sequence[Item], work: Callable[[Sequence[Item]], Result]) -> list[Result]:
         """Spread work over the cores, keeping the facts that each process extracts."""
-        inherited = set(self.store.unsaved)
 
-        def share(items: Iterator[Item]) -> tuple[Result, dict[str, bytes], bool]:
-            result = work(items)
-            return result, {key: row for key, row in self.store.unsaved.items() if key not in inherited}, self.raced
+        def share(batch: Sequence[Item]) -> tuple[Result, dict[str, bytes], bool]:
+            known = set(self.store.unsaved)
+            result = work(batch)
+            return result, {key: row for key, row in self.store.unsaved.items() if key not in known}, self.raced
 
         shares = spread(items, share)
         for _, facts, raced in shares:
@@ -175,6 +175,6 @@ def folders_of(paths: Collection[str]) -> set[str]:
 
 
 def _detect(paths: list[str], policy: Policy) -> tuple[Layout, list[str]]:
-    from goalgate.source.detection import build_layout
+    from goalgate.source.architecture.detection import build_layout
 
     return build_layout(paths, policy)

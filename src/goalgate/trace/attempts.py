@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from goalgate.core.verdict import CANNOT_JUDGE, FATAL, PASS, RETRY
+from goalgate.core.verdict import Verdict
 from goalgate.trace.store import Record
 
 ATTEMPT = "attempt"
@@ -12,7 +12,9 @@ _EVENTS = ("start", "approve", "resume", "moved")
 
 def still_held(record: Record) -> bool:
     """A met goal was judged again because its files changed, and passed: nobody was attempting it."""
-    return bool(record.body.get("recheck") and record.body["verdict"] == PASS and not record.body.get("generated"))
+    return bool(
+        record.body.get("recheck") and record.body["verdict"] == Verdict.PASS and not record.body.get("generated")
+    )
 
 
 def rounds(records: Iterable[Record]) -> list[list[Record]]:
@@ -22,7 +24,7 @@ def rounds(records: Iterable[Record]) -> list[list[Record]]:
     for record in records:
         if record.kind == ATTEMPT:
             siblings = latest.get(key := (record.change, record.body["transition"]))
-            if not siblings or (siblings[-1].body["verdict"] == PASS and not still_held(record)):
+            if not siblings or (siblings[-1].body["verdict"] == Verdict.PASS and not still_held(record)):
                 found.append(siblings := [])
                 latest[key] = siblings
             siblings.append(record)
@@ -62,10 +64,12 @@ def gate_stats(records: Iterable[Record]) -> list[GateStats]:
 
 def _stats(gate: str, by_round: Sequence[Sequence[str]]) -> GateStats:
     verdicts = [verdict for listed in by_round for verdict in listed]
-    passed, retried, fatal, not_judged = map(verdicts.count, (PASS, RETRY, FATAL, CANNOT_JUDGE))
+    passed, retried, fatal, not_judged = map(
+        verdicts.count, (Verdict.PASS, Verdict.RETRY, Verdict.FATAL, Verdict.CANNOT_JUDGE)
+    )
     attempts = passed + retried + fatal
-    firsts = [judged[0] for listed in by_round if (judged := [v for v in listed if v != CANNOT_JUDGE])]
-    rates = _ratio(passed, attempts), _ratio(firsts.count(PASS), len(firsts)), _ratio(attempts, passed)
+    firsts = [judged[0] for listed in by_round if (judged := [v for v in listed if v != Verdict.CANNOT_JUDGE])]
+    rates = _ratio(passed, attempts), _ratio(firsts.count(Verdict.PASS), len(firsts)), _ratio(attempts, passed)
     return GateStats(gate, attempts, passed, retried, fatal, not_judged, *rates)
 
 

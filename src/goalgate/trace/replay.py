@@ -15,7 +15,7 @@ The kinds of record, with the keys of their bodies:
 from collections import Counter
 from collections.abc import Iterable
 
-from goalgate.core.verdict import CANNOT_JUDGE, FATAL, PASS
+from goalgate.core.verdict import Verdict
 from goalgate.trace.store import Json, Record, Trace
 
 
@@ -85,17 +85,17 @@ class History:
             self.escalation = None
             self.spent.clear()
             self.retries.clear()
-        elif record.kind in ("attempt", "step") and body["verdict"] != CANNOT_JUDGE:
+        elif record.kind in ("attempt", "step") and body["verdict"] != Verdict.CANNOT_JUDGE:
             self._apply_verdict(record)
 
     def _apply_verdict(self, record: Record) -> None:
         body, goal = record.body, record.body["goal"]
-        if body["undone"] or (body["verdict"] == PASS and body["transition"] not in self.fired):
+        if body["undone"] or (body["verdict"] == Verdict.PASS and body["transition"] not in self.fired):
             self.arrivals.append(record)
         for transition in body["undone"]:
             self.fired.pop(transition, None)
         self.judged.update(dict.fromkeys(body["checks"].values(), record))
-        if body["verdict"] == PASS:
+        if body["verdict"] == Verdict.PASS:
             self.fired[body["transition"]] = record
             self.blocked.pop(body["transition"], None)
             self.evidence.update(dict.fromkeys(body.get("evidence", ()), record))
@@ -106,7 +106,7 @@ class History:
             self.blocked[body["transition"]] = record.id
             self.retries.setdefault(goal, []).append(record)
             self.spent[goal] += body["cost"]
-        if body["verdict"] == FATAL:
+        if body["verdict"] == Verdict.FATAL:
             self.escalation = record
 
 

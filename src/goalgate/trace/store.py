@@ -102,6 +102,11 @@ class Trace:
         if self._database and self._database.in_transaction:
             self._query("COMMIT")
 
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+        self._database = None
+
     def abandon(self) -> None:
         if self._database:
             self._database.rollback()

@@ -1,7 +1,7 @@
 """`advance` for the change in progress: on the files as they are, until they stand still."""
 
 from goalgate.change.change import Change
-from goalgate.core.verdict import FATAL, RETRY, Report
+from goalgate.core.verdict import Report, Verdict
 from goalgate.core.violation import Violation
 from goalgate.workflow.choosing import load_workflow, too_light
 from goalgate.workflow.engine import Engine, Progress, Run
@@ -9,7 +9,7 @@ from goalgate.workflow.guards import Outcomes
 from goalgate.workflow.local import LocalChange
 from goalgate.workflow.recording import FilesChanged
 from goalgate.workflow.staleness import standing_now
-from goalgate.workflow.standing import standing
+from goalgate.workflow.status import standing
 
 _TRIES = 3
 
@@ -21,7 +21,7 @@ def advance_local(local: LocalChange, run: Run, known: Outcomes | None = None, *
         try:
             with local.change(local.snapshot(), **intent) as change:
                 if refusal := _wrong_workflow(local, change):
-                    return Progress(RETRY, refusal)
+                    return Progress(Verdict.RETRY, refusal)
                 outcomes = dict(known or {})
                 engine = Engine(local.workflow, change, local.history, run._replace(snapshot=local.snapshot), outcomes)
                 progress = engine.advance()
@@ -45,9 +45,9 @@ def _wrong_workflow(local: LocalChange, change: Change) -> list[Violation]:
 
 def report_of(progress: Progress, stands: Report) -> Report:
     """One report from what was judged and where that leaves the change."""
-    if stands.verdict == FATAL:
+    if stands.verdict == Verdict.FATAL:
         return stands
-    if progress.verdict == RETRY and not progress.blocked:
+    if progress.verdict == Verdict.RETRY and not progress.blocked:
         stands = stands._replace(next_step="Mend this, then run `goalgate advance`.")
     return stands._replace(
         verdict=progress.verdict, violations=progress.violations, notes=progress.notes, held_back=progress.held_back

@@ -3,11 +3,11 @@
 import os
 
 from goalgate.change.change import Change
-from goalgate.config.net import Workflow
 from goalgate.config.policy import Policy
 from goalgate.core.files import digest, read_bytes
 from goalgate.core.violation import Violation
-from goalgate.source.store import Store
+from goalgate.net.model import Workflow
+from goalgate.source.cache.store import Store
 
 
 def load_workflow(root: str, name: str, policy: Policy, store: Store, named_in: str = "") -> Workflow:
@@ -17,7 +17,7 @@ def load_workflow(root: str, name: str, policy: Policy, store: Store, named_in: 
     key = f"workflow {digest(name)}"
     known: tuple[str, Workflow] | None = store.get(key)
     if known is None or known[0] != stamp(known[1].files):
-        from goalgate.config.workflows import read_workflow
+        from goalgate.net.reading import read_workflow
 
         named_at = (named_in, 2) if named_in else (policy.config_file, policy.lines.get("workflow", 0))
         workflow = read_workflow(root, name, policy, named_at if named_in or name == policy.workflow else ("", 0))
@@ -27,7 +27,7 @@ def load_workflow(root: str, name: str, policy: Policy, store: Store, named_in: 
 
 def named_by_spec(root: str, spec: str, store: Store) -> str | None:
     def read() -> str | None:
-        from goalgate.change.spec import workflow_named
+        from goalgate.change.spec.sections import workflow_named
 
         return workflow_named(root, spec)
 
@@ -39,7 +39,7 @@ def too_light(chosen: Workflow, configured: Workflow, change: Change) -> list[Vi
     """A change to the architecture may not pick a workflow that leaves out guards of the config's."""
     if configured.guards(change.policy) <= chosen.guards(change.policy) or change.intent.allow_policy_change:
         return []
-    from goalgate.change.behaviour import touches_architecture
+    from goalgate.change.diff.behaviour import touches_architecture
 
     if not (touched := touches_architecture(change)):
         return []

@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 
 from goalgate.change.change import is_prose, is_spec
-from goalgate.config.net import EDIT_KINDS, Goal, Workflow
 from goalgate.config.policy import Options
 from goalgate.core.files import STATE_FOLDER
 from goalgate.core.git import GitFailed
 from goalgate.core.names import matches_path, within
 from goalgate.core.violation import EDIT_ALLOWED, Violation
-from goalgate.runners.snapshots import Repository
+from goalgate.net.marking import frontier, is_enabled, open_places
+from goalgate.net.model import EDIT_KINDS, Goal, Workflow
+from goalgate.runners.git.snapshots import Repository
 from goalgate.source.project import Project
 from goalgate.trace.replay import History
-from goalgate.workflow.marking import frontier, is_enabled, open_places
-from goalgate.workflow.prompts import editable
+from goalgate.workflow.goal_wording import editable
 
 
 def goals_in_hand(workflow: Workflow, history: History) -> list[Goal]:
@@ -72,7 +72,7 @@ def refused_edits(
         if (may_shape and not path.endswith(".py")) or _same_text(old := _content_at(repository, since, path), content):
             continue
         if may_shape:
-            from goalgate.change.structure import new_behaviour
+            from goalgate.change.diff.structure import new_behaviour
 
             module = project.module(path)
             for name, node in new_behaviour(module, old or b""):

@@ -5,17 +5,17 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from goalgate.change.change import Change, Outcome
-from goalgate.config.net import START, Transition, Workflow
 from goalgate.core.errors import CannotJudge
-from goalgate.core.verdict import CANNOT_JUDGE, FATAL, PASS, RETRY
+from goalgate.core.verdict import Verdict
 from goalgate.core.violation import Violation, errors, ordered
+from goalgate.net.marking import feeders, fire, initial, is_enabled
+from goalgate.net.model import START, Transition, Workflow
 from goalgate.trace.replay import History
 from goalgate.trace.store import Json
 from goalgate.workflow import budgets
 from goalgate.workflow.conditions import reason_if_holds
 from goalgate.workflow.fingerprints import APPROVAL, Fingerprints
-from goalgate.workflow.guards import Guards, Outcomes, is_built_in_tool, outcome_data
-from goalgate.workflow.marking import feeders, fire, initial, is_enabled
+from goalgate.workflow.guards import Guards, Outcomes, outcome_data
 from goalgate.workflow.recording import Attempt, FilesChanged, Recorder
 
 
@@ -39,7 +39,7 @@ class Run(NamedTuple):
 
 
 class Progress(NamedTuple):
-    verdict: str
+    verdict: Verdict
     violations: list[Violation]
     notes: Sequence[str] = ()
     held_back: Mapping[str, int] = {}
@@ -91,7 +91,7 @@ class Engine:
         if firing and firing.body.get("evidence") and self.change.intent.red_on_base:
             # `--code-first` takes the red anew.
             return False
-        if self.run.afresh and any(map(is_built_in_tool, self.fingerprints.of_checks(transition))):
+        if self.run.afresh and any(map(self._guards.is_built_in_tool, self.fingerprints.of_checks(transition))):
             return False
         return firing is not None and firing.body["fingerprint"] == self.fingerprints.of_transition(transition)
 
@@ -116,7 +116,7 @@ class Engine:
             raise
         except CannotJudge as error:
             culprit = min(reasons, key=self._guards.knows)
-            self._recorder.add(self._attempt(culprit, {"verdict": CANNOT_JUDGE}, {"error": str(error)}))
+            self._recorder.add(self._attempt(culprit, {"verdict": Verdict.CANNOT_JUDGE}, {"error": str(error)}))
             raise
         passed = [step for step, _ in chosen if step not in reasons or self._conclude(step, reasons[step])]
         if ran_tools:
@@ -134,9 +134,9 @@ class Engine:
         count = len(errors(violations))
         fails_by_design = self.workflow.goals[transition.goal].terminal == "failure" and not count
         is_fatal = fails_by_design or any(outcome.fatal for outcome in outcomes.values())
-        verdict = FATAL if is_fatal else RETRY if count else PASS
+        verdict = Verdict.FATAL if is_fatal else Verdict.RETRY if count else Verdict.PASS
         body: dict[str, Any] = {"verdict": verdict, "checks": prints, "errors": count, "waiting": is_waiting}
-        if verdict == PASS:
+        if verdict == Verdict.PASS:
             evidence = {check: outcome.evidence for check, outcome in outcomes.items() if outcome.evidence is not None}
             body["evidence"] = list(evidence)
             self._recorder.trees |= {e["tree"] for e in evidence.values() if isinstance(e, dict) and "tree" in e}
@@ -149,11 +149,11 @@ class Engine:
         }
         attempt = self._attempt(transition, body, detail)
         self._mended += budgets.errors_mended(self.history, attempt) if transition.is_guarded else 0
-        if verdict == RETRY:
+        if verdict == Verdict.RETRY:
             self._blocked.append(attempt)
         else:
             self._recorder.add(attempt)
-        return verdict == PASS
+        return verdict == Verdict.PASS
 
     def _attempt(self, transition: Transition, body: dict[str, Any], detail: Json) -> Attempt:
         rivals = self._alternatives[transition.inputs]
@@ -166,7 +166,7 @@ class Engine:
             if not budgets.is_repeat(history, attempt, tree):
                 goal = self.workflow.goals[attempt.transition.goal]
                 cost = 0 if self.run.is_free else budgets.cost(history, attempt, tree, self._mended)
-                verdict = FATAL if cost and history.spent[goal.name] + cost >= goal.budget else RETRY
+                verdict = Verdict.FATAL if cost and history.spent[goal.name] + cost >= goal.budget else Verdict.RETRY
                 self._recorder.add(attempt._replace(body={**attempt.body, "cost": cost, "verdict": verdict}))
         self._recorder.commit()
         if self._guards.has_run_tools and self.run.snapshot:
@@ -194,7 +194,7 @@ class Engine:
 
     def _progress(self) -> Progress:
         shown = list({id(outcome): outcome for outcome in self._shown}.values())
-        verdict = FATAL if self.history.escalation else RETRY if self._blocked else PASS
+        verdict = Verdict.FATAL if self.history.escalation else Verdict.RETRY if self._blocked else Verdict.PASS
         notes = list(dict.fromkeys(note for outcome in shown for note in outcome.notes))
         skipped = {
             f"{check} is not applicable: {outcome.skipped}"

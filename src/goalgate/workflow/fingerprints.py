@@ -5,21 +5,21 @@ from functools import cached_property
 
 from goalgate import __version__
 from goalgate.change.change import Change, is_prose, is_spec
-from goalgate.checks.registry import CODE, DOCS, PYTHON, SPEC, TESTS_LANE
-from goalgate.checks.static import entry_of
-from goalgate.config.net import Transition, Workflow
+from goalgate.checks.check import Input, Runs, Scope, Traits
+from goalgate.checks.registry import traits_of
 from goalgate.core.files import digest
 from goalgate.core.names import matches_path
-from goalgate.runners.snapshots import Edit
+from goalgate.net.model import Transition, Workflow
+from goalgate.runners.git.snapshots import Edit
 
 Reads = Callable[[str], bool]
 
-_KINDS: dict[str, Reads] = {
-    SPEC: is_spec,
-    DOCS: lambda path: is_prose(path) and not is_spec(path),
-    CODE: lambda path: not is_prose(path),
+_KINDS: dict[Input, Reads] = {
+    Input.SPEC: is_spec,
+    Input.DOCS: lambda path: is_prose(path) and not is_spec(path),
+    Input.CODE: lambda path: not is_prose(path),
     # The layout depends on these files too.
-    PYTHON: lambda path: path.endswith((".py", ".pyi", ".gitignore", "pyproject.toml", "setup.cfg")),
+    Input.PYTHON: lambda path: path.endswith((".py", ".pyi", ".gitignore", "pyproject.toml", "setup.cfg")),
 }
 COMMAND, APPROVAL = "command", "approval"
 
@@ -39,7 +39,7 @@ class Fingerprints:
 
     @cached_property
     def _environment(self) -> object:
-        from goalgate.runners.environment import environment_stamp
+        from goalgate.runners.tools.environment import environment_stamp
 
         return environment_stamp(self._change.home, self._policy)
 
@@ -61,13 +61,18 @@ class Fingerprints:
     def _edits(self, reads: Reads) -> list[Edit]:
         return [edit for edit in self._change.edits if any(reads(path) for path in edit[:2] if path)]
 
+    def traits(self, check: str) -> Traits:
+        if check == COMMAND:
+            return Traits(Scope.CHANGE, reads=(), runs=Runs.TOOLS)
+        return traits_of(check, self._policy, self._change.store)
+
     def reads(self, check: str) -> Reads:
-        entry = entry_of(check, self._policy)
-        if entry.lane == TESTS_LANE:
-            from goalgate.change.docs_in_use import may_affect_tests
+        traits = self.traits(check)
+        if traits.runs == Runs.TESTS:
+            from goalgate.change.diff.docs_in_use import may_affect_tests
 
             return lambda path: may_affect_tests(self._change, path)
-        if kinds := entry.reads:
+        if kinds := traits.reads:
             return lambda path: any(_KINDS[kind](path) for kind in kinds)
         return _matching(self._policy.rules[check].get("reads", ()))
 
@@ -80,11 +85,11 @@ class Fingerprints:
         overrides = self._workflow.goals[transition.goal].checks
         found = {}
         for check in self._policy.checks_of(transition.gates):
-            entry, options = entry_of(check, self._policy), self._policy.options_for(check, overrides)
-            if entry.runs_tools:
+            traits, options = self.traits(check), self._policy.options_for(check, overrides)
+            if traits.runs_tools:
                 around = self._surroundings(options.get("reads", ()))
             else:
-                around = self._change.outer_edits if entry.guards_policy else None
+                around = self._change.outer_edits if traits.guards_policy else None
             found[check] = self._of(self.reads(check), check, options, around)
         if transition.command:
             around = self._surroundings(transition.reads)
@@ -119,7 +124,7 @@ class Fingerprints:
         conditions = [transition.when for transition in group if transition.when]
         if self._change.intent.new_behaviour:
             conditions = [when for when in conditions if when.kind != "no-behaviour-change"]
-        kinds = {"no-behaviour-change": _KINDS[CODE], "nothing-to-wire": _KINDS[PYTHON]}
+        kinds = {"no-behaviour-change": _KINDS[Input.CODE], "nothing-to-wire": _KINDS[Input.PYTHON]}
         return _any([kinds.get(when.kind) or _matching(when.paths) for when in conditions])
 
     def is_read(self, transition: Transition, path: str) -> bool:

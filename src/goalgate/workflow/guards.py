@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 
 from goalgate.change.change import Change, Outcome
-from goalgate.checks.dispatch import judge_check
-from goalgate.checks.registry import CHECKS, MODULE, Entry
-from goalgate.checks.static import entry_of, find, why_skipped
-from goalgate.config.net import Transition, Workflow
-from goalgate.core.violation import Violation, errors
+from goalgate.checks.check import Runs, Scope
+from goalgate.checks.registry import CHECKS
+from goalgate.core.violation import Severity, Violation, errors
+from goalgate.engine.dispatch import judge_check
+from goalgate.engine.static import find, why_skipped
+from goalgate.net.model import Transition, Workflow
 from goalgate.trace.replay import History
 from goalgate.trace.store import Json
 from goalgate.workflow.fingerprints import COMMAND, Fingerprints
@@ -22,10 +23,6 @@ _Job = tuple[str, str, Callable[[], Outcome]]
 _OLD_FAILURE = (
     "a command was not run again, since nothing that it reads has changed; `goalgate advance --again` runs it"
 )
-
-
-def is_built_in_tool(check: str) -> bool:
-    return check in CHECKS and CHECKS[check].runs_tools
 
 
 class Guards:
@@ -46,13 +43,16 @@ class Guards:
             if outcome.evidence is not None and self._change.intent.red_on_base:
                 continue
             # A test may have failed for a reason that no fingerprint holds, such as a database that was down.
-            if is_built_in_tool(check) and (afresh or has_failed):
+            if self.is_built_in_tool(check) and (afresh or has_failed):
                 continue
             if has_failed and not failures_too:
                 continue
-            if has_failed and (check == COMMAND or entry_of(check, self._change.policy).runs_tools):
+            if has_failed and self._fingerprints.traits(check).runs_tools:
                 outcome = outcome._replace(notes=list(dict.fromkeys([*outcome.notes, _OLD_FAILURE])))
             self.known[fingerprint] = outcome
+
+    def is_built_in_tool(self, check: str) -> bool:
+        return check in CHECKS and self._fingerprints.traits(check).runs_tools
 
     def knows(self, transition: Transition) -> bool:
         return all(fingerprint in self.known for fingerprint in self._fingerprints.of_checks(transition).values())
@@ -67,13 +67,13 @@ class Guards:
             for check, fingerprint in self._fingerprints.of_checks(transition).items():
                 if fingerprint not in self.known:
                     is_command = check == COMMAND
-                    entry = Entry("", runs_tools=True) if is_command else entry_of(check, self._change.policy)
+                    traits = self._fingerprints.traits(check)
                     job = (
                         partial(self._command, transition)
                         if is_command
                         else partial(judge_check, self._change, check, overrides)
                     )
-                    lane = (entry.lane or fingerprint) if entry.runs_tools else ""
+                    lane = _lane_of(traits.runs, fingerprint)
                     lanes.setdefault(lane, []).append((check, fingerprint, job))
         if not lanes:
             return False
@@ -91,7 +91,7 @@ class Guards:
 
     def _warm(self, checks: list[str]) -> None:
         """Judging a file for several checks in one pass parses it once."""
-        together = [check for check in checks if entry_of(check, self._change.policy).scope == MODULE]
+        together = [check for check in checks if self._fingerprints.traits(check).scope == Scope.MODULE]
         if len(together) > 1:
             find(self._change.project, [check for check in together if not why_skipped(check, self._change.project)])
 
@@ -116,7 +116,7 @@ class Guards:
                 raise
 
     def _command(self, transition: Transition) -> Outcome:
-        from goalgate.checks.command import run_guard
+        from goalgate.checks.custom.command import run_guard
 
         outcome = run_guard(self._change, transition.command, self._change.policy.timeout)
         return outcome._replace(violations=[violation._replace(check=COMMAND) for violation in outcome.violations])
@@ -124,6 +124,11 @@ class Guards:
     def _load_evidence(self) -> None:
         for check, record in self._history.evidence.items():
             self._change.evidence[check] = self._history.detail(record)["outcomes"][check]["evidence"]
+
+
+def _lane_of(runs: Runs, fingerprint: str) -> str:
+    """The checks of one lane take turns. Those that start no program are in the lane with no name."""
+    return {Runs.NOTHING: "", Runs.TESTS: "tests", Runs.TOOLS: fingerprint}[runs]
 
 
 def outcome_data(outcome: Outcome) -> Json:
@@ -136,4 +141,4 @@ def outcome_from(data: Json) -> Outcome:
 
 def violation_from(data: Mapping[str, Any]) -> Violation:
     fields: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in data.items()}
-    return Violation(**fields)
+    return Violation(**{**fields, "severity": Severity(data["severity"])})

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import cached_property
 
 from goalgate.change.change import Change, Intent
-from goalgate.config.net import Workflow
 from goalgate.config.policy import Policy
 from goalgate.core.errors import CannotJudge, unknown
 from goalgate.core.git import git_folder
-from goalgate.runners.branches import current_branch, fork_point, former_names
-from goalgate.runners.snapshots import Repository
+from goalgate.net.model import Workflow
+from goalgate.runners.git.branches import current_branch, fork_point, former_names
+from goalgate.runners.git.snapshots import Repository
+from goalgate.source.cache.store import Store
 from goalgate.source.project import Project
-from goalgate.source.store import Store
 from goalgate.trace.replay import History, changes_by_branch
 from goalgate.trace.store import Trace
 from goalgate.workflow.choosing import load_workflow, named_by_spec

@@ -12,7 +12,7 @@ from itertools import islice
 
 from goalgate.change.change import Change
 from goalgate.core.files import digest
-from goalgate.runners.local_files import MOST_FILES_COPIED, files_under, list_local_files
+from goalgate.runners.git.local_files import MOST_FILES_COPIED, files_under, list_local_files
 
 _KEY = "local files"
 # What editors, agents and running servers keep rewriting.

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from goalgate.change.change import Change
-from goalgate.config.net import Leaving, Transition, Workflow
 from goalgate.core.errors import CannotJudge
 from goalgate.core.git import git, split_paths
-from goalgate.core.verdict import CANNOT_JUDGE, PASS
+from goalgate.core.verdict import Verdict
+from goalgate.net.model import Leaving, Transition, Workflow
 from goalgate.trace.replay import History
 from goalgate.trace.store import Json
 from goalgate.workflow.fingerprints import Fingerprints
@@ -48,15 +48,15 @@ def record(leaving: Leaving, history: History, attempt: Attempt) -> None:
         "undone": _undone(leaving, history, attempt),
         "recheck": transition.id in history.fired,
     }
-    is_attempt = transition.is_guarded or body["verdict"] != PASS
+    is_attempt = transition.is_guarded or body["verdict"] != Verdict.PASS
     history.add("attempt" if is_attempt else "step", {**facts, **body}, attempt.detail)
 
 
 def _undone(leaving: Leaving, history: History, attempt: Attempt) -> list[str]:
     """The firings that a verdict takes back: its own or its alternatives', and all that fed on them."""
-    if attempt.body["verdict"] == CANNOT_JUDGE:
+    if attempt.body["verdict"] == Verdict.CANNOT_JUDGE:
         return []
-    is_pass = attempt.body["verdict"] == PASS
+    is_pass = attempt.body["verdict"] == Verdict.PASS
     refilled = attempt.transition.outputs if is_pass else ()
     waiting = [rival for rival in attempt.rivals if not (is_pass and rival.id == attempt.transition.id)]
     undone = set()
@@ -89,7 +89,9 @@ class Recorder:
     def add(self, attempt: Attempt) -> None:
         transition = attempt.transition
         generated = self._generated.get(transition.id, {})
-        fingerprint = self._fingerprints.of_transition(transition) if attempt.body["verdict"] != CANNOT_JUDGE else ""
+        fingerprint = (
+            self._fingerprints.of_transition(transition) if attempt.body["verdict"] != Verdict.CANNOT_JUDGE else ""
+        )
         body = {**attempt.body, "fingerprint": fingerprint, "tree": self._change.tree, "generated": bool(generated)}
         record(self._leaving, self._history, attempt._replace(body=body, detail={**attempt.detail, **generated}))
         self._uncommitted.append(transition)

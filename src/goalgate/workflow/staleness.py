@@ -3,15 +3,16 @@
 from functools import cache
 
 from goalgate.change.change import Change
-from goalgate.checks.registry import MODULE
-from goalgate.checks.static import entry_of, run_static
-from goalgate.config.net import Transition
+from goalgate.checks.check import Scope
+from goalgate.checks.registry import traits_of
 from goalgate.core.verdict import Report
 from goalgate.core.violation import errors
+from goalgate.engine.static import run_static
+from goalgate.net.marking import play
+from goalgate.net.model import Transition
 from goalgate.workflow.fingerprints import Fingerprints
 from goalgate.workflow.local import LocalChange
-from goalgate.workflow.marking import play
-from goalgate.workflow.standing import standing
+from goalgate.workflow.status import standing
 
 
 def standing_now(local: LocalChange) -> Report:
@@ -36,7 +37,11 @@ def standing_now(local: LocalChange) -> Report:
 
 def _static_fault(local: LocalChange, change: Change, step: Transition) -> str | None:
     """The cached checks are quick enough to tell at once that a stale goal has stopped holding."""
-    checks = [check for check in local.policy.checks_of(step.gates) if entry_of(check, local.policy).scope == MODULE]
+    checks = [
+        check
+        for check in local.policy.checks_of(step.gates)
+        if traits_of(check, local.policy, local.store).scope == Scope.MODULE
+    ]
     found = (
         errors(run_static(change.project, checks, local.workflow.goals[step.goal].checks).violations) if checks else []
     )

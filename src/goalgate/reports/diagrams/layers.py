@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from goalgate.checks.static import find, why_skipped
 from goalgate.config.policy import APPLICATION, COMPOSITION, DOMAIN, INFRASTRUCTURE, PRESENTATION
 from goalgate.core.names import counted
 from goalgate.core.violation import ordered
+from goalgate.engine.static import find, why_skipped
 from goalgate.reports.diagrams.model import BAD, PLAIN, Diagram, Edge, Node
 from goalgate.source.project import Project
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from goalgate.config.net import Goal, Transition, Workflow
 from goalgate.core.verdict import GoalView, Report
+from goalgate.net.model import Goal, Transition, Workflow
 from goalgate.reports.diagrams import model
 from goalgate.reports.diagrams.model import BAR, BOX, ROUND, Diagram, Edge, Node
-from goalgate.workflow.standing import ACTIVE, FAILED, MET, NOT_APPLICABLE, STALE
+from goalgate.workflow.status import ACTIVE, FAILED, MET, NOT_APPLICABLE, STALE
 
 _TONES = {
     MET: model.GOOD,

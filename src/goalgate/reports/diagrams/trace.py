@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from goalgate.core.verdict import CANNOT_JUDGE, FATAL, PASS, RETRY
+from goalgate.core.verdict import Verdict
 from goalgate.reports.diagrams.model import BAD, DOUBTFUL, GOOD, IDLE, ROUND, Diagram, Edge, Node
 from goalgate.reports.history import aim, outcome
 from goalgate.trace.attempts import ATTEMPT, events, rounds, still_held
 from goalgate.trace.store import Record, Trace
 
-_TONES = {PASS: GOOD, RETRY: DOUBTFUL, FATAL: BAD, CANNOT_JUDGE: IDLE}
+_TONES = {Verdict.PASS: GOOD, Verdict.RETRY: DOUBTFUL, Verdict.FATAL: BAD, Verdict.CANNOT_JUDGE: IDLE}
 
 
 def trace_diagram(trace: Trace, records: Sequence[Record]) -> Diagram:

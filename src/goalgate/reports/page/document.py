@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from goalgate import __version__
 from goalgate.core.verdict import Report
-from goalgate.core.violation import ERROR, WARNING, Violation
+from goalgate.core.violation import Severity, Violation
 from goalgate.reports.diagrams import svg
 from goalgate.reports.diagrams.model import Diagram
 from goalgate.reports.escaping import lines_of, markup
@@ -68,7 +68,7 @@ def _violations(violations: Sequence[Violation]) -> str:
     groups = by_check(violations)
     return f"""<form id="filters">
 <input name="words" type="search" placeholder="Filter by path or text" aria-label="Filter by path or text">
-{_choice("check", "All checks", groups)}{_choice("severity", "Any severity", (ERROR, WARNING))}
+{_choice("check", "All checks", groups)}{_choice("severity", "Any severity", (Severity.ERROR, Severity.WARNING))}
 <output name="shown" class="quiet"></output>
 </form>
 {"".join(_violation(violation) for group in groups.values() for violation in group)}"""

@@ -1,0 +1,159 @@
+"""`ci`: the verdict that binds, worked out from git alone."""
+
+import os
+import shlex
+from collections.abc import Sequence
+
+from goalgate.api.session import Session
+from goalgate.change.change import Change, Intent, is_spec
+from goalgate.change.diff.adoption import is_adoption
+from goalgate.change.diff.moves import followed, moves_in
+from goalgate.change.trees import Trees
+from goalgate.checks.imports.uncommitted_source import imports_of_uncommitted_source
+from goalgate.checks.policy_cache import load_policy
+from goalgate.checks.registry import options_of
+from goalgate.config.policy import CONFIG_FILE, Policy
+from goalgate.config.strays import refuse_stray_config
+from goalgate.core.errors import CannotJudge
+from goalgate.core.git import git, try_git
+from goalgate.core.verdict import Report, Verdict
+from goalgate.net.model import Workflow
+from goalgate.runners.git.branches import commit_of, fork_point
+from goalgate.runners.git.snapshots import Repository
+from goalgate.runners.scratch import new_folder_in, scratch_folder
+from goalgate.source.cache.store import Store
+from goalgate.source.project import Project
+from goalgate.trace.replay import History
+from goalgate.workflow.advancing import report_of
+from goalgate.workflow.choosing import load_workflow, named_by_spec, too_light
+from goalgate.workflow.engine import Engine, Run
+from goalgate.workflow.local import goal_named
+from goalgate.workflow.status import standing
+
+_GUTTING = "tests-catch-gutting"
+
+
+def ci(session: Session, base: str, allow_policy_change: bool, approved: Sequence[str]) -> Report:
+    # Nothing stored is trusted here: no snapshot is read, the cache is in memory, and so is the trace.
+    repository, store = Repository(session.root, commits_only=True), Store()
+    fork = _merge_base(session.root, base)
+    base_tree, tree = repository.tree_of(fork), repository.tree_of("HEAD")
+    with scratch_folder() as scratch:
+        trees = Trees(repository, fork, lambda: new_folder_in(scratch))
+        root = trees.to_run(tree, at_base=False)
+        refuse_stray_config(root, session.config_file)
+        ruling = _ruling_tree(repository, base, base_tree, tree, session.config_file, allow_policy_change)
+        policy_root = root if ruling == tree else trees.to_read(ruling, at_base=True)
+        policy = load_policy(policy_root, store, session.config_file)
+        if ruling != tree:
+            policy = _brought_up_to_date(policy, root, moves_in(repository.edits(base_tree, tree)))
+        project = _open(root, policy, store, set(repository.paths(tree)))
+        configured = load_workflow(policy_root, policy.workflow, policy, store)
+        spec, workflow = _spec_and_workflow(repository, base_tree, tree, project, policy_root, configured)
+        intent = Intent(spec, workflow.spec, red_on_base=True, in_ci=True, allow_policy_change=allow_policy_change)
+        intent = intent._replace(is_refactor=not workflow.new_behaviour)
+        with Change(repository, lambda: project, project.policy, base_tree, tree, intent, fork, trees, store) as change:
+            report = _judge(session, change, workflow, configured, approved)
+    notes = [f"judged {fork[:10]}..HEAD by the workflow {workflow.name}"]
+    if git(session.root, "--no-optional-locks", "status", "--porcelain"):
+        notes.append("uncommitted changes were left out")
+    return report._replace(notes=[*notes, *report.notes])
+
+
+def _brought_up_to_date(policy: Policy, root: str, moves: dict[str, str]) -> Policy:
+    """The base's policy, with what the change may alter by itself: the names of what it moves, and more time."""
+    own = load_policy(root, Store(), policy.config_file)
+    if moves:
+        policy = followed(policy, own, moves)
+    gutting, seconds = policy.options_for(_GUTTING), own.options_for(_GUTTING).get("seconds")
+    if seconds and seconds > gutting.get("seconds", options_of(_GUTTING)["seconds"]["default"]):
+        policy = policy._replace(checks={**policy.checks, _GUTTING: {**gutting, "seconds": seconds}})
+    return policy
+
+
+def _judge(
+    session: Session, change: Change, workflow: Workflow, configured: Workflow, approved: Sequence[str]
+) -> Report:
+    history = History(session.trace, [], trial=True)
+    history.add("start", {"tree": change.base})
+    if refusal := too_light(workflow, configured, change) or imports_of_uncommitted_source(change):
+        return Report(Verdict.RETRY, refusal, state=[])
+    names = [goal_named(workflow if _has(workflow, goal) else configured, goal) for goal in approved]
+    progress = Engine(workflow, change, history, Run(approved=names, announce=session.announce), {}).advance()
+    stands = standing(workflow, history)
+    advice = {
+        Verdict.PASS: "",
+        Verdict.RETRY: "Mend this, commit, and run it again.",
+        Verdict.FATAL: "A person must step in.",
+    }
+    return report_of(progress, stands)._replace(next_step=advice[progress.verdict])
+
+
+def _has(workflow: Workflow, goal: str) -> bool:
+    return goal.lower() in map(str.lower, workflow.goals)
+
+
+def _merge_base(root: str, base: str) -> str:
+    # Asked first, so that git's own refusal of the repository is what the user sees.
+    is_shallow = git(root, "rev-parse", "--is-shallow-repository") == "true"
+    if commit_of(root, "HEAD") is None:
+        raise CannotJudge("there are no commits to judge yet")
+    commit = commit_of(root, base)
+    fork = fork_point(root, [commit]) if commit else None
+    if is_shallow:
+        advice = "run `git fetch --unshallow`, or set `fetch-depth: 0` in actions/checkout"
+        raise CannotJudge(f"this is a shallow clone, in which the merge base cannot be trusted; {advice}")
+    if commit is None:
+        branch = base.removeprefix("origin/")
+        remote = shlex.quote(f"origin/{branch}")
+        if commit_of(root, f"origin/{branch}"):
+            raise CannotJudge(f"there is no commit '{base}' here; use `--base {remote}`")
+        if not git(root, "remote"):
+            branches = ", ".join(
+                git(root, "for-each-ref", "--count=10", "--format=%(refname:short)", "refs/heads").split()
+            )
+            advice = f"name one of the branches ({branches}), or add a remote and run `git fetch`"
+            raise CannotJudge(f"there is no commit '{base}' here; {advice}")
+        fetch = shlex.join(["git", "fetch", "origin", f"{branch}:refs/remotes/origin/{branch}"])
+        raise CannotJudge(f"there is no commit '{base}' here; run `{fetch}`, and use `--base {remote}`")
+    if fork is None:
+        raise CannotJudge(f"'{base}' and HEAD share no history; name the branch that this one was cut from")
+    return fork
+
+
+def _ruling_tree(repository: Repository, base: str, base_tree: str, tree: str, config: str, allowed: bool) -> str:
+    """The tree whose policy judges the change."""
+    if allowed:
+        return tree
+    tip = repository.tree_of(commit_of(repository.root, base))
+    name = CONFIG_FILE if os.path.isabs(config) else config
+    has_config = [
+        try_git(repository.top, "cat-file", "-e", f"{where}:{name}") is not None for where in (base_tree, tip)
+    ]
+    if has_config == [False, True]:
+        # Branching from before the project adopted goalgate is no way around its policy.
+        return tip
+    return tree if is_adoption(repository, base_tree, tree) else base_tree
+
+
+def _open(root: str, policy: Policy, store: Store, committed: set[str]) -> Project:
+    try:
+        return Project(root, policy, store, only=committed)
+    except CannotJudge:
+        # The change renamed a package that the base's config names. policy-not-weakened still compares the layers.
+        own = load_policy(root, Store(), policy.config_file)
+        renamed = policy._replace(layers=own.layers, source_roots=own.source_roots, lines=own.lines)
+        return Project(root, renamed, store, only=committed)
+
+
+def _spec_and_workflow(
+    repository: Repository, base: str, tree: str, project: Project, policy_root: str, configured: Workflow
+) -> tuple[str, Workflow]:
+    """The spec that the change adds, else one that it edits; of several, the one whose workflow asks the most."""
+    specs = [edit for edit in repository.edits(base, tree, renames=False) if is_spec(edit.new_path)]
+    choices = []
+    for edit in [edit for edit in specs if not edit.old_path] or specs:
+        name = named_by_spec(project.root, edit.path, project.store)
+        named = load_workflow(policy_root, name, project.policy, project.store, edit.path) if name else configured
+        choices.append((len(named.guards(project.policy)), bool(name), edit.path, named))
+    return max(choices, key=lambda choice: choice[:3])[2:] if choices else ("", configured)

@@ -1,0 +1,1 @@
+"""What a change does to production code: what it moves, renames, adds and alters."""

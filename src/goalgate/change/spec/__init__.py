@@ -1,0 +1,1 @@
+"""Reads a change's spec and its scenarios."""

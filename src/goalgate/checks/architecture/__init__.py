@@ -1,0 +1,1 @@
+"""Checks of layers, ports, adapters, factories and wiring."""

@@ -1,0 +1,79 @@
+"""A factory in infrastructure that creates a port implements an interface of the inner layers.
+
+Otherwise a service that needs to create the port at run time has only the concrete factory to name. The factory may
+inherit from the interface, or match a Protocol. Where the port itself lies outside the inner layers, so that they
+could not name it either, this is a warning.
+"""
+
+from collections.abc import Iterator
+
+from goalgate.checks.architecture.remedies import homes_of, inner_package
+from goalgate.checks.check import Examples, ModuleCheck
+from goalgate.config.policy import INFRASTRUCTURE, INNER_LAYERS, Options
+from goalgate.core.violation import Severity, Violation
+from goalgate.source.architecture.creation import Creator, creating_methods
+from goalgate.source.architecture.roles import factories_for, implementers, is_adapter, is_interface, ports_of
+from goalgate.source.module import Module
+from goalgate.source.semantics.symbols import Class
+
+_FAILS = """
+# shop/infrastructure/mail.py
+from shop.domain.ports import Mailer
+class SmtpMailer:
+    def send(self, text: str) -> None:
+        print(text)
+class SmtpMailerFactory:
+    def create(self) -> Mailer:
+        return SmtpMailer()
+# shop/domain/ports.py
+from typing import Protocol
+class Mailer(Protocol):
+    def send(self, text: str) -> None: ...
+"""
+_PASSES = _FAILS + "class MailerFactory(Protocol):\n    def create(self) -> Mailer: ...\n"
+
+
+def check_module(module: Module, options: Options) -> Iterator[Violation]:
+    if module.layer != INFRASTRUCTURE:
+        return
+    created: dict[Class, list[tuple[Creator, Class]]] = {}
+    for creator in creating_methods(module):
+        if not is_interface(creator.factory) and not any(map(_is_inner, ports_of(creator.factory))):
+            created.setdefault(creator.factory, []).extend((creator, port) for port in _ports_made_by(creator))
+    for factory, made in created.items():
+        for creator, port in sorted(made, key=lambda pair: not _is_inner(pair[1]))[:1]:
+            message = f"{factory.name} creates the port {port.name}, but implements no interface of the inner layers"
+            severity = Severity.ERROR if _is_inner(port) else Severity.WARNING
+            causes = homes_of([factory, port, *factories_for(port)])
+            yield module.violation(creator.node, factory.name, message, _remedy(creator, port), severity, causes)
+
+
+def _is_inner(interface: Class) -> bool:
+    return interface.module.layer in INNER_LAYERS
+
+
+def _ports_made_by(creator: Creator) -> Iterator[Class]:
+    for product in creator.products:
+        if isinstance(product, Class) and is_adapter(product):
+            yield from ports_of(product)[:1]
+        elif isinstance(product, Class) and is_interface(product) and implementers(product):
+            yield product
+
+
+def _remedy(creator: Creator, port: Class) -> list[str]:
+    factory = creator.factory
+    home = port.module.name if _is_inner(port) else inner_package(factory.module)
+    declared = [known for known in factories_for(port) if is_interface(known)]
+    if inner := list(filter(_is_inner, declared)):
+        first = f"Make `{factory.name}` implement `{inner[0].qualified}`, with the same method names and parameters."
+    elif declared:
+        first = f"Move the interface `{declared[0].qualified}` into {home}, and have `{factory.name}` implement it."
+    else:
+        first = (
+            f"Declare a Protocol `{port.name}Factory` in {home} with `{creator.node.name}(...) -> {port.name}`, "
+            f"and have `{factory.name}` implement it."
+        )
+    return [first, f"Have services take that interface, and pass `{factory.name}` in from the composition root."]
+
+
+CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), needs_layers=True)

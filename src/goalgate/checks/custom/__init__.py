@@ -1,0 +1,1 @@
+"""The rules and commands that users write in YAML."""

@@ -1,0 +1,1 @@
+"""`docs-match-code`, and its parts."""

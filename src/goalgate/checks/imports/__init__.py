@@ -1,0 +1,1 @@
+"""Checks that files parse, that their imports exist, and that import contracts hold."""

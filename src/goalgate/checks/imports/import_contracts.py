@@ -1,0 +1,110 @@
+"""The project's own import-linter contracts hold.
+
+If setup.cfg, .importlinter, pyproject.toml or importlinter.toml has contracts, import-linter's own contract classes
+judge them, with nothing of the project installed or run. Each broken import is reported at its line, with its chain.
+An ignored import that no longer exists is reported too. A custom contract type is project code, so it cannot be
+judged: that is exit 2 until the contract is listed under `left_to_lint_imports`. Files that .gitignore or `exclude`
+leave out are not in the graph.
+"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from goalgate.checks.check import Examples, Input, ProjectCheck
+from goalgate.config import schemas
+from goalgate.config.policy import IMPORT_LINTER_FILES, Options
+from goalgate.core.errors import CannotJudge
+from goalgate.core.files import digest, read_bytes, read_text
+from goalgate.core.violation import Violation
+from goalgate.source.project import Project
+
+if TYPE_CHECKING:
+    from goalgate.config.contracts import Breach, Contracts
+    from goalgate.source.architecture.import_graph import ImportGraph
+
+_OPTIONS = {"left_to_lint_imports": schemas.texts("Contracts, by name or id, that only lint-imports judges.")}
+_FAILS = """
+# pyproject.toml
+[tool.importlinter]
+root_package = "shop"
+contracts = [{name = "Pure", type = "layers", layers = ["shop.infrastructure", "shop.domain"]}]
+# shop/infrastructure/db.py
+def connect(): ...
+# shop/domain/order.py
+from shop.infrastructure import db
+"""
+_PASSES = """
+# pyproject.toml
+[tool.importlinter]
+root_package = "shop"
+contracts = [{name = "Pure", type = "layers", layers = ["shop.infrastructure", "shop.domain"]}]
+# shop/infrastructure/db.py
+from shop.domain import order
+# shop/domain/order.py
+class Order: ...
+"""
+
+
+def check_project(project: Project, options: Options) -> Iterator[Violation]:
+    files = {name: read_bytes(f"{project.root}/{name}") for name in IMPORT_LINTER_FILES}
+    if not any(content is not None and b"importlinter" in name.encode() + content for name, content in files.items()):
+        return
+    from goalgate.config.contracts import read_contracts
+    from goalgate.source.architecture.import_graph import ImportGraph
+
+    config = project.store.remember("contracts", digest(*files.values()), lambda: read_contracts(project.root))
+    if config is None:
+        return
+    externals, type_checking = (
+        config.flag("include_external_packages"),
+        not config.flag("exclude_type_checking_imports"),
+    )
+    graph = ImportGraph(project, config.roots, externals, type_checking)
+    if missing := [root for root in config.roots if root not in graph.paths]:
+        raise CannotJudge(f"the root package '{missing[0]}' is in none of the source roots", config.path)
+    for breach in _breaches(graph, config, options.get("left_to_lint_imports", [])):
+        yield from _located(graph, config, breach)
+
+
+def _breaches(graph: "ImportGraph", config: "Contracts", left_out: list[str]) -> "list[Breach]":
+    store = graph.project.store
+
+    def by_edges() -> "list[Breach]":
+        def judge() -> "list[Breach]":
+            from goalgate.checks.imports.contract_verdicts import breaches
+
+            return breaches(config, edges, left_out)
+
+        # Importing one more name from the same module changes what is written, and no edge.
+        edges = graph.edges()
+        return store.remember("breaches by edges", digest(config, left_out, edges), judge)
+
+    return store.remember("breaches", digest(config, left_out, graph.version()), by_edges)
+
+
+def _located(graph: "ImportGraph", config: "Contracts", breach: "Breach") -> Iterator[Violation]:
+    project, chain = graph.project, breach.chain
+    message = f"contract '{breach.contract}': {breach.rule}"
+    if not chain:
+        from goalgate.checks.locating import in_text, line_holding
+
+        lines = (read_text(project.root, config.path) or "").split("\n")
+        entry = " ".join(breach.rule.split()[-3:])
+        line = line_holding(lines, entry, breach.contract)
+        symbol = f"{breach.contract}: {entry}"
+        yield in_text(config.path, lines, line, symbol, message, breach.remediation, breach.severity, entry)
+        return
+    importer, symbol = project.module(graph.paths[chain[0]]), f"{breach.contract}: {chain[-1]}"
+    if len(chain) == 1:
+        yield importer.violation(1, symbol, message, breach.remediation)
+        return
+    steps = [f"Remove the import of {chain[1]} from {chain[0]}.", *breach.remediation]
+    if len(chain) > 2:
+        steps[0] = f"Remove one import of the chain, such as that of {chain[-1]} in {graph.paths[chain[-2]]}."
+    causes = (config.path, *(graph.paths[name] for name in chain[1:-1]))
+    for statement in graph.statements(*chain[:2]):
+        found = importer.violation(statement, symbol, f"{message}: {' -> '.join(chain)}", steps)
+        yield found._replace(causes=causes)
+
+
+CHECK = ProjectCheck(check_project, Examples(_FAILS, _PASSES), _OPTIONS, reads=(Input.CODE,))

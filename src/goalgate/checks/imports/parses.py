@@ -1,0 +1,41 @@
+"""Every Python file parses.
+
+No other check can see into a file that does not, so leaving it out would be a pass for code that nobody judged.
+Syntax up to Python 3.15 is read on any supported Python. A broken sample among test data is a warning, and so is
+a Jinja template or a shell script in a `templates` folder outside the layers.
+"""
+
+from collections.abc import Iterator
+from shlex import quote
+
+from goalgate.checks.check import Examples, ModuleCheck
+from goalgate.config.policy import Options
+from goalgate.core.violation import Severity, Violation
+from goalgate.source.module import Module
+
+_FAILS = "# shop/domain/order.py\ndef total(:\n    return 0\n"
+_PASSES = "# shop/domain/order.py\ntype Lines[T] = list[T]\n"
+
+_DATA_FOLDERS = ("fixtures", "data", "resources")
+
+
+def check_module(module: Module, options: Options) -> Iterator[Violation]:
+    if problem := module.syntax_problem:
+        # A project that reads Python may keep broken samples among its test data.
+        folders = module.path.split("/")[:-1]
+        is_sample = module.is_test and any(folder.endswith(_DATA_FOLDERS) for folder in folders)
+        is_template = module.layer is None and any(folder in ("template", "templates") for folder in folders)
+        first_line = module.source.partition(b"\n")[0].rstrip()
+        is_shell = b"#!" in first_line and first_line.endswith(b"sh")
+        is_template = is_template and (is_shell or b"{{" in module.source or b"{%" in module.source)
+        violation = module.violation(
+            problem.line,
+            module.name,
+            f"this file does not parse: {problem.message}",
+            [f"Mend the file, then run `goalgate validate-edit {quote(module.path)}`."],
+            Severity.WARNING if is_sample or is_template else Severity.ERROR,
+        )
+        yield violation._replace(column=problem.column, end_column=problem.column + 1)
+
+
+CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES))

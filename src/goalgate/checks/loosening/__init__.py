@@ -1,1 +1,0 @@
-"""The parts of policy-not-weakened. Each compares one kind of thing before and after a change."""

@@ -1,0 +1,47 @@
+"""The spec's Intent section states the problem that the change solves.
+
+Everything after it is judged against that statement. Comments, the template's prompt, placeholders such as TODO, and
+a single word do not count. Whether the statement is a good one is for a person to say.
+"""
+
+import re
+
+from goalgate.change.change import Change, Outcome
+from goalgate.change.spec.sections import INTENT
+from goalgate.checks.check import ChangeCheck, Examples, Input
+from goalgate.checks.spec.spec_sections import no_spec, spec_of, unfilled
+from goalgate.config.policy import Options
+
+# Chinese and Japanese put no spaces between words, so each character counts as one.
+_WORD = r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+"
+
+
+def check_change(change: Change, options: Options) -> Outcome:
+    spec = spec_of(change)
+    if spec is None:
+        return Outcome([no_spec(change)])
+    section = spec.section(INTENT)
+    if section is None or not section.text:
+        return Outcome([unfilled(change, spec, INTENT)])
+    if len(re.findall(_WORD, section.text)) < 2 or (section.says_unchanged and len(section.text.split()) < 3):
+        return Outcome([unfilled(change, spec, INTENT, "states no problem")])
+    return Outcome()
+
+
+_EXAMPLES = Examples(
+    base="""
+# shop/domain/order.py
+class Order: ...
+""",
+    fails="""
+# specs/coupons.md
+## Intent
+TODO
+""",
+    passes="""
+# specs/coupons.md
+## Intent
+Returning customers ask for a discount, and the shop cannot give them one.
+""",
+)
+CHECK = ChangeCheck(check_change, _EXAMPLES, reads=(Input.SPEC,))

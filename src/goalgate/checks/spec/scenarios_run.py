@@ -1,0 +1,106 @@
+"""A test runs each scenario that the change adds to or alters in a `.feature` file.
+
+A scenario that nothing runs promises behaviour that nobody checks. pytest-bdd scenarios are looked for in the results
+of the test run. A feature with a behave `steps` folder beside or above it is run with behave, and must pass, since no
+other check runs it. Scenarios that are written only in the spec are not held to this.
+"""
+
+import shlex
+from collections.abc import Iterator
+
+from goalgate.change.change import Change, Outcome
+from goalgate.change.spec.scenarios import FeatureFile, Scenario, changed_features
+from goalgate.change.test_runs.suite import bench_of, full_run, has_tests, scratch_tree
+from goalgate.checks.check import ChangeCheck, Examples, Runs
+from goalgate.checks.locating import in_text
+from goalgate.config.policy import Options
+from goalgate.core.violation import Violation
+from goalgate.runners.tools.behave_run import run_behave
+from goalgate.runners.tools.pytest_run import FAILED, PASSED
+from goalgate.source.project import Project
+
+
+def check_change(change: Change, options: Options) -> Outcome:
+    features = [feature for feature in changed_features(change) if feature.scenarios]
+    if not features:
+        return Outcome(skipped="the change has no scenarios in .feature files")
+    violations: list[Violation] = []
+    for feature in features:
+        steps = _behave_steps(change.project, feature.path)
+        violations += _by_behave(change, feature, steps) if steps else _by_pytest(change, feature)
+    return Outcome(violations)
+
+
+def _behave_steps(project: Project, path: str) -> str | None:
+    folders = ["", *(path[: end + 1] for end, character in enumerate(path) if character == "/")]
+    for above in reversed(folders):
+        modules = [project.module(file) for file in project.files if file.startswith(f"{above}steps/")]
+        if modules and not any(b"pytest_bdd" in module.source for module in modules):
+            return f"{above}steps/"
+    return None
+
+
+def _by_pytest(change: Change, feature: FeatureFile) -> Iterator[Violation]:
+    results = full_run(change).results if has_tests(change) else []
+    bound = [result for result in results if result.feature == feature.path]
+    for scenario in feature.scenarios:
+        statuses = {result.status for result in bound if result.line == scenario.line}
+        if not statuses:
+            step = f"Bind it in a test module with pytest-bdd's `scenarios(…)` on {feature.path}, and write its steps."
+            yield _at(
+                feature, scenario, "is run by no test", [step, "Or write its steps in features/steps/ for behave."]
+            )
+        elif statuses.isdisjoint((PASSED, FAILED)):
+            steps = ["Remove the tag, mark or setting that keeps it from running, and make it pass."]
+            yield _at(feature, scenario, f"is not run: its test is {min(statuses)}", steps)
+
+
+def _by_behave(change: Change, feature: FeatureFile, steps: str) -> Iterator[Violation]:
+    results = run_behave(
+        bench_of(change, scratch_tree(change, change.tree, change.tree)), feature.path, change.scratch()
+    )
+    for scenario in feature.scenarios:
+        own = [result for result in results if not result.line or scenario.line <= result.line <= scenario.last_line]
+        if unmet := next((result for result in own if result.status != PASSED), None):
+            command = shlex.join(["behave", feature.path])
+            step = f"Write or mend its steps in {steps} and the code that they call, until `{command}` passes."
+            yield _at(feature, scenario, f"does not pass under behave: {unmet.detail or unmet.status}", [step])
+        elif not own:
+            yield _at(feature, scenario, "is not run by behave", ["Remove the tag or setting that leaves it out."])
+
+
+def _at(feature: FeatureFile, scenario: Scenario, problem: str, steps: list[str]) -> Violation:
+    message = f"the scenario '{scenario.name}' {problem}"
+    return in_text(feature.path, feature.lines, scenario.line, scenario.name, message, steps)
+
+
+_EXAMPLES = Examples(
+    base="""
+# shop/domain/order.py
+class Order: ...
+""",
+    fails="""
+# tests/order.feature
+Feature: Orders
+  Scenario: a new order
+    When an order is opened
+    Then it is empty
+""",
+    passes="""
+# tests/order.feature
+Feature: Orders
+  Scenario: a new order
+    When an order is opened
+    Then it is empty
+# tests/test_order.py
+from pytest_bdd import scenarios, then, when
+scenarios("order.feature")
+@when("an order is opened", target_fixture="items")
+def open_order():
+    return []
+@then("it is empty")
+def is_empty(items):
+    assert items == []
+""",
+)
+CHECK = ChangeCheck(check_change, _EXAMPLES, runs=Runs.TESTS)

@@ -1,0 +1,81 @@
+"""The code is formatted: by black where the project uses it, else by ruff format.
+
+A project uses black if it configures it, or if it has no ruff format settings and its pre-commit hooks or its
+requirements name black. No file is changed. Each unformatted file is one violation, at its first difference. Not
+applicable when the project has neither tool.
+"""
+
+import re
+import shlex
+from glob import glob
+
+from goalgate.change.change import Change, Outcome, is_prose
+from goalgate.checks.check import ChangeCheck, Examples, Runs
+from goalgate.checks.tools.tool_findings import absent, broke, configured_in, is_judged, located, relative, run_if_there
+from goalgate.config.policy import Options
+from goalgate.config.tool_settings import settings_in_force
+from goalgate.core.files import read_bytes
+from goalgate.runners.process import Finished
+from goalgate.source.project import Project
+
+_DIFFERENCE = (
+    r"(?m)^--- (?P<path>[^\t\n]+?)(?::cell \d+)?(?:\t.*)?\n\+\+\+ .*\n@@ -(?P<line>\d+).*\n(?P<same>(?: .*\n)*)"
+)
+_UNREADABLE = r"(?m)^error: (?:Failed to parse|cannot (?:format|parse:?)) (?P<path>.+?\.pyi?):(?P<line>\d+)?"
+_NAMES_BLACK = rb"""(?m)(?:^\s*|["']|id:\s*)black(?:\s*$|["'\[]|\s*[=<>~!])"""
+
+
+def check_change(change: Change, options: Options) -> Outcome:
+    def black() -> Finished | None:
+        return run_if_there(change, "black", ["--check", "--diff", "."], {"BLACK_CACHE_DIR": change.scratch()})
+
+    finished = black() if configured_in(change, "black") or _names_black(change.project) else None
+    command = "black"
+    if finished is None:
+        command, finished = "ruff format", run_if_there(change, "ruff", ["format", "--diff", "--no-cache", "."])
+    if finished is None:
+        command, finished = "black", black()
+    return _outcome(change.project, command, finished) if finished else absent("black or ruff")
+
+
+def _names_black(project: Project) -> bool:
+    _, ruff = settings_in_force(project.root, "ruff") or ("", {})
+    listings = ["pyproject.toml", ".pre-commit-config.yaml", *glob("*requirements*.txt", root_dir=project.root)]
+    text = b"\n".join(read_bytes(f"{project.root}/{name}") or b"" for name in listings)
+    return "format" not in ruff and b"ruff-format" not in text and bool(re.search(_NAMES_BLACK, text))
+
+
+def _outcome(project: Project, command: str, finished: Finished) -> Outcome:
+    violations = {}
+    for match in re.finditer(_DIFFERENCE, finished.stdout):
+        path, line = relative(project, match["path"]), int(match["line"]) + match["same"].count("\n")
+        message, steps = f"{command} would reformat this file", [f"Run `{command} {shlex.quote(path)}`."]
+        violations[path] = located(project, path, line, "unformatted", message, steps)
+    for match in re.finditer(_UNREADABLE, finished.stderr):
+        path = relative(project, match["path"])
+        message, steps = (
+            f"{command} cannot parse this file",
+            [f"Mend its syntax, then run `{command} {shlex.quote(path)}`."],
+        )
+        violations[path] = located(project, path, int(match["line"] or 1), "unparsed", message, steps)
+    if finished.status and not violations:
+        raise broke(command, finished)
+    # ruff also formats the examples in Markdown, which this check is not judged again for.
+    return Outcome([found for path, found in violations.items() if is_judged(project, path) and not is_prose(path)])
+
+
+_EXAMPLES = Examples(
+    base="""
+# shop/domain/prices.py
+VAT = 20
+""",
+    fails="""
+# shop/domain/prices.py
+VAT=21
+""",
+    passes="""
+# shop/domain/prices.py
+VAT = 21
+""",
+)
+CHECK = ChangeCheck(check_change, _EXAMPLES, runs=Runs.TOOLS)

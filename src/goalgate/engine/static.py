@@ -1,0 +1,124 @@
+"""Runs the checks that only read code."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from goalgate.checks.check import ModuleCheck, ProjectCheck, Scope
+from goalgate.checks.registry import CHECKS, load, traits_of
+from goalgate.config.policy import DEFAULT_GATE, Options
+from goalgate.core.errors import CannotJudge
+from goalgate.core.violation import Key, Severity, Violation
+from goalgate.engine.screening import screen
+from goalgate.source.cache.results import Judge, judge_modules
+from goalgate.source.project import Project
+
+if TYPE_CHECKING:
+    from goalgate.source.module import Module
+
+NO_LAYERS = "the config says that there are no layers"
+
+
+class Findings(NamedTuple):
+    violations: list[Violation]
+    notes: list[str]
+    held_back: dict[str, int]
+
+
+def why_skipped(check: str, project: Project) -> str | None:
+    if project.policy.options_for(check).get("severity") == Severity.OFF:
+        return "it is off in the config"
+    return (
+        NO_LAYERS
+        if traits_of(check, project.policy, project.store).needs_layers and not project.layout.layer_paths
+        else None
+    )
+
+
+def run_static(
+    project: Project, checks: Iterable[str], overrides: Mapping[str, Options] = {}, stale: Mapping[Key, int] = {}
+) -> Findings:
+    """The violations that remain once severities, suppressions and the baseline are applied."""
+    skipped = {check: why_skipped(check, project) for check in checks}
+    wanted = [check for check, reason in skipped.items() if not reason]
+    findings = Findings(*screen(project, find(project, wanted, overrides), wanted, overrides, stale=stale))
+    for reason in sorted(set(filter(None, skipped.values()))):
+        names = ", ".join(check for check in skipped if skipped[check] == reason)
+        findings.notes.append(f"not applicable, as {reason}: {names}")
+    return findings
+
+
+def find(project: Project, checks: list[str], overrides: Mapping[str, Options] = {}) -> list[Violation]:
+    """Everything that these checks find, before anything is held back."""
+    found = find_in_code(project, checks, overrides)
+    if rules := [check for check in checks if check in project.policy.rules]:
+        from goalgate.checks.custom.rule_names import unmatched
+
+        found += [violation._replace(check=rule) for rule in rules for violation in unmatched(project, rule)]
+    return found
+
+
+def find_in_code(project: Project, checks: list[str], overrides: Mapping[str, Options] = {}) -> list[Violation]:
+    """Without the faults in rules themselves, which a `not` around the rule must not turn into a pass."""
+    policy = project.policy
+    options = {check: policy.options_for(check, overrides) for check in checks}
+    traits = {check: traits_of(check, policy, project.store) for check in checks}
+    for check in checks:
+        if not traits[check].is_static:
+            raise CannotJudge(f"'{check}' judges a change or runs a command; use `goalgate advance` or `goalgate ci`")
+        if "in" in options[check]:
+            from goalgate.checks.custom.rule_places import require_selection
+
+            require_selection(project, check, options[check]["in"])
+    found = []
+    for check in checks:
+        if traits[check].scope == Scope.PROJECT:
+            found += [violation._replace(check=check) for violation in _judge_project(project, check, options[check])]
+    # `parses` goes last: by then a file is parsed already, or needs no tree at all.
+    of_modules = [check for check in checks if traits[check].scope == Scope.MODULE]
+    of_modules.sort(key=lambda check: check == "parses")
+    # What only a commit or a later gate asks for is cached apart, so that an edit does not pay to load it.
+    everyday = policy.checks_of([DEFAULT_GATE])
+    groups: dict[str, dict[str, Judge]] = {}
+    for check in of_modules:
+        judges = groups.setdefault(DEFAULT_GATE if check in everyday else check, {})
+        judges[f"{check} {options[check]!a}"] = _judge_of(check, options[check], traits[check].only_tests)
+    for group, judges in groups.items():
+        for violations in judge_modules(project, judges, group).values():
+            found += violations
+    return found
+
+
+def _judge_project(project: Project, check: str, options: Options) -> Iterable[Violation]:
+    if check not in CHECKS:
+        from goalgate.engine.user_rules import judge_project
+
+        return judge_project(project, check, options)
+    definition = load(check)
+    assert isinstance(definition, ProjectCheck)
+    return definition.run(project, options)
+
+
+def _module_function(check: str) -> Callable[["Module", Options], Iterable[Violation]]:
+    if check not in CHECKS:
+        from goalgate.checks.custom.code_rules import check_module
+
+        return check_module
+    definition = load(check)
+    assert isinstance(definition, ModuleCheck)
+    return definition.run
+
+
+def _judge_of(check: str, options: Options, only_tests: bool) -> Judge:
+    # The check is imported only if some file has to be judged.
+    function = cache(lambda: _module_function(check))
+
+    def judge(module: "Module") -> list[Violation]:
+        if only_tests and not module.is_test:
+            return []
+        try:
+            return [violation._replace(check=check) for violation in function()(module, options)]
+        except RecursionError:
+            raise CannotJudge(f"it is nested too deeply for {check} to follow", module.path) from None
+
+    return judge

@@ -1,0 +1,1 @@
+"""Branches, snapshots and scratch checkouts."""

@@ -1,0 +1,1 @@
+"""Runs pytest, behave, mypy, ruff and black in the project's environment."""

@@ -1,0 +1,1 @@
+"""What names mean across modules: symbols, class hierarchies and types."""

@@ -1,0 +1,1 @@
+"""Reads test code: its tests, assertions, mocks and patches."""

@@ -1,0 +1,1 @@
+"""Has an agent work through a workflow, and keeps only what passes."""
