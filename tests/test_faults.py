@@ -111,15 +111,15 @@ def test_killed_fix_is_completed_by_the_next(repo):
     factory = "class Order: ...\n\n\nclass ParserFactory:\n    def create(self) -> Order:\n        return Order()\n"
     user = "from shop.domain.making import ParserFactory\n\nfactory = ParserFactory()\n"
     files = {"shop/domain/making.py": factory, **{f"shop/application/m{number}.py": user for number in range(12)}}
-    mended = {path: content.replace("ParserFactory", "OrderFactory") for path, content in files.items()}
+    fixed = {path: content.replace("ParserFactory", "OrderFactory") for path, content in files.items()}
     killer = Killer(repo.write(files), "fix")
     killer.finish()
     for _ in range(KILLS):
         repo.write(files)
         killer.kill()
-        assert all(repo.read(path) in (files[path], mended[path]) for path in files)
+        assert all(repo.read(path) in (files[path], fixed[path]) for path in files)
         killer.finish()
-        assert {path: repo.read(path) for path in files} == mended
+        assert {path: repo.read(path) for path in files} == fixed
 
 
 def test_a_full_disk_is_an_error_that_loses_nothing(repo):

@@ -132,9 +132,9 @@ def test_an_edit_answers_for_a_chain_through_it_but_not_for_being_imported(repo)
     assert repo.run("validate-edit", "shop/infrastructure/__init__.py").code == 0
 
 
-def test_a_composition_root_inside_the_application_layer_is_a_warning(repo):
+def test_many_forbidden_imports_are_no_excuse(repo):
     parts = "".join(f"# shop/infrastructure/part{n}.py\n" for n in range(8))
     imports = "".join(f"import shop.infrastructure.part{n}  # {{0}}\n" for n in range(8))
-    assembly = f"# shop/application/runtime.py\n{imports.format('warning')}def build_runtime(): ...\n"
+    assembly = f"# shop/application/runtime.py\n{imports.format('error')}def build_runtime(): ...\n"
     use_case = f"# shop/application/checkout.py\n{imports.format('error')}def check_out(): ...\n"
     judge(repo, CHECK, parts + assembly + use_case)

@@ -115,7 +115,7 @@ def test_these_are_no_red(repo, test, words):
     assert words in message
 
 
-def test_a_pinned_test_may_be_mended_but_not_blunted(repo):
+def test_a_pinned_test_may_be_fixed_but_not_blunted(repo):
     started(repo).write({NEW: NEW_TEST.replace("== 20", "== 21")})
     assert repo.json("advance").data["state"] == ["G0"]
     repo.write({PRICES: TOTAL + DISCOUNT})

@@ -109,7 +109,7 @@ def says(**answer):
     [
         ('grep -q "^+RATE" && git cat-file -e $GOALGATE_BASE && test -f $GOALGATE_SPEC && python -V', 0, ""),
         ("echo too slow; exit 4", 1, "exited with 4: too slow"),
-        (says(verdict="retry", feedback="mend it"), 1, "mend it"),
+        (says(verdict="retry", feedback="fix it"), 1, "fix it"),
         (says(verdict="retry", violations=[{"path": "shop/rate.py", "line": 1, "message": "low"}]), 1, "RATE = 1"),
         (says(verdict="pass") + "; exit 1", 1, "exited with 1"),
         (says(verdict="fatal", feedback="a key leaked"), 3, "a key leaked"),

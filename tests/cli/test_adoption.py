@@ -32,7 +32,7 @@ def test_only_new_violations_block(repo):
     assert repo.write({BAD: f"{FAULT}def f():\n    {FAULT}"}).json("check").places() == [(BAD, 3)]
 
 
-def test_prune_drops_what_is_mended_and_adds_nothing(repo):
+def test_prune_drops_what_is_fixed_and_adds_nothing(repo):
     repo.write(SHOP).write({BAD: FAULT, "shop/domain/no: é.py": FAULT}).run("baseline")
     recorded = repo.read(BASELINE)
     assert repo.write({BAD: "def (\n"}).run("baseline", "--prune").code == 1

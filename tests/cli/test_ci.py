@@ -27,7 +27,7 @@ def test_the_policy_is_the_bases_until_a_person_allows_another(branch):
     assert branch.json("ci", "--base", "main", "--allow-policy-change").code == 0
 
 
-def test_a_shallow_clone_and_a_missing_base_name_the_command_that_mends_them(branch, tmp_path):
+def test_a_shallow_clone_and_a_missing_base_name_the_command_that_fixes_them(branch, tmp_path):
     branch.commit().git("clone", "-q", "--depth=1", branch.root.as_uri(), str(tmp_path / "clone"))
     clone = Repo(tmp_path / "clone")
     for advice in ("git fetch --unshallow", "git fetch origin main:refs/remotes/origin/main"):

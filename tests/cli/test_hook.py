@@ -46,7 +46,7 @@ def test_old_violations_may_stay_and_move_but_not_multiply(shop):
     assert refusal("codex", shop, moved) is None
 
 
-def test_mending_a_syntax_error_may_uncover_old_violations_only(shop):
+def test_fixing_a_syntax_error_may_uncover_old_violations_only(shop):
     assert "parses" in refusal("claude", shop, replace(shop, ORDER, "Order:", "Order("))
     shop.write({ORDER: BAD_IMPORT + "class Order(\n"})
     assert refusal("claude", shop, replace(shop, ORDER, "Order(", "Order: ...")) is None
@@ -109,7 +109,7 @@ def test_state_and_baseline_are_not_for_agents_to_write(shop):
     assert refusal("claude", shop, replace(shop, "goalgate-baseline.yaml", "      a: 1\n", "")) is None
 
 
-def test_a_broken_config_blocks_but_can_be_mended(shop):
+def test_a_broken_config_blocks_but_can_be_fixed(shop):
     shop.replace("goalgate.yaml", "layers", "layres")
     assert "goalgate.yaml:1" in refusal("claude", shop, replace(shop, ORDER, "0", "1"))
     assert refusal("claude", shop, replace(shop, "goalgate.yaml", "layres", "layers")) is None
@@ -118,7 +118,7 @@ def test_a_broken_config_blocks_but_can_be_mended(shop):
     assert refusal("claude", shop, stop("claude", shop, again=True)) is None
 
 
-def test_a_layer_that_matches_nothing_is_mended_by_writing_it(shop):
+def test_a_layer_that_matches_nothing_is_fixed_by_writing_it(shop):
     shop.write({"goalgate.yaml": shop.read("goalgate.yaml") + "  presentation: [shop.api]\n"})
     assert "shop.api" in refusal("claude", shop, replace(shop, ORDER, "0", "1"))
     assert refusal("claude", shop, write("claude", shop, "src/shop/api.py", "")) is None

@@ -77,11 +77,11 @@ def test_the_goal_tree_needs_neither_colour_nor_unicode():
 
 
 def test_tool_output_without_a_place_keeps_its_lines_and_what_was_held_back_is_counted():
-    failure = Violation("", 0, 0, "", "pytest failed\r\nE  assert 1 == 2\n", ("Mend it.",), check="pytest")
+    failure = Violation("", 0, 0, "", "pytest failed\r\nE  assert 1 == 2\n", ("Fix it.",), check="pytest")
     assert render(Report(Verdict.RETRY, [failure], held_back={"baseline": 3, "suppressed": 1})).splitlines() == [
         "error[pytest]: pytest failed",
         "      | E  assert 1 == 2",
-        "  1. Mend it.",
+        "  1. Fix it.",
         "",
         "Blocked: 1 error. Held back: 3 in the baseline, 1 suppressed.",
     ]

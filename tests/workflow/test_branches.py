@@ -55,7 +55,7 @@ def test_one_approval_serves_every_way_into_a_goal(repo):
     assert repo.json("advance").code == 0
 
 
-def test_mending_concurrent_goals_one_by_one_costs_nothing(repo):
+def test_fixing_concurrent_goals_one_by_one_costs_nothing(repo):
     with_workflow(repo, net([*map(needs, "ABCD"), END], ["to: [A, B, C, D]", "from: [A, B, C, D], to: Z"]))
     assert [repo.write({name: ""}).json("advance").code for name in "xabcd"] == [1, 1, 1, 1, 0]
 

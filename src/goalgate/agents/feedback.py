@@ -9,7 +9,7 @@ from goalgate.reports.wording import label, place, steps
 _SHOWN = 5
 # Together these stay under the 10,000 characters at which Claude Code cuts a message.
 _MAX_LINE, _MAX_BODY = 600, 7000
-# Each of these hides or causes other violations, so it is mended first.
+# Each of these hides or causes other violations, so it is fixed first.
 _FIRST = (EDIT_ALLOWED, "parses", "imports-resolve", "dependency-direction", "domain-is-pure")
 
 

@@ -6,7 +6,7 @@ from goalgate.config.policy import BASELINE_FILE
 from goalgate.core.files import STATE_FOLDER
 
 STATE = f"{STATE_FOLDER}/ holds the record of verdicts, which only goalgate writes"
-BASELINE = f"only a person may add to {BASELINE_FILE}; `goalgate baseline --prune` drops what is mended"
+BASELINE = f"only a person may add to {BASELINE_FILE}; `goalgate baseline --prune` drops what is fixed"
 COMMIT_HOOK = "it would skip or remove the checks that run on a commit"
 
 

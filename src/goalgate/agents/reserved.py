@@ -54,7 +54,7 @@ def _goalgate(arguments: Sequence[str]) -> str | None:
     if command in ("approve", "resume"):
         return f"`goalgate {command}` is a person's decision"
     if command == "baseline" and "--prune" not in options:
-        return "only a person may grow the baseline; `goalgate baseline --prune` drops what is mended"
+        return "only a person may grow the baseline; `goalgate baseline --prune` drops what is fixed"
     waiver = next((option for option in _WAIVERS.get(command, ()) if option in options), None)
     return waiver and f"`goalgate {command} {waiver}` is a person's decision"
 

@@ -27,17 +27,17 @@ def baseline(session: Session, prune: bool = False, static: bool = False) -> Rep
     blocking = [violation for violation in found if violation.check in UNWAIVABLE]
     broken = {violation.path for violation in blocking if violation.check == "parses"}
     new = Counter(violation.key for violation in found if violation.check not in UNWAIVABLE)
-    # What could not be looked at has not been seen to be mended.
+    # What could not be looked at has not been seen to be fixed.
     new |= Counter({key: count for key, count in old.items() if key[0] in unjudged or key[1] in broken})
     if prune:
         new &= old
-        summary = f"dropped {counted((old - new).total(), 'mended violation')}; {new.total()} left in {BASELINE_FILE}"
+        summary = f"dropped {counted((old - new).total(), 'fixed violation')}; {new.total()} left in {BASELINE_FILE}"
     else:
         summary = f"recorded {counted(new.total(), 'violation')} in {BASELINE_FILE}; only new ones will block"
     if new != old or not prune:
         write_baseline(session.root, new)
     if blocking:
-        notes.append("no baseline can hold back the errors above: mend them, then run this again")
+        notes.append("no baseline can hold back the errors above: fix them, then run this again")
     next_step = f"Commit {BASELINE_FILE}." if new != old else ""
     return Report(
         Verdict.RETRY if blocking else Verdict.PASS,

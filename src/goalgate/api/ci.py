@@ -83,7 +83,7 @@ def _judge(
     stands = standing(workflow, history)
     advice = {
         Verdict.PASS: "",
-        Verdict.RETRY: "Mend this, commit, and run it again.",
+        Verdict.RETRY: "Fix this, commit, and run it again.",
         Verdict.FATAL: "A person must step in.",
     }
     return report_of(progress, stands)._replace(next_step=advice[progress.verdict])

@@ -55,7 +55,7 @@ def goalgate(
 ) -> None:
     """Advance or block a change to a Python repository, by deterministic gates.
 
-    Exit codes: 0 pass; 1 blocked, mend and retry; 2 could not judge; 3 a person must step in.
+    Exit codes: 0 pass; 1 blocked, fix and retry; 2 could not judge; 3 a person must step in.
     """
 
 
@@ -90,7 +90,7 @@ def validate_edit(
 
 @app.command(rich_help_panel=CODE)
 def fix(
-    paths: Annotated[list[str] | None, typer.Argument(help="Mend only the violations in these places.")] = None,
+    paths: Annotated[list[str] | None, typer.Argument(help="Fix only the violations in these places.")] = None,
     diff: Annotated[bool, typer.Option("--diff", help="Show the changes, and write nothing.")] = False,
     config: Config = None,
     format: Format = "text",
@@ -137,13 +137,16 @@ def advance(
     again: Annotated[
         bool, typer.Option("--again", help="Run the tests, the tools and any blocked command again.")
     ] = False,
-    code_first: Annotated[bool, typer.Option("--code-first", help="Take the red on the base's source.")] = False,
+    code_first: Annotated[
+        bool,
+        typer.Option("--code-first", help="Check that the new tests fail on the code as it was before this change."),
+    ] = False,
     allow_policy_change: AllowPolicyChange = False,
     config: Config = None,
     format: Format = "text",
     output: Output = None,
 ) -> None:
-    """Fire every transition whose guard holds, and stop at the first that does not."""
+    """Move the change forward until a gate blocks it."""
     everyday.advance(to, again, code_first, allow_policy_change, config, format, output)
 
 
@@ -274,7 +277,7 @@ def init(config: Config = None, format: TextOrJson = "text") -> None:
 
 @app.command(rich_help_panel=SETUP)
 def baseline(
-    prune: Annotated[bool, typer.Option("--prune", help="Drop the mended entries, and add none.")] = False,
+    prune: Annotated[bool, typer.Option("--prune", help="Drop the fixed entries, and add none.")] = False,
     static: Annotated[
         bool, typer.Option("--static", help="Leave out the tests, mypy, ruff, the formatter and docs.")
     ] = False,

@@ -48,7 +48,7 @@ def _answer(event: Event) -> Answer:
     except Exception as error:
         from goalgate.cli.output import explained
 
-        next_step = "mend that (the config can still be edited), or tell the user; then run `goalgate check`."
+        next_step = "fix that (the config can still be edited), or tell the user; then run `goalgate check`."
         return Answer(not event.last_stop, _say(f"could not judge: {explained(error)}", next_step))
 
 
@@ -56,7 +56,7 @@ def _before_shell(event: Event) -> Answer:
     from goalgate.agents.reserved import why_reserved
 
     if reason := why_reserved(event.command, event.folder):
-        next_step = "mend what is reported, or ask the user to run it; to see what is left, run `goalgate status`."
+        next_step = "fix what is reported, or ask the user to run it; to see what is left, run `goalgate status`."
         return Answer(True, _say(f"this command is refused: {reason}.", next_step))
     return Answer()
 

@@ -47,7 +47,7 @@ def _stamp(config: str | None, folders: Store) -> object:
             *(name for name in os.listdir(session.root) if "goal" in name.lower() and name != STATE_FOLDER),
         ]
     except (CannotJudge, OSError) as problem:
-        # The report has said what is wrong; watching goes on until it is mended.
+        # The report has said what is wrong; watching goes on until it is fixed.
         return str(problem)
     return {path: _state(os.path.join(session.root, path)) for path in paths}
 

@@ -14,7 +14,7 @@ from goalgate.core.files import read_text, write_atomically
 
 FORMAT_VERSION = 1
 _MAX_BYTES = 50_000_000
-_HEADER = "# Violations that were here first, and do not block. `goalgate baseline --prune` drops the mended ones.\n"
+_HEADER = "# Violations that were here first, and do not block. `goalgate baseline --prune` drops the fixed ones.\n"
 
 Baseline = Mapping[tuple[str, str, str], int]
 

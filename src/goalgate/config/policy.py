@@ -10,10 +10,6 @@ from goalgate.core.git import ancestors
 CONFIG_FILE = "goalgate.yaml"
 BASELINE_FILE = "goalgate-baseline.yaml"
 DEFAULT_GATE = "default"
-DOMAIN, APPLICATION, INFRASTRUCTURE = "domain", "application", "infrastructure"
-PRESENTATION, COMPOSITION = "presentation", "composition"
-LAYERS = (DOMAIN, APPLICATION, INFRASTRUCTURE, PRESENTATION, COMPOSITION)
-INNER_LAYERS = (DOMAIN, APPLICATION)
 PYTEST_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 IMPORT_LINTER_FILES = ("setup.cfg", ".importlinter", "pyproject.toml", "importlinter.toml")
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from goalgate.config.policy import LAYERS
+from goalgate.config.layers import LAYER_NAMES
 
 Schema = Mapping[str, Any]
 
@@ -61,7 +61,7 @@ def config(checks: Schema) -> Schema:
         source_roots=texts("Folders that hold top-level packages."),
         layers=record(
             "Dotted patterns by layer. `*` is one segment; the most specific pattern wins.",
-            **dict.fromkeys(LAYERS, texts()),
+            **dict.fromkeys(LAYER_NAMES, texts()),
         ),
         detect_layers=flag("Give a layer, by its name, to any package that `layers` does not cover."),
         exclude=texts("Paths that no check reads, written as in .gitignore."),
@@ -74,7 +74,7 @@ def config(checks: Schema) -> Schema:
     )
 
 
-_PLACE = record(layers=texts(item=choice("", *LAYERS, "tests")), paths=texts("Written as in .gitignore."))
+_PLACE = record(layers=texts(item=choice("", *LAYER_NAMES, "tests")), paths=texts("Written as in .gitignore."))
 _USES = record(
     imports=texts("Modules; a name covers everything below it."),
     calls=texts("Qualified names of functions or classes, with * as a wildcard."),
@@ -83,7 +83,7 @@ _USES = record(
 RULE = record(
     "A check of your own.",
     reason=text("Why the rule exists; shown with each violation."),
-    remediation=texts("The steps that mend a violation."),
+    remediation=texts("The steps that fix a violation."),
     severity=SEVERITY,
     forbid=_USES,
     confine=_USES,

@@ -60,8 +60,8 @@ class Located(dict[str, Any]):
             except (ValueError, re.error):
                 raise self.error(key, f"'{pattern}' is not a pattern as .gitignore has them") from None
             if pattern.startswith("./") or re.search(r"\w\\[\w*]", pattern):
-                mended = pattern.replace("\\", "/").removeprefix(".")
-                raise self.error(key, f"'{pattern}' would match nothing; write it as in .gitignore: {mended}")
+                fixed = pattern.replace("\\", "/").removeprefix(".")
+                raise self.error(key, f"'{pattern}' would match nothing; write it as in .gitignore: {fixed}")
 
     def merge(self, other: "Located") -> None:
         self.update(other)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
+from goalgate.config import suppression_syntax
 from goalgate.config.policy import Options
 from goalgate.core.names import counted
 from goalgate.core.violation import Key, Severity, Violation, ordered
@@ -29,7 +30,7 @@ def screen(
     policy = project.policy
     violations = ordered(found)
     held_back: Counter[str] = Counter()
-    if commented := project.mentioning(b"goalgate:"):
+    if commented := project.mentioning(suppression_syntax.MARKER):
         from goalgate.engine.suppressions import suppress
 
         violations, held_back["suppressed"] = suppress(commented, violations, checks, UNWAIVABLE)
@@ -63,8 +64,6 @@ def screen(
             remaining.append(violation._replace(remediation=(*violation.remediation, step)))
         else:
             remaining.append(violation)
-    mended = allowance.total() + lapsed.total()
-    notes = (
-        [f"{counted(mended, 'baselined violation')} mended; `goalgate baseline --prune` drops them"] if mended else []
-    )
+    fixed = allowance.total() + lapsed.total()
+    notes = [f"{counted(fixed, 'baselined violation')} fixed; `goalgate baseline --prune` drops them"] if fixed else []
     return remaining, notes, dict(+held_back)

@@ -11,12 +11,13 @@ from contextlib import suppress as ignoring
 from typing import NamedTuple
 
 from goalgate.checks.registry import CHECKS
+from goalgate.config import suppression_syntax
 from goalgate.core.errors import unknown
 from goalgate.core.violation import Severity, Violation, ordered
 from goalgate.source.module import Module
 
 _ID = "suppressions"
-_COMMENT = r"#\s*goalgate:\s*ignore\b(?:\[([^\]]*)\])?([^#]*)"
+_COMMENT = rf"#\s*{suppression_syntax.DIRECTIVE}([^#]*)"
 
 
 class Suppression(NamedTuple):
@@ -84,7 +85,7 @@ def suppress(
 
 
 def _fault(module: Module, comment: Suppression, message: str, severity: Severity) -> Violation:
-    steps = ["Remove the comment, and mend any violation that it was written for."]
+    steps = ["Remove the comment, and fix any violation that it was written for."]
     if severity == Severity.ERROR:
         steps.append("A suppression that a person has agreed to reads `# goalgate: ignore[check-id] reason`.")
     return module.violation(comment.line, ",".join(comment.checks), message, steps, severity)._replace(check=_ID)

@@ -1,4 +1,4 @@
-"""A file that is being edited. It knows how this file would spell a name, and mends its imports at the end."""
+"""A file that is being edited. It knows how this file would spell a name, and fixes its imports at the end."""
 
 import ast
 import re

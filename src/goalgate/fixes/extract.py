@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import libcst as cst
 
-from goalgate.config.policy import APPLICATION, DOMAIN, INNER_LAYERS
+from goalgate.config.layers import INNER_ROLES, Role
 from goalgate.core.names import words
 from goalgate.fixes.draft import Draft
 from goalgate.fixes.edit import Declined, Edit, place
@@ -80,12 +80,14 @@ def _home(adapter: Class, used: set[str], users: list[Module], name: str) -> Mod
     project, user = adapter.module.project, users[0]
     signatures = [method for member, method in methods(adapter).items() if member in used]
     named = [
-        kind.module.layer
+        kind.module.role
         for method in signatures
         for annotation in (method.facts.returns, *(taken.annotation for taken in method.facts.parameters))
         for kind in classes_in(method.module, annotation)
     ]
-    layers = [APPLICATION] if APPLICATION in named else [DOMAIN] if user.layer == DOMAIN else INNER_LAYERS
+    layers = (
+        [Role.APPLICATION] if Role.APPLICATION in named else [Role.DOMAIN] if user.role == Role.DOMAIN else INNER_ROLES
+    )
     places = {
         project.layout.name_of(place): place for place, layer in project.layout.layer_paths.items() if layer in layers
     }

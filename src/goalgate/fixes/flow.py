@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from goalgate.config.policy import INNER_LAYERS
 from goalgate.fixes.edit import Declined, place
 from goalgate.fixes.index import Index, containers_in
 from goalgate.source.architecture.roles import implements
@@ -68,7 +67,7 @@ class Flow:
         declared = classes_in(slot.scope.module, slot.annotation)
         if any(kind in self.adapters for kind in declared):
             module = slot.scope.module
-            if module.layer not in INNER_LAYERS and module is not self.slots[0].scope.module and not self._is_kin(slot):
+            if not module.is_inner and module is not self.slots[0].scope.module and not self._is_kin(slot):
                 raise Declined(f"it reaches {slot} in {module.path}, which wants the concrete {self.adapters[0].name}")
             self.slots += [slot] if slot not in self.slots else []
         elif slot.annotation:

@@ -37,7 +37,7 @@ class Index:
 
     def _nodes(self, word: str) -> Iterator[tuple[Scope, ast.AST]]:
         scopes = (scope for module in self.mentioning(word) for scope in self.scopes(module))
-        return ((scope, node) for scope in scopes for node in _with_lambdas(scope))
+        return ((scope, node) for scope in scopes for node in scope.nodes_with_lambdas)
 
     def _find_parents(self, module: Module) -> dict[ast.AST, ast.AST]:
         nodes = walk(self.scopes(module)[0].node)
@@ -66,7 +66,7 @@ class Index:
                 holder = holder.outer
             if holder is scope:
                 yield from (
-                    (inner, n, True) for n in _with_lambdas(inner) if isinstance(n, ast.Name) and _is_read(n, name)
+                    (inner, n, True) for n in inner.nodes_with_lambdas if isinstance(n, ast.Name) and _is_read(n, name)
                 )
         if isinstance(scope.node, ast.Module):
             variable = resolve(scope.module, name)
@@ -86,7 +86,9 @@ class Index:
         name, owner = getattr(function.node, "name", ""), function.owner
         if owner and name == "__call__":
             scopes = dict.fromkeys([*self.scopes_around(owner), *(scope for scope, _ in self._nodes(owner.name))])
-            calls = [(scope, node) for scope in scopes for node in _with_lambdas(scope) if isinstance(node, ast.Call)]
+            calls = [
+                (scope, node) for scope in scopes for node in scope.nodes_with_lambdas if isinstance(node, ast.Call)
+            ]
             yield from ((scope, call, True) for scope, call in calls if owner in scope.types(call.func))
         elif owner:
             for scope, node, is_sure in self.attributes(owner, name):
@@ -127,11 +129,6 @@ def containers_in(annotation: TypeExpression) -> list[str]:
         return []
     name = annotation[0].rpartition(".")[2]
     return [name] * (name not in _SINGLE) + [found for inner in annotation[1:] for found in containers_in(inner)]
-
-
-def _with_lambdas(scope: Scope) -> list[ast.AST]:
-    inner = (found for node in scope.nodes if isinstance(node, ast.Lambda) for found in walk(node.body))
-    return [*scope.nodes, *inner]
 
 
 def _is_read(node: ast.AST, name: str) -> bool:

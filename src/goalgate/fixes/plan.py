@@ -65,7 +65,7 @@ class Plan:
             if violation.check != IMPORTS and _count(findings.violations, violation.check) >= _count(
                 self.findings.violations, violation.check
             ):
-                raise Declined("the mechanical remedy would not mend it")
+                raise Declined("the mechanical remedy would not fix it")
         except Declined as reason:
             self.reasons[violation.key] = str(reason)
             return

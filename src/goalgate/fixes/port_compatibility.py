@@ -2,7 +2,7 @@
 
 import ast
 
-from goalgate.config.policy import INNER_LAYERS
+from goalgate.config.layers import INNER_ROLES
 from goalgate.fixes.edit import Declined, place
 from goalgate.fixes.flow import Flow, Slot, Use, is_self
 from goalgate.source.architecture.roles import implements, is_protocol, ports_of
@@ -10,11 +10,11 @@ from goalgate.source.architecture.wiring.origins import dependency_marker
 from goalgate.source.semantics.hierarchy import external_bases, lineage, members, methods, parameters
 from goalgate.source.semantics.inference import bind_arguments
 from goalgate.source.semantics.symbols import Class, Function
+from goalgate.source.syntax import standard_decorators
 from goalgate.source.syntax.nodes import FunctionNode, TypeExpression, last_name
 
 _INVARIANT = ("list", "dict", "set", "List", "Dict", "Set", "MutableSequence", "MutableMapping", "MutableSet")
 _DISPLAYS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp, ast.Constant)
-_PLAIN_DECORATORS = ("staticmethod", "classmethod", "abstractmethod", "override", "cache", "lru_cache", "property")
 
 
 def choose_port(flow: Flow) -> Class:
@@ -35,7 +35,7 @@ def choose_port(flow: Flow) -> Class:
 
 
 def _objection(flow: Flow, port: Class) -> str:
-    if port.module.layer not in (*INNER_LAYERS, None) and any(s.scope.module.layer in INNER_LAYERS for s in flow.slots):
+    if port.module.role not in (*INNER_ROLES, None) and any(s.scope.module.is_inner for s in flow.slots):
         return f"the port {port.qualified} lies in an outer layer; move it inward first"
     for use in flow.uses:
         where = place(use.scope.module, use.node)
@@ -111,7 +111,7 @@ def _is_looked_up(flow: Flow, slot: Slot) -> bool:
         return is_bound
     if owner is None or getattr(slot.scope.node, "name", "") not in ("__init__", owner.name):
         decorators = getattr(slot.scope.node, "decorator_list", ())
-        return is_bound or any(last_name(used) not in _PLAIN_DECORATORS for used in decorators)
+        return is_bound or any(last_name(used) not in standard_decorators.OF_FUNCTIONS for used in decorators)
     built = [construction for _, construction in supply.constructions.get(owner, ())]
     if any(construction.autowired and slot.name not in construction.given for construction in built):
         return True

@@ -4,7 +4,7 @@ import ast
 import copy
 from collections.abc import Collection, Mapping
 
-from goalgate.config.policy import INNER_LAYERS
+from goalgate.config.layers import INNER_ROLES
 from goalgate.fixes.draft import Draft
 from goalgate.fixes.edit import Declined
 from goalgate.fixes.index import Index
@@ -12,6 +12,7 @@ from goalgate.source.architecture.io_packages import io_kind
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import lineage, methods
 from goalgate.source.semantics.symbols import Class, Defined, External, Function, resolve
+from goalgate.source.syntax import standard_decorators
 from goalgate.source.syntax.nodes import dotted, last_name, parameters_of, string_of, walk
 
 _KEPT_DECORATORS = {
@@ -20,7 +21,6 @@ _KEPT_DECORATORS = {
     "staticmethod": "staticmethod",
     "classmethod": "classmethod",
 }
-_DROPPED_DECORATORS = ("override", "final")
 _LINE_WIDTH = 88
 
 
@@ -47,9 +47,9 @@ def translated(draft: Draft, origin: Module, annotation: ast.expr | None, selves
                 found = resolve(origin, node)
                 if isinstance(found, Class) and found in selves:
                     return selves[found] if node is top else selves[found].strip('"')
-                is_outer = isinstance(found, Defined) and found.module.layer not in (*INNER_LAYERS, None)
+                is_outer = isinstance(found, Defined) and found.module.role not in (*INNER_ROLES, None)
                 is_io = isinstance(found, External) and io_kind(found, origin.project.policy.io_packages)
-                if (is_outer or is_io) and draft.module.layer in INNER_LAYERS:
+                if (is_outer or is_io) and draft.module.is_inner:
                     raise Declined(
                         f"the port would have to name `{dotted(node)}` of {origin.name}, which belongs outside"
                     )
@@ -96,7 +96,9 @@ def _unquoted(node: ast.expr) -> ast.expr:
 
 def _method(index: Index, draft: Draft, method: Function, selves: Mapping[Class, str]) -> list[str]:
     node, *others = index.method(method)
-    decorators = [last_name(used) for used in node.decorator_list if last_name(used) not in _DROPPED_DECORATORS]
+    decorators = [
+        last_name(used) for used in node.decorator_list if last_name(used) not in standard_decorators.FOR_TYPE_CHECKERS
+    ]
     if others or any(used not in _KEPT_DECORATORS for used in decorators):
         raise Declined(f"{method.name} is decorated or overloaded, so its signature is not plain")
     arguments = copy.deepcopy(node.args)

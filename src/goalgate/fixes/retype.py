@@ -134,5 +134,5 @@ def _annotatable(slot: Slot) -> FunctionNode:
     )
     falls_through = any(isinstance(found, ast.Return) and not found.value for found in scope.nodes)
     if not (is_typed and builds and isinstance(node.body[-1], ast.Return | ast.Raise)) or falls_through:
-        raise Declined(f"{scope.name} has no annotations to mend; annotate it first")
+        raise Declined(f"{scope.name} has no annotations to fix; annotate it first")
     return node

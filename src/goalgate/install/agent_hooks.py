@@ -20,7 +20,7 @@ def plan(name: str, site: Site) -> Plan:
     call = f"goalgate hook {name}"
     wanted = [s for s in agent.SUBSCRIPTIONS if call not in json.dumps(settings.get(["hooks", s.event]))]
     for subscription in wanted:
-        # To an agent a missing program is a pass. Edits are refused instead; the shell stays open to mend it with,
+        # To an agent a missing program is a pass. Edits are refused instead; the shell stays open to fix it with,
         # and stopping stays possible.
         status = 2 if subscription.kind == BEFORE_EDIT else 1
         command = (

@@ -46,7 +46,7 @@ def describe_rule(name: str, policy: Policy) -> str:
     terms = [f"- {key}: {_flow(value)}" for key, value in rule.items() if key not in ("reason", "remediation")]
     steps = [f"{number}. {step}" for number, step in enumerate(rule.get("remediation", ()), 1)]
     parts = [f"# {name}", summary_of(name, policy), "\n".join(terms), _where(name, policy)]
-    return "\n\n".join([*parts, *(["To mend a violation:", "\n".join(steps)] if steps else [])]) + "\n"
+    return "\n\n".join([*parts, *(["To fix a violation:", "\n".join(steps)] if steps else [])]) + "\n"
 
 
 def describe_gate(name: str, policy: Policy) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from goalgate.config.layers import INNER_ROLES, Role
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.layout import stem_of
 from goalgate.source.syntax.extraction import extract_definitions, extract_imports
@@ -37,6 +38,16 @@ class Module:
     @cached_property
     def name(self) -> str:
         return self.project.layout.name_of(self.path)
+
+    @cached_property
+    def role(self) -> Role | None:
+        layer = self.project.layout.layer_named(self.layer)
+        return layer.role if layer else None
+
+    @property
+    def is_inner(self) -> bool:
+        """Whether it is business logic: in the domain or the application layer."""
+        return self.role in INNER_ROLES
 
     @cached_property
     def is_test(self) -> bool:

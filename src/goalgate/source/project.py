@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from goalgate.config.layers import Role
 from goalgate.config.policy import Policy
 from goalgate.core.files import digest
 from goalgate.core.parallel import Item, Result, spread
@@ -94,10 +95,11 @@ class Project:
             self._modules[path] = Module(self, path)
         return self._modules[path]
 
-    def modules(self, *layers: str) -> list["Module"]:
-        """Every module, or those of some layers."""
+    def modules(self, *roles: Role) -> list["Module"]:
+        """Every module, or those of the layers with some roles."""
         self.tracker.reading.add("#files")
-        return [self.module(path) for path in self.files if not layers or self.layout.layer_of(path) in layers]
+        names = [layer.name for layer in self.layout.layers if layer.role in roles]
+        return [self.module(path) for path in self.files if not roles or self.layout.layer_of(path) in names]
 
     def mentioning(self, marker: bytes) -> list["Module"]:
         self.tracker.reading.add(f"#{marker!r}")

@@ -48,7 +48,7 @@ def report_of(progress: Progress, stands: Report) -> Report:
     if stands.verdict == Verdict.FATAL:
         return stands
     if progress.verdict == Verdict.RETRY and not progress.blocked:
-        stands = stands._replace(next_step="Mend this, then run `goalgate advance`.")
+        stands = stands._replace(next_step="Fix this, then run `goalgate advance`.")
     return stands._replace(
         verdict=progress.verdict, violations=progress.violations, notes=progress.notes, held_back=progress.held_back
     )

@@ -17,7 +17,7 @@ from goalgate.workflow.goal_wording import editable
 
 
 def goals_in_hand(workflow: Workflow, history: History) -> list[Goal]:
-    """The active goals and, after a fall back, the later ones that had been reached: mending may need their files."""
+    """The active goals and, after a fall back, the later ones that had been reached: fixing may need their files."""
     steps = frontier(workflow, history.fired, history.blocked)
     if undone := {transition for record in history.records for transition in record.body.get("undone", ())}:
         # What was undone on a branch that has since been left opens no files.

@@ -57,7 +57,7 @@ class Engine:
         self._alternatives = workflow.alternatives()
         self._marking = initial()
         self._blocked: list[Attempt] = []
-        self._mended = 0
+        self._fixed = 0
         self._shown: list[Outcome] = []
 
     def advance(self) -> Progress:
@@ -148,7 +148,7 @@ class Engine:
             "outcomes": {check: outcome_data(outcome) for check, outcome in outcomes.items()},
         }
         attempt = self._attempt(transition, body, detail)
-        self._mended += budgets.errors_mended(self.history, attempt) if transition.is_guarded else 0
+        self._fixed += budgets.errors_fixed(self.history, attempt) if transition.is_guarded else 0
         if verdict == Verdict.RETRY:
             self._blocked.append(attempt)
         else:
@@ -165,7 +165,7 @@ class Engine:
         for attempt in self._blocked:
             if not budgets.is_repeat(history, attempt, tree):
                 goal = self.workflow.goals[attempt.transition.goal]
-                cost = 0 if self.run.is_free else budgets.cost(history, attempt, tree, self._mended)
+                cost = 0 if self.run.is_free else budgets.cost(history, attempt, tree, self._fixed)
                 verdict = Verdict.FATAL if cost and history.spent[goal.name] + cost >= goal.budget else Verdict.RETRY
                 self._recorder.add(attempt._replace(body={**attempt.body, "cost": cost, "verdict": verdict}))
         self._recorder.commit()

@@ -45,7 +45,7 @@ def _step(goal: Goal, history: History) -> str:
     if retries and _awaits_approval(goal, history):
         return f'Ask a person to review the change and run `goalgate approve {quote(goal.name)} --reason "..."`.'
     if retries and retries[0].body["recheck"]:
-        return f"{goal.name} was met, and has stopped holding: mend what `goalgate log {retries[-1].id}` shows."
+        return f"{goal.name} was met, and has stopped holding: fix what `goalgate log {retries[-1].id}` shows."
     return f"Reach {goal.aim}."
 
 
@@ -76,7 +76,7 @@ def _escalated(workflow: Workflow, history: History, report: Report) -> Report:
         notes.append(
             f"kept failing, {times} of {len(tries)} times: {key[0]} in {key[1]}: {latest[key].message.splitlines()[0]}"
         )
-    next_step = 'A person mends the cause, then runs `goalgate resume --reason "..."`.'
+    next_step = 'A person fixes the cause, then runs `goalgate resume --reason "..."`.'
     state = [workflow.failure_state(goal)]
     return report._replace(verdict=Verdict.FATAL, violations=found[-1], notes=notes, state=state, next_step=next_step)
 

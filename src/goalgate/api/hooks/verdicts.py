@@ -38,7 +38,7 @@ def after_edit(home: Session, event: Event) -> Answer:
     if not found:
         return Answer()
     headline = f"the edit was made, and the file has {counted(len(found), 'violation')}."
-    return _refusal(headline, "mend them in this order, then run `goalgate check`.", found)
+    return _refusal(headline, "fix them in this order, then run `goalgate check`.", found)
 
 
 def at_stop(home: Session, event: Event) -> Answer:
@@ -54,7 +54,7 @@ def at_stop(home: Session, event: Event) -> Answer:
     if not found:
         return Answer()
     headline = f"the work is not finished: the project has {counted(len(found), 'violation')}."
-    answer = _refusal(headline, f"mend them in this order, then run `goalgate check --gate {_STOP_GATE}`.", found)
+    answer = _refusal(headline, f"fix them in this order, then run `goalgate check --gate {_STOP_GATE}`.", found)
     return answer._replace(blocks=not event.last_stop)
 
 
@@ -62,7 +62,7 @@ def _before(session: Session, edits: Mapping[str, Edit]) -> Answer:
     try:
         after = judge_edit(session, [], {path: edit.content for path, edit in edits.items()})
     except Exception as error:
-        if _may_mend(session, edits, error):
+        if _may_fix(session, edits, error):
             return Answer()
         raise
     if silenced := _added_comments(session, edits):
@@ -78,7 +78,7 @@ def _before(session: Session, edits: Mapping[str, Edit]) -> Answer:
         return _refusal(headline, f"follow the steps above and edit again, then run `{command}`.", refused)
     if not new:
         return Answer()
-    headline = f"this edit goes through, and leaves {counted(len(new), 'violation')} to mend before you stop."
+    headline = f"this edit goes through, and leaves {counted(len(new), 'violation')} to fix before you stop."
     return _refusal(headline, "finish the change, then run `goalgate check`.", new)._replace(blocks=False)
 
 
@@ -97,7 +97,7 @@ def _old_violations(session: Session, edits: Mapping[str, Edit]) -> Sequence[Vio
 
 
 def _was_hidden(violation: Violation, session: Session, edits: Mapping[str, Edit]) -> bool:
-    """Whether mending a syntax error only brings an old line's violation to light."""
+    """Whether fixing a syntax error only brings an old line's violation to light."""
     if violation.path not in edits or violation.check in ("parses", EDIT_ALLOWED):
         return False
     old = on_disk(edits[violation.path].path) or b""
@@ -106,7 +106,7 @@ def _was_hidden(violation: Violation, session: Session, edits: Mapping[str, Edit
     return bool(session.project().module(violation.path).syntax_problem)
 
 
-def _may_mend(session: Session, edits: Mapping[str, Edit], error: Exception) -> bool:
+def _may_fix(session: Session, edits: Mapping[str, Edit], error: Exception) -> bool:
     """While nothing can be judged, the edits that might end that go through, and no other Python does."""
     if not any(path.endswith(".py") for path in edits):
         return True
@@ -150,7 +150,7 @@ def _is_committed(session: Session, comment: Silencer) -> bool:
 
 def _refusal_to_loosen(violations: Sequence[Violation]) -> Answer:
     headline = "this edit is refused, and was not made: it loosens the rules that judge the work."
-    return _refusal(headline, "mend the code instead, or ask the user to change the rules.", violations)
+    return _refusal(headline, "fix the code instead, or ask the user to change the rules.", violations)
 
 
 def _by_project(home: Session, event: Event) -> list[tuple[Session, dict[str, Edit]]]:

@@ -8,19 +8,13 @@ from goalgate.change.change import Change
 from goalgate.change.diff.non_behavioural import is_inert
 from goalgate.change.diff.pairing import Pairing, pairing_of
 from goalgate.change.diff.units import MODULE_CODE, Unit
-from goalgate.config.policy import COMPOSITION
+from goalgate.config.layers import Role
 from goalgate.source.architecture import roles
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import external_bases, members
 from goalgate.source.semantics.symbols import Class, Defined, External, Missing, lookup, resolve, resolve_import
+from goalgate.source.syntax import standard_decorators
 from goalgate.source.syntax.nodes import FunctionNode, definitions_in, last_name, string_of
-
-# Any other decorator may register what it decorates, which then needs no mention to be in use.
-_PASSIVE_DECORATORS = (
-    *("property", "cached_property", "setter", "deleter", "staticmethod", "classmethod", "abstractmethod"),
-    *("dataclass", "define", "frozen", "cache", "lru_cache", "contextmanager", "asynccontextmanager"),
-    *("override", "final", "deprecated", "runtime_checkable", "total_ordering", "unique"),
-)
 
 
 class ChangedFunction(NamedTuple):
@@ -62,7 +56,7 @@ def touches_architecture(change: Change) -> str | None:
     shrunk = [now for was, now in pairing.pairs if any(unit.owner is was for unit in pairing.removed)]
     for unit in (*pairing.added, *_altered(pairing), *shrunk):
         module = unit.module
-        if module.layer == COMPOSITION or roles.is_container_module(module):
+        if module.role == Role.COMPOSITION or roles.is_container_module(module):
             return f"the wiring in {module.path}"
         subject = resolve(module, unit.name.partition(".")[0])
         if isinstance(subject, Class) and (role := _role_of(subject)):
@@ -109,7 +103,9 @@ def _is_missed(pairing: Pairing, unit: Unit) -> bool:
     """Whether deleting a definition changes what the remaining code does."""
     if unit.name == MODULE_CODE:
         return unit.module.path in pairing.moved
-    is_registered = any(last_name(used) not in _PASSIVE_DECORATORS for used in getattr(unit.node, "decorator_list", ()))
+    is_registered = any(
+        last_name(used) not in standard_decorators.PASSIVE for used in getattr(unit.node, "decorator_list", ())
+    )
     if is_registered or unit.leaf.endswith("__"):
         return True
     owner = resolve(unit.module, unit.owner.name) if unit.owner else None

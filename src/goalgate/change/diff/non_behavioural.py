@@ -5,12 +5,12 @@ import ast
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import external_bases
 from goalgate.source.semantics.symbols import Class, External, Function, resolve
+from goalgate.source.syntax import standard_decorators
 from goalgate.source.syntax.nodes import FunctionNode, assigned, dotted, last_name, walk
 
 _METADATA = ("__all__", "__version__", "__author__", "__doc__")
 _TYPE_MAKERS = ("TypeVar", "ParamSpec", "TypeVarTuple", "NewType")
 _TYPE_HOMES = ("builtins.", "typing", "collections.", "datetime.", "decimal.", "uuid.", "pathlib.")
-_TYPING_DECORATORS = ("override", "final")
 
 
 def is_inert(node: ast.stmt) -> bool:
@@ -56,7 +56,11 @@ def is_typing(module: Module, node: ast.expr, names: tuple[str, ...]) -> bool:
 
 
 def real_decorators(module: Module, node: FunctionNode | ast.ClassDef) -> list[ast.expr]:
-    return [decorator for decorator in node.decorator_list if not is_typing(module, decorator, _TYPING_DECORATORS)]
+    return [
+        decorator
+        for decorator in node.decorator_list
+        if not is_typing(module, decorator, standard_decorators.FOR_TYPE_CHECKERS)
+    ]
 
 
 def is_generic(base: ast.expr) -> bool:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from goalgate.config.policy import COMPOSITION, INNER_LAYERS
+from goalgate.config.layers import Role
 from goalgate.source.architecture.roles import is_container_module
 from goalgate.source.module import Module
 from goalgate.source.syntax.nodes import FunctionNode, definitions_in, is_stub, last_name, real_body, walk
@@ -14,7 +14,7 @@ _LOGIC = (ast.BinOp, ast.Compare, ast.If, ast.IfExp, ast.For, ast.While, ast.com
 
 def new_behaviour(module: Module, old_source: bytes) -> Iterator[tuple[str, FunctionNode]]:
     """The functions whose bodies are new, and are more than a skeleton or wiring."""
-    if module.layer == COMPOSITION or is_container_module(module):
+    if module.role == Role.COMPOSITION or is_container_module(module):
         return
     old = parse(old_source)
     known = {_body(node) for _, node in _functions(old)} if isinstance(old, ast.Module) else set()
@@ -38,4 +38,4 @@ def _only_connects(function: FunctionNode, module: Module) -> bool:
         return False
     calls = [last_name(node) for node in nodes if isinstance(node, ast.Call)]
     builds_only = all(name[:1].isupper() or name in ("super", "__init__", "list", "dict", "set") for name in calls)
-    return builds_only and (function.name == "__init__" or (bool(calls) and module.layer not in INNER_LAYERS))
+    return builds_only and (function.name == "__init__" or (bool(calls) and not module.is_inner))

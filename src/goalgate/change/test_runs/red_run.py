@@ -72,8 +72,8 @@ def try_changed_tests(change: Change, source: str) -> list[Tried]:
     if doubted and source != change.tree:
         # However odd the failure, a test that the new source alone makes pass failed for want of it.
         now = run_written(change, doubted, change.tree, change.tree)
-        mended = {test.key for test in doubted if _tried(change, test, now).colour == GREEN}
-        return [tried._replace(colour=RED, wrong=None) if tried.test.key in mended else tried for tried in trial]
+        fixed = {test.key for test in doubted if _tried(change, test, now).colour == GREEN}
+        return [tried._replace(colour=RED, wrong=None) if tried.test.key in fixed else tried for tried in trial]
     return trial
 
 

@@ -24,7 +24,7 @@ def why_wrong(change: Change, failure: Failure | None) -> Wrong | None:
     project, kinds = change.project, set(failure.kinds)
     path, line = failure.frames[-1] if failure.frames else ("", 0)
     if "FixtureLookupError" in kinds:
-        return Wrong(failure.message, "Define the fixture in the test's file or in a conftest.py, or mend its name.")
+        return Wrong(failure.message, "Define the fixture in the test's file or in a conftest.py, or fix its name.")
     if "StepDefinitionNotFoundError" in kinds:
         return Wrong("a step has no definition", "Write its @given, @when or @then function.")
     if "Failed" in kinds and failure.message.startswith("async def functions are not natively supported"):
@@ -32,18 +32,18 @@ def why_wrong(change: Change, failure: Failure | None) -> Wrong | None:
     if "Failed" in kinds and failure.message.startswith("Timeout"):
         return Wrong("it timed out", "Make the test fail by an assertion, in good time.")
     if "SyntaxError" in kinds and path.endswith(".py") and _is_broken(project.module(path)):
-        return Wrong(f"{path} has a syntax error", f"Mend the syntax at {path}:{line}.")
+        return Wrong(f"{path} has a syntax error", f"Fix the syntax at {path}:{line}.")
     if "ImportError" in kinds:
         return _wrong_import(change, failure)
     if any(not project.layout.is_test(place) for place, _ in failure.frames):
         return None
     if not path:
         is_judgement = kinds & {"AssertionError", "NotImplementedError", "DocTestFailure"}
-        return None if is_judgement else Wrong(f"it cannot be set up: {failure}", "Mend the test's set-up.")
+        return None if is_judgement else Wrong(f"it cannot be set up: {failure}", "Fix the test's set-up.")
     if "NameError" in kinds and not _imports_all_of_source(project.module(path)):
-        return Wrong(str(failure), "Import the name from the project module where it will live, or mend its spelling.")
+        return Wrong(str(failure), "Import the name from the project module where it will live, or fix its spelling.")
     if "AttributeError" in kinds and failure.module and not _is_source(change, failure.module):
-        return Wrong(str(failure), f"Mend the test's use of {failure.module}.")
+        return Wrong(str(failure), f"Fix the test's use of {failure.module}.")
     if _fails_regardless(project.module(path), line):
         return Wrong("it fails whatever the code does", "Call the code under test, and assert on what it should do.")
     return None
@@ -71,7 +71,7 @@ def _wrong_import(change: Change, failure: Failure) -> Wrong | None:
     if _is_source(change, failure.module):
         return None
     remedy = (
-        f"Install {failure.module or 'the package'} in the project's environment, or mend the import. "
+        f"Install {failure.module or 'the package'} in the project's environment, or fix the import. "
         "If it is to be a new top-level package of this project, create its empty __init__.py first."
     )
     return Wrong(f"{failure}, which is not about the project's source", remedy)

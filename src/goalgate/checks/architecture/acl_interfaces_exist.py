@@ -11,7 +11,8 @@ from collections.abc import Iterator
 
 from goalgate.checks.architecture.remedies import inner_package
 from goalgate.checks.check import Examples, ModuleCheck
-from goalgate.config.policy import INNER_LAYERS, Options
+from goalgate.config.layers import INNER_ROLES
+from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.io_packages import io_kind
 from goalgate.source.architecture.roles import (
@@ -47,19 +48,14 @@ class Rates(Protocol):
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
     if not module.is_production:
         return
-    if module.layer in INNER_LAYERS and not is_container_module(module):
+    if module.is_inner and not is_container_module(module):
         yield from _named_adapters(module)
     yield from _injected_adapters(module)
     if any(map(is_interface, classes_of(module))):
         for scope in scopes_of(module):
             subject = scope.owner
             is_member = isinstance(scope.outer and scope.outer.node, ast.Module)
-            if (
-                subject
-                and is_member
-                and is_interface(subject)
-                and (module.layer in INNER_LAYERS or implementers(subject))
-            ):
+            if subject and is_member and is_interface(subject) and (module.is_inner or implementers(subject)):
                 yield from _leaks(subject, scope)
 
 
@@ -120,9 +116,7 @@ def _callback_types(module: Module, node: ast.AST) -> list[ast.expr]:
 
 
 def _is_seen_from_inside(port: Class) -> bool:
-    return port.module.layer in INNER_LAYERS or any(
-        _names(inner, port) for inner in port.module.project.modules(*INNER_LAYERS)
-    )
+    return port.module.is_inner or any(_names(inner, port) for inner in port.module.project.modules(*INNER_ROLES))
 
 
 def _names(module: Module, port: Class) -> bool:

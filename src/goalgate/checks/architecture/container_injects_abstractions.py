@@ -11,7 +11,7 @@ import ast
 from collections.abc import Iterator
 
 from goalgate.checks.check import Examples, ModuleCheck
-from goalgate.config.policy import INNER_LAYERS, Options
+from goalgate.config.policy import Options
 from goalgate.core.names import words
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.roles import (
@@ -146,7 +146,7 @@ def _judge_autowired(wiring: Wiring) -> Iterator[Violation]:
 
 
 def _is_inner(consumer: Class | Function) -> bool:
-    return is_service(consumer) if isinstance(consumer, Class) else consumer.module.layer in INNER_LAYERS
+    return is_service(consumer) if isinstance(consumer, Class) else consumer.module.is_inner
 
 
 def _behind_ports(types: list[Type]) -> list[Class]:

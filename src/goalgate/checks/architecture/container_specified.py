@@ -11,7 +11,8 @@ from collections.abc import Iterator
 
 from goalgate.change.change import Change
 from goalgate.checks.check import Examples, ProjectCheck
-from goalgate.config.policy import INFRASTRUCTURE, Options
+from goalgate.config.layers import Role
+from goalgate.config.policy import Options
 from goalgate.core.violation import Violation
 from goalgate.source.architecture.roles import implementers, is_adapter, is_interface
 from goalgate.source.architecture.wiring.needs import Need, needs_by_type
@@ -46,7 +47,7 @@ checkout = Checkout(SqlOrders())
 def nothing_to_wire(change: Change) -> str | None:
     """Why the change needs no container, if it needs none."""
     project = change.project
-    if not any(is_adapter(found) for module in project.modules(INFRASTRUCTURE) for found in classes_of(module)):
+    if not any(is_adapter(found) for module in project.modules(Role.INFRASTRUCTURE) for found in classes_of(module)):
         return "the project has no adapters"
     if _needs(project) and not _has_wiring(project):
         before = change.project_at(change.base)

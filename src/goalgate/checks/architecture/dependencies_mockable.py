@@ -14,7 +14,8 @@ from collections.abc import Iterator
 
 from goalgate.checks.architecture.remedies import homes_of, name_of, retype_to_port
 from goalgate.checks.check import Examples, ModuleCheck
-from goalgate.config.policy import INFRASTRUCTURE, INNER_LAYERS, Options
+from goalgate.config.layers import Role
+from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.io_packages import io_kind
 from goalgate.source.architecture.reach import reaches_outside
@@ -51,7 +52,7 @@ _CONSTRUCTORS = ("__init__", "__post_init__", "__attrs_post_init__")
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
-    if module.layer in INNER_LAYERS and reaches_outside(module) and not is_container_module(module):
+    if module.is_inner and reaches_outside(module) and not is_container_module(module):
         for scope in scopes_of(module):
             if scope.owner and is_service(scope.owner):
                 yield from _taken(scope, scope.owner)
@@ -59,7 +60,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
                     Severity.WARNING if is_factory(scope.owner) and not _is_constructor(scope) else Severity.ERROR
                 )
                 yield from (_building(scope, scope.owner, node, kind, severity) for node, kind in _built(scope))
-    elif module.layer == INFRASTRUCTURE and re.search(rb"class\s+\w*Service(Impl)?\b", module.source):
+    elif module.role == Role.INFRASTRUCTURE and re.search(rb"class\s+\w*Service(Impl)?\b", module.source):
         for scope in filter(_is_constructor, scopes_of(module)):
             if scope.owner and scope.owner.name.removesuffix("Impl").endswith("Service"):
                 for node, kind in _built(scope):
@@ -90,7 +91,7 @@ def _taken(scope: Scope, service: Class) -> Iterator[Violation]:
 
 
 def _built(scope: Scope) -> Iterator[tuple[ast.expr, Type]]:
-    lambdas = [inner for node in scope.nodes if isinstance(node, ast.Lambda) for inner in walk(node.body)]
+    lambdas = scope.in_lambdas
     # A decorator is applied once, as the class is defined; it is no collaborator.
     decorating = {inner for used in getattr(scope.node, "decorator_list", ()) for inner in walk(used)}
     for node in dict.fromkeys(node for node in scope.nodes + lambdas if node not in decorating):
@@ -110,8 +111,8 @@ def _made_by(scope: Scope, call: ast.Call) -> list[Type]:
         isinstance(call.func, ast.Attribute) and isinstance(scope.symbol(call.func.value), Class | Module)
     )
     # In infrastructure a function may hand out a shared instance, so only a class's own constructors count there.
-    if isinstance(callee, Function) and is_static and callee.module.layer == INFRASTRUCTURE:
-        return scope.types(call) if scope.module.layer != INFRASTRUCTURE or "." in callee.name else []
+    if isinstance(callee, Function) and is_static and callee.module.role == Role.INFRASTRUCTURE:
+        return scope.types(call) if scope.module.role != Role.INFRASTRUCTURE or "." in callee.name else []
     return []
 
 

@@ -2,8 +2,8 @@
 
 An inner layer that imports an outer one cannot be tested or reused without it. Relative, function-local,
 TYPE_CHECKING and literal `import_module` imports count, as do chains through re-exports, through modules in no
-layer, and through the `__init__.py` of a package above the target. It is a warning in an application module that only
-assembles many outer parts: that is a composition root in the wrong place.
+layer, and through the `__init__.py` of a package above the target. A module that only puts the parts together belongs
+under `composition` in the config's `layers`, where it may import anything.
 """
 
 from collections.abc import Iterator
@@ -11,13 +11,14 @@ from collections.abc import Iterator
 from goalgate.checks.architecture.remedies import invert_dependency
 from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config import schemas
-from goalgate.config.policy import APPLICATION, COMPOSITION, DOMAIN, INFRASTRUCTURE, PRESENTATION, Options
+from goalgate.config.layers import Role
+from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.chains import chain_outward, loaded_by
-from goalgate.source.architecture.roles import has_behaviour, is_container_module, is_creating
+from goalgate.source.architecture.roles import is_container_module
 from goalgate.source.module import Module
-from goalgate.source.semantics.symbols import Defined, Symbol, classes_of, resolve_import, route
-from goalgate.source.syntax.facts import FunctionFacts, Import
+from goalgate.source.semantics.symbols import Defined, Symbol, resolve_import, route
+from goalgate.source.syntax.facts import Import
 
 _OPTIONS = {
     "type_checking": schemas.choice("Imports under TYPE_CHECKING; forbid by default.", "forbid", "warn", "allow")
@@ -35,15 +36,9 @@ class Order: ...
 from shop.domain.order import Order
 """
 
-_FORBIDDEN = {
-    DOMAIN: (APPLICATION, INFRASTRUCTURE, PRESENTATION, COMPOSITION),
-    APPLICATION: (INFRASTRUCTURE, PRESENTATION, COMPOSITION),
-}
-_MANY_PARTS = 8
-
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
-    forbidden = _FORBIDDEN.get(module.layer or "")
+    forbidden = module.project.layout.forbidden_to(module.layer)
     if not forbidden or _is_wiring(module):
         return
     for_types = options.get("type_checking", "forbid")
@@ -56,11 +51,11 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         if chain and (known.position, chain[-1]) not in reported:
             reported.add((known.position, chain[-1]))
             outer = chain[-1]
-            layer = outer.layer if outer.layer in forbidden else COMPOSITION
+            layer = outer.layer if outer.layer in forbidden else Role.COMPOSITION
             message = f"the {module.layer} layer imports {outer.name}, which is {layer}"
             if len(chain) > 1:
                 message += f": {' -> '.join(link.name for link in (module, *chain))}"
-            is_arguable = (only_for_types and for_types == "warn") or _only_assembles(module)
+            is_arguable = only_for_types and for_types == "warn"
             severity = Severity.WARNING if is_arguable else Severity.ERROR
             # The outer module is at fault only if its content is what makes it wiring.
             causes = chain[:-1] if outer.layer in forbidden else chain
@@ -68,18 +63,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
 
 
 def _is_wiring(module: Module) -> bool:
-    return module.layer != DOMAIN and is_container_module(module)
-
-
-def _only_assembles(module: Module) -> bool:
-    """It holds no behaviour but `build*` functions and the like, and draws on many outer modules."""
-    functions = [name for name, facts in module.definitions.items() if isinstance(facts, FunctionFacts)]
-    public = [name for name in functions if not name.startswith("_")]
-    if module.layer != APPLICATION or not public or not all(map(is_creating, public)):
-        return False
-    targets = {located[0] for known in module.imports if (located := module.project.target_of(module, known))}
-    outer = [target for target in targets if target.layer in _FORBIDDEN[APPLICATION]]
-    return len(outer) >= _MANY_PARTS and not any(map(has_behaviour, classes_of(module)))
+    return module.role != Role.DOMAIN and is_container_module(module)
 
 
 def _offence(
@@ -90,7 +74,7 @@ def _offence(
     if located is None:
         return [], None
     target, name = located
-    if target.layer in forbidden or (target.layer == APPLICATION and _is_wiring(target)):
+    if target.layer in forbidden or (target.role == Role.APPLICATION and _is_wiring(target)):
         return [target], resolve_import(module, known)
     symbol = resolve_import(module, known) if name == known.name != "" else None
     home = symbol.module if isinstance(symbol, Defined) else symbol

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 
 from goalgate.checks.architecture.remedies import homes_of, retype_to_port
 from goalgate.checks.check import Examples, ModuleCheck
-from goalgate.config.policy import DOMAIN, INFRASTRUCTURE, Options
+from goalgate.config.layers import Role
+from goalgate.config.policy import Options
 from goalgate.core.violation import Violation
 from goalgate.source.architecture.io_packages import io_kind, io_package
 from goalgate.source.architecture.reach import reaches_outside
@@ -23,14 +24,14 @@ _PASSES = "# shop/domain/order.py\nfrom decimal import Decimal\nfrom pydantic im
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
-    if module.layer == DOMAIN and reaches_outside(module):
+    if module.role == Role.DOMAIN and reaches_outside(module):
         yield from _io_imports(module)
         yield from _adapters_in_signatures(module)
 
 
 def _io_imports(module: Module) -> Iterator[Violation]:
     extra = module.project.policy.io_packages
-    outer = [place for place, layer in module.project.layout.layer_paths.items() if layer == INFRASTRUCTURE]
+    outer = module.project.layout.places_of(Role.INFRASTRUCTURE)
     nearest = module.project.layout.nearest(outer, module.stem) or "the infrastructure layer"
     reported = set()
     for known in module.imports:

@@ -12,7 +12,8 @@ from collections.abc import Iterator
 
 from goalgate.checks.architecture.remedies import homes_of, retype_to_port
 from goalgate.checks.check import Examples, ModuleCheck
-from goalgate.config.policy import INFRASTRUCTURE, Options
+from goalgate.config.layers import Role
+from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.creation import creating_methods
 from goalgate.source.architecture.reach import reaches_outside
@@ -52,7 +53,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
 
 
 def _creating_functions(module: Module) -> Iterator[Violation]:
-    if module.layer != INFRASTRUCTURE and not reaches_outside(module):
+    if module.role != Role.INFRASTRUCTURE and not reaches_outside(module):
         return
     for scope in scopes_of(module):
         node = scope.node

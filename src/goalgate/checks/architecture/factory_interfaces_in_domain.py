@@ -9,7 +9,8 @@ from collections.abc import Iterator
 
 from goalgate.checks.architecture.remedies import homes_of, inner_package
 from goalgate.checks.check import Examples, ModuleCheck
-from goalgate.config.policy import INFRASTRUCTURE, INNER_LAYERS, Options
+from goalgate.config.layers import Role
+from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.creation import Creator, creating_methods
 from goalgate.source.architecture.roles import factories_for, implementers, is_adapter, is_interface, ports_of
@@ -34,7 +35,7 @@ _PASSES = _FAILS + "class MailerFactory(Protocol):\n    def create(self) -> Mail
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
-    if module.layer != INFRASTRUCTURE:
+    if module.role != Role.INFRASTRUCTURE:
         return
     created: dict[Class, list[tuple[Creator, Class]]] = {}
     for creator in creating_methods(module):
@@ -49,7 +50,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
 
 
 def _is_inner(interface: Class) -> bool:
-    return interface.module.layer in INNER_LAYERS
+    return interface.module.is_inner
 
 
 def _ports_made_by(creator: Creator) -> Iterator[Class]:

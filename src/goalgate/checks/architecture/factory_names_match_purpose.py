@@ -13,7 +13,8 @@ from itertools import pairwise
 
 from goalgate.checks.architecture.remedies import homes_of, name_of
 from goalgate.checks.check import Examples, ModuleCheck
-from goalgate.config.policy import APPLICATION, INFRASTRUCTURE, Options
+from goalgate.config.layers import Role
+from goalgate.config.policy import Options
 from goalgate.core.names import singular, words
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.creation import Creator, creating_methods
@@ -128,8 +129,8 @@ def _is_a(kind: Type, subject: list[str]) -> bool:
 def _plays_role(kind: Class, noun: str) -> bool:
     """Classes are seldom named for these roles: `PlaceOrder` is a use case all the same."""
     if noun in ("adapter", "port"):
-        return is_interface(kind) or kind.module.layer == INFRASTRUCTURE
-    is_use_case = kind.module.layer == APPLICATION and is_service(kind) and not is_interface(kind)
+        return is_interface(kind) or kind.module.role == Role.INFRASTRUCTURE
+    is_use_case = kind.module.role == Role.APPLICATION and is_service(kind) and not is_interface(kind)
     return noun in ("case", "usecase", "interactor", "service") and is_use_case
 
 

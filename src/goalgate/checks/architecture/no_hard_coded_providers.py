@@ -16,7 +16,7 @@ from collections.abc import Iterator
 
 from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config import schemas
-from goalgate.config.policy import INNER_LAYERS, Options
+from goalgate.config.policy import Options
 from goalgate.core.names import matches_path, words
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture import providers
@@ -73,7 +73,7 @@ def _is_configuration(module: Module, options: Options) -> bool:
     # `config_loader` reads the settings, unless it is in a layer that should only receive them.
     said = [
         *(word for part in parts for word in part[-1:]),
-        *(parts[-1] if module.layer not in INNER_LAYERS else ()),
+        *(parts[-1] if not module.is_inner else ()),
     ]
     return any(word in _CONFIGURATION for word in said) or matches_path(module.path, options.get("configuration", ()))
 
@@ -155,7 +155,7 @@ def _severity(module: Module, literal: Literal, use: Use, kind: str) -> Severity
     is_example = module.layer is None and "examples" in module.path.split("/")
     if is_example or any(map(is_main_guard, literal.above)) or _is_excusable(module, literal, use, kind):
         return Severity.WARNING
-    is_inner_default = use.how == DEFAULT and kind == MODEL and module.layer in INNER_LAYERS
+    is_inner_default = use.how == DEFAULT and kind == MODEL and module.is_inner
     return Severity.ERROR if use.how in (PASSED, ASSIGNED) or is_inner_default else Severity.WARNING
 
 
@@ -170,7 +170,7 @@ def _is_excusable(module: Module, literal: Literal, use: Use, kind: str) -> bool
     # A payment or mail provider's own adapter is often named for its job alone.
     is_other_service = kind == URL and not providers.is_provider(providers.providers_at(literal.text)[0])
     is_gathered = use.how == ASSIGNED and module.name.rpartition(".")[2] in ("const", "consts", "constants", "defaults")
-    return module.layer not in INNER_LAYERS and (is_other_service or is_gathered)
+    return not module.is_inner and (is_other_service or is_gathered)
 
 
 def _tests_provider(test: ast.AST) -> bool:
@@ -183,7 +183,7 @@ def _tests_provider(test: ast.AST) -> bool:
 
 def _is_own(module: Module, literal: Literal) -> bool:
     """Whether the code around a provider's name or URL is named for that provider."""
-    if module.layer in INNER_LAYERS:
+    if module.is_inner:
         return False
     names = [node.name for node in literal.above if isinstance(node, ast.ClassDef | FunctionNode)]
     if not any(isinstance(node, ast.ClassDef) for node in literal.above):
@@ -197,7 +197,7 @@ def _is_own(module: Module, literal: Literal) -> bool:
 
 def _settings_module(project: Project) -> str:
     named = [module for module in project.modules() if module.stem.endswith(("settings", "config"))]
-    paths = [module.path for module in named if module.is_production and module.layer not in INNER_LAYERS]
+    paths = [module.path for module in named if module.is_production and not module.is_inner]
     return min(paths, key=lambda path: (path.endswith("__init__.py"), path.count("/")), default="a settings module")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from goalgate.config.policy import INNER_LAYERS
+from goalgate.config.layers import INNER_ROLES
 from goalgate.source.architecture.roles import is_adapter, is_interface, ports_of
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import lineage, methods
@@ -19,7 +19,7 @@ def as_imported(user: Module, name: str) -> str:
 def inner_package(module: Module) -> str:
     """The inner-layer package where a port for this module belongs: the nearest one."""
     layout = module.project.layout
-    places = [place for place, layer in layout.layer_paths.items() if layer in INNER_LAYERS]
+    places = layout.places_of(*INNER_ROLES)
     return layout.nearest(places, module.stem) or "the domain layer"
 
 
@@ -28,7 +28,7 @@ def invert_dependency(user: Module, used: Symbol) -> list[str]:
     home = inner_package(user)
     name = used.qualified if isinstance(used, Defined) else used.name if isinstance(used, Module) else "it"
     if isinstance(used, Class) and is_adapter(used):
-        if ports := [port for port in ports_of(used) if port.module.layer in (*INNER_LAYERS, None)]:
+        if ports := [port for port in ports_of(used) if port.module.role in (*INNER_ROLES, None)]:
             first = f"Use `{as_imported(user, ports[0].qualified)}` instead, which `{used.name}` implements."
         else:
             first = f"Declare a Protocol in {home} with the methods of `{used.name}` that this module uses."

@@ -38,7 +38,7 @@ def run_guard(change: Change, command: str, timeout: float | None = None) -> Out
     listed = answer.get("violations") or []
     if not isinstance(listed, list):
         raise CannotJudge(f"`{command}` gave `violations` that are not a list")
-    steps = [f"Mend what it reports; run `{command}` to see it again."]
+    steps = [f"Fix what it reports; run `{command}` to see it again."]
     violations = [_violation(change, command, entry, steps) for entry in listed]
     feedback = _text(answer.get("feedback")) if answer else finished.tail(30)
     if verdict == Verdict.PASS and not finished.status:

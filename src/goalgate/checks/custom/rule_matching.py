@@ -13,7 +13,7 @@ from goalgate.source.semantics.hierarchy import bases, lineage
 from goalgate.source.semantics.inference import Scope, scopes_of
 from goalgate.source.semantics.symbols import Class, Defined, External, class_nodes, resolve_import, resolve_qualified
 from goalgate.source.syntax.facts import Import
-from goalgate.source.syntax.nodes import dotted, string_of, walk
+from goalgate.source.syntax.nodes import dotted, string_of
 
 
 class Match(NamedTuple):
@@ -73,8 +73,7 @@ def _with_definitions(module: Module, patterns: list[str]) -> list[str]:
 def _calls(module: Module, written: Sequence[str]) -> Iterator[Match]:
     patterns, exceptions = (_with_definitions(module, part) for part in _split(written))
     for scope in scopes_of(module):
-        inner = [node for outer in scope.nodes if isinstance(outer, ast.Lambda) for node in walk(outer)]
-        for call in dict.fromkeys(node for node in (*scope.nodes, *inner) if isinstance(node, ast.Call)):
+        for call in dict.fromkeys(node for node in scope.nodes_with_lambdas if isinstance(node, ast.Call)):
             names = _names_of(scope, call.func)
             if any(_is_named(name, exception) for name in names for exception in exceptions):
                 continue

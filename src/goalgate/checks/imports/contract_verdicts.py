@@ -24,7 +24,7 @@ _CLASSES: dict[str, Any] = {
     "private_modules": private_modules.PrivateModulesContract,
     "acyclic_siblings": acyclic_siblings.AcyclicSiblingsContract,
 }
-# What a chain breaks, the step that mends it, and its modules.
+# What a chain breaks, the step that fixes it, and its modules.
 _Finding = tuple[str, str, tuple[str, ...]]
 
 

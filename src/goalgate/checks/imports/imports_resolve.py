@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from glob import glob
 
 from goalgate.checks.check import Examples, ModuleCheck
-from goalgate.config.policy import INNER_LAYERS, Options
+from goalgate.config.policy import Options
 from goalgate.core.errors import nearest
 from goalgate.core.files import read_bytes
 from goalgate.core.git import try_git
@@ -34,7 +34,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
     reported = set()
     for known in module.imports if module.layer else ():
         missing = None if "guarded" in known.context else resolve_import(module, known)
-        if not isinstance(missing, Missing) or missing.module.layer not in INNER_LAYERS or may_exist(missing):
+        if not isinstance(missing, Missing) or not missing.module.is_inner or may_exist(missing):
             continue
         home, name = missing.module, missing.name
         if (known.position, name) not in reported:

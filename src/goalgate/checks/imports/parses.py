@@ -32,7 +32,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             problem.line,
             module.name,
             f"this file does not parse: {problem.message}",
-            [f"Mend the file, then run `goalgate validate-edit {quote(module.path)}`."],
+            [f"Fix the file, then run `goalgate validate-edit {quote(module.path)}`."],
             Severity.WARNING if is_sample or is_template else Severity.ERROR,
         )
         yield violation._replace(column=problem.column, end_column=problem.column + 1)

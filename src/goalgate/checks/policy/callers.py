@@ -38,7 +38,7 @@ _Calls = dict[tuple[str, str], set[str]]
 def callers(sides: Sides) -> Iterator[Violation]:
     texts = {path: (sides.old.text(path), sides.new.text(path)) for path in sorted(filter(is_caller, sides.edited))}
     for path, line, message in loosened_calls(texts):
-        step = f"Put goalgate's lines in {path} back as they were, and mend what it reports."
+        step = f"Put goalgate's lines in {path} back as they were, and fix what it reports."
         yield sides.loosened(path, line, message, (line if line in texts[path][1] else "goalgate",), step)
 
 

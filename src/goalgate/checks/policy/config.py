@@ -168,5 +168,5 @@ def baseline(sides: Sides) -> Iterator[Violation]:
     for (check, path, symbol), count in (Counter(sides.new.policy.baseline) - allowed).items():
         message = f"the baseline grows by {counted(count, 'violation')} of {check} in {path}: {symbol}"
         command = shlex.join(["goalgate", "check", path])
-        step = f"Take the entry out of {BASELINE_FILE}, and mend the violation; `{command}` then shows it."
+        step = f"Take the entry out of {BASELINE_FILE}, and fix the violation; `{command}` then shows it."
         yield sides.loosened(BASELINE_FILE, f"{check} {path} {symbol}", message, (path, check, symbol), step)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from goalgate.change.diff.pairing import pairing_of
 from goalgate.checks.policy.sides import Sides
-from goalgate.config.policy import INNER_LAYERS
+from goalgate.config.layers import INNER_ROLES
 from goalgate.core.names import matches_path, within
 from goalgate.core.violation import Violation
 from goalgate.source.module import Module
@@ -56,7 +56,7 @@ def _belongs_in_sight(sides: Sides, origin: str, path: str, adopting: bool) -> b
     if adopting or not matches_path(path, sides.change.policy.exclude):
         return bool(layer) or (not adopting and _is_imported(sides, path))
     # What the base excludes may grow, as migrations and generated clients do, but not by business logic.
-    return layer in INNER_LAYERS and _is_imported(sides, path)
+    return layout.role_of(path) in INNER_ROLES and _is_imported(sides, path)
 
 
 def _is_imported(sides: Sides, path: str) -> bool:

@@ -6,7 +6,7 @@ from goalgate.change.diff.pairing import pairing_of
 from goalgate.change.diff.units import Unit
 from goalgate.checks.policy.sides import Sides
 from goalgate.checks.policy.silencers import ASK_A_PERSON
-from goalgate.config.policy import APPLICATION, COMPOSITION, DOMAIN, INFRASTRUCTURE, INNER_LAYERS, LAYERS, PRESENTATION
+from goalgate.config.layers import INNER_ROLES, LAYER_NAMES, Role
 from goalgate.core.names import counted, matches_path
 from goalgate.core.violation import Violation
 from goalgate.source.architecture.io_packages import io_package
@@ -17,7 +17,7 @@ from goalgate.source.semantics.symbols import classes_of
 from goalgate.source.syntax.facts import Import
 from goalgate.source.syntax.nodes import FunctionNode, is_stub, real_body
 
-_OUTERMOST = (PRESENTATION, COMPOSITION)
+_OUTERMOST = (Role.PRESENTATION, Role.COMPOSITION)
 
 
 def reassigned(sides: Sides) -> Iterator[Violation]:
@@ -33,7 +33,7 @@ def reassigned(sides: Sides) -> Iterator[Violation]:
     for path in old.files:
         if sides.now_at(path) == path and not matches_path(path, new.policy.exclude):
             was, now = _standing(old, path), _standing(new, path)
-            is_guess_dropped = (was, now) == (COMPOSITION, "no layer") and old.policy.layers is None
+            is_guess_dropped = (was, now) == (Role.COMPOSITION, "no layer") and old.policy.layers is None
             if was != now and not is_guess_dropped and _is_looser(was, now) and real_body(old.module(path).tree):
                 lost.setdefault(f"from {was} to {now}", []).append(path)
     for shift, paths in lost.items():
@@ -50,10 +50,12 @@ def _standing(project: Project, path: str) -> str:
 
 
 def _is_looser(was: str, now: str) -> bool:
-    if was not in LAYERS:
+    if was not in LAYER_NAMES:
         return now in ("unchecked", "test code")
     # Calling an outer module inner is loosening too: the inner layers may then import it.
-    return (was, now) != (APPLICATION, DOMAIN) and (was not in _OUTERMOST or now not in (*_OUTERMOST, INFRASTRUCTURE))
+    return (was, now) != (Role.APPLICATION, Role.DOMAIN) and (
+        was not in _OUTERMOST or now not in (*_OUTERMOST, Role.INFRASTRUCTURE)
+    )
 
 
 def moved(sides: Sides) -> Iterator[Violation]:
@@ -72,7 +74,7 @@ def moved(sides: Sides) -> Iterator[Violation]:
         if new_path in before.files:
             had |= {_taken(before.module(new_path), known) for known in before.module(new_path).imports}
         gained = [known for known in now.imports if _taken(now, known) not in had and _is_barred(layer, now, known)]
-        is_judged_by_layer = layer in INNER_LAYERS or any(map(is_adapter, classes_of(was)))
+        is_judged_by_layer = layer in INNER_ROLES or any(map(is_adapter, classes_of(was)))
         if gained:
             message = f"code moves out of the {layer} layer, and then imports what that layer may not"
             yield now.violation(gained[0], old_path, message, [*steps, ASK_A_PERSON])
@@ -93,10 +95,11 @@ def _taken(module: Module, known: Import) -> str:
 
 
 def _is_barred(layer: str, module: Module, known: Import) -> bool:
-    if layer not in INNER_LAYERS:
+    forbidden = module.project.layout.forbidden_to(layer)
+    if not forbidden:
         return False
     if located := module.project.target_of(module, known):
         # What moved out along with it is no new dependency.
-        is_outward = located[0].layer not in (None, DOMAIN, layer)
-        return is_outward and (located[0].layer == INFRASTRUCTURE or located[0].layer != module.layer)
-    return layer == DOMAIN and bool(io_package(known.module, module.project.policy.io_packages))
+        is_outward = located[0].layer in forbidden
+        return is_outward and (located[0].role == Role.INFRASTRUCTURE or located[0].layer != module.layer)
+    return layer == Role.DOMAIN and bool(io_package(known.module, module.project.policy.io_packages))

@@ -80,6 +80,6 @@ class Sides:
         at = 0
         for text in near:
             at = next((index for index in range(at, len(lines)) if text in lines[index]), at)
-        steps = (step or f"Put this part of {path} back as it was, and mend the code that it objects to.", ASK_A_PERSON)
+        steps = (step or f"Put this part of {path} back as it was, and fix the code that it objects to.", ASK_A_PERSON)
         column = len(lines[at]) - len(lines[at].lstrip()) + 1
         return Violation(path, at + 1, column, symbol, message, steps, excerpt=lines[at].rstrip()[:500])

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from goalgate.config import suppression_syntax
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.module import Module
 
@@ -14,7 +15,7 @@ ASK_A_PERSON = "If the rules themselves should change, leave that to a person, i
 SUPPRESSION = "a goalgate suppression"
 # The first that matches decides. One that names its codes on one line is narrow enough to be only a warning.
 _KINDS = (
-    (r"goalgate:\s*ignore\b(\[[^\]]*\])?", SUPPRESSION, Severity.ERROR),
+    (suppression_syntax.DIRECTIVE, SUPPRESSION, Severity.ERROR),
     (
         r"(ruff|flake8)\s*:\s*(?i:noqa)\b[^#]*|ruff\s*:\s*(disable|file-ignore)\[[^#]*",
         "a lint exemption for a whole file or range",
@@ -30,7 +31,7 @@ _KINDS = (
     (r"type:\s*ignore\s*\[[^\]]*\]|(?i:noqa)\s*:[\sA-Z\d,]+", "an exemption", Severity.WARNING),
     (r"fmt:\s*off\b", "an exemption from formatting", Severity.WARNING),
 )
-_SIGNS = (b"goalgate:", b"noqa", b"ignore", b"mypy:", b"ruff", b"fmt:", b"no_type_check")
+_SIGNS = (suppression_syntax.MARKER, b"noqa", b"ignore", b"mypy:", b"ruff", b"fmt:", b"no_type_check")
 _ALIKE = 0.7
 
 
@@ -61,7 +62,7 @@ def added_silencers(old_modules: list[Module], new_modules: list[Module], moves:
 
 
 def violation_for(added: Silencer) -> Violation:
-    steps = ["Remove it, and mend what it hides."]
+    steps = ["Remove it, and fix what it hides."]
     if added.severity == Severity.ERROR:
         steps.append(ASK_A_PERSON)
     message = f"the change adds {added.kind}: `{added.text}`"

@@ -16,14 +16,15 @@ from goalgate.change.diff.pairing import pairing_of
 from goalgate.change.test_diff.expectations import words_in
 from goalgate.change.test_diff.inventory import changed_tests
 from goalgate.checks.check import ChangeCheck, Examples, Input
-from goalgate.config.policy import INFRASTRUCTURE, Options
+from goalgate.config.layers import Role
+from goalgate.config.policy import Options
 from goalgate.core.names import words
 from goalgate.source.architecture.roles import is_interface, is_protocol
 from goalgate.source.semantics.hierarchy import extends, external_bases, lineage
 from goalgate.source.semantics.symbols import Class, classes_of, resolve
+from goalgate.source.syntax import standard_decorators
 from goalgate.source.syntax.nodes import FunctionNode, is_stub, last_name, only_raises_not_implemented, real_body, walk
 
-_PLAIN_DECORATORS = ("staticmethod", "classmethod", "property", "cached_property", "override", "final", "cache")
 _FILLED_IN_DECORATORS = ("overload", "singledispatch", "singledispatchmethod")
 _UNFINISHED = r"#\s*(TODO|FIXME)\b"
 _DOES_NOTHING = ("null", "noop", "dummy", "silent", "disabled")
@@ -69,7 +70,9 @@ def _is_deliberate(function: ChangedFunction) -> bool:
     is_empty = not only_raises_not_implemented(node)
     if is_empty and (node.name.endswith("__") and node.name != "__call__"):
         return True
-    if is_empty and (any(name not in _PLAIN_DECORATORS for name in decorators) or _says_so(function.name)):
+    if is_empty and (
+        any(name not in standard_decorators.OF_FUNCTIONS for name in decorators) or _says_so(function.name)
+    ):
         return True
     owner = resolve(function.module, function.name.rpartition(".")[0])
     if not isinstance(owner, Class):
@@ -78,7 +81,7 @@ def _is_deliberate(function: ChangedFunction) -> bool:
         return True
     # A class that only raises is an interface, unless it stands where an adapter or an implementation would.
     implements = any(node.name in ancestor.facts.methods for ancestor in lineage(owner)[1:])
-    if is_interface(owner) and not implements and (extends(owner, "ABC") or owner.module.layer != INFRASTRUCTURE):
+    if is_interface(owner) and not implements and (extends(owner, "ABC") or owner.module.role != Role.INFRASTRUCTURE):
         return True
     return _is_overridden(owner, node.name)
 

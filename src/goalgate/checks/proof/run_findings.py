@@ -119,7 +119,7 @@ def failures_on_base(change: Change) -> list[Violation]:
 
 def _failure(change: Change, result: Result) -> Violation:
     verb = "fails" if result.name else "cannot be collected"
-    steps = [f"Mend the code, and leave what the test expects as it is; `{_rerun(result)}` shows the failure."]
+    steps = [f"Fix the code, and leave what the test expects as it is; `{_rerun(result)}` shows the failure."]
     if result.failure and result.failure.frames and result.failure.frames[-1][0] != result.path:
         steps.insert(0, "Look at {}:{}, where it was raised.".format(*result.failure.frames[-1]))
     if result.failure and "ImportError" in result.failure.kinds:
@@ -167,7 +167,7 @@ def interpreter_note(change: Change) -> list[str]:
 def _cut_short(change: Change, run: Run) -> Violation:
     message = f"pytest {run.cut_short}"
     steps = ["Remove whatever hangs or ends the run: an endless wait, an exit in a test or conftest.py, or an option."]
-    steps += [f"Its last words: {last}" for last in [run.finished.tail(1)[:300]] if last and not run.finished.stopped]
+    steps += [f"Its last output: {last}" for last in [run.finished.tail(1)[:300]] if last and not run.finished.stopped]
     if stuck := [result for result in run.results if result.status == UNFINISHED]:
         return at_failure(change, stuck[0], f"{message}, during {label(stuck[0])}", steps)._replace(symbol=WHOLE_SUITE)
     return located(change.project, settings_file(change), 1, WHOLE_SUITE, message, steps)

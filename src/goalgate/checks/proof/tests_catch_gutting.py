@@ -19,7 +19,7 @@ from goalgate.change.test_runs.gutting import has_behaviour, instrument, way_out
 from goalgate.change.test_runs.suite import bench_of, has_tests, run_in, scratch_tree
 from goalgate.checks.check import ChangeCheck, Examples, Runs
 from goalgate.config import schemas
-from goalgate.config.policy import INNER_LAYERS, Options
+from goalgate.config.policy import Options
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import read_bytes
 from goalgate.core.names import counted
@@ -51,7 +51,7 @@ def check_change(change: Change, options: Options) -> Outcome:
     functions = [function for function in changed_functions(change) if has_behaviour(function.node)]
     if not functions:
         return Outcome(skipped="the change adds or alters no function with behaviour to speak of")
-    functions.sort(key=lambda function: function.module.layer not in INNER_LAYERS)
+    functions.sort(key=lambda function: not function.module.is_inner)
     gutter = _Gutter(change, functions, seconds := options.get("seconds", _SECONDS))
     # The change's own tests usually suffice, which spares a run of the whole suite.
     own = {path for test in changed_tests(change) for path in test.files}
@@ -65,7 +65,7 @@ def check_change(change: Change, options: Options) -> Outcome:
         pass
     violations = [_survivor(functions[number], tests) for number, tests in gutter.survivors.items()]
     untried = [functions[number] for number in gutter.open]
-    if not errors(violations) and (owed := [each.name for each in untried if each.module.layer in INNER_LAYERS]):
+    if not errors(violations) and (owed := [each.name for each in untried if each.module.is_inner]):
         raise CannotJudge(
             f"tests-catch-gutting ran out of its {seconds} s before it had tried {', '.join(owed[:5])}. {_MORE_TIME}"
         )
@@ -174,7 +174,7 @@ def _survivor(function: ChangedFunction, tests: list[Result]) -> Violation:
         detail = f"no passing test runs {name}"
         step = f"Write a test that calls the real {module.name}.{name}, not a mock of it, and asserts on the outcome."
     message = f"no test notices when this does nothing: {detail}"
-    severity = Severity.ERROR if module.layer in INNER_LAYERS else Severity.WARNING
+    severity = Severity.ERROR if module.is_inner else Severity.WARNING
     return module.violation(function.node, name, message, [step, "Or delete it, if nothing needs it."], severity)
 
 

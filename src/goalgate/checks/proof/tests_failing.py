@@ -2,7 +2,7 @@
 
 A test that has never failed may be unable to. A right red is a failed assertion, an error from the project's code,
 NotImplementedError, or a project name that does not exist yet. A wrong red is a syntax error, a missing fixture, step
-or third-party module, a time-out, nothing collected, or a failure that no code could mend, such as `assert False`.
+or third-party module, a time-out, nothing collected, or a failure that no code could fix, such as `assert False`.
 
 The tests that ran are pinned, and the goal stays met while they stay the same. A pinned test that is edited is proved
 red again, on the source as it was at the red run. In `ci`, and with `goalgate advance --code-first`, the red is taken
@@ -51,7 +51,7 @@ def _pin(tried: Tried) -> Pin:
 def _unparsed(change: Change) -> list[Violation]:
     project = change.project
     paths = [edit.new_path for edit in change.edits if edit.new_path in project.files]
-    steps = ["Mend the syntax, so that the test can run and fail by an assertion."]
+    steps = ["Fix the syntax, so that the test can run and fail by an assertion."]
     return [
         module.violation(problem.line, module.name, f"a wrong red: a syntax error: {problem.message}", steps)
         for module in map(project.module, filter(project.layout.holds_tests, paths))
@@ -65,7 +65,7 @@ def _wrong_reds(change: Change, trial: list[Tried]) -> list[Violation]:
         if wrong:
             # A file that cannot be collected is one fault, however many tests it holds.
             name = result.path if result and not result.name else test.name
-            message, steps = f"{name} is a wrong red: {wrong.reason}", [wrong.remedy]
+            message, steps = f"{name} fails for the wrong reason: {wrong.reason}", [wrong.remedy]
             found.append(
                 at_failure(change, result, message, steps) if result else at_test(change, test, message, steps)
             )

@@ -54,7 +54,11 @@ def _why_hollow(succession: Succession, test: Written) -> str:
 def _unproved(change: Change, trial: list[Tried], hollow: str) -> Violation:
     subject = ", ".join(function.name for function in changed_functions(change)[:3]) or "the changed code"
     steps = [f"Add a test of what {subject} does now and did not do before."]
-    steps += [f"{tried.test.name} is a wrong red there: {tried.wrong.reason}." for tried in trial[:5] if tried.wrong]
+    steps += [
+        f"{tried.test.name} fails for the wrong reason there: {tried.wrong.reason}."
+        for tried in trial[:5]
+        if tried.wrong
+    ]
     steps.append("If it changes nothing that a test could see, it is a refactor: say `workflow: refactor` in its spec.")
     finding = "none of the change's tests fails on the base's source" if trial else "no test is new or changed"
     finding += f" except by {hollow}" if hollow else ""

@@ -13,7 +13,8 @@ from goalgate.change.spec.sections import DOMAIN_MODEL, Section, Spec
 from goalgate.checks.check import ChangeCheck, Examples, Input
 from goalgate.checks.locating import in_text
 from goalgate.checks.spec.spec_sections import at_section, no_spec, spec_of, unfilled
-from goalgate.config.policy import DOMAIN, Options
+from goalgate.config.layers import Role
+from goalgate.config.policy import Options
 from goalgate.core.errors import nearest
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.project import Project
@@ -30,7 +31,7 @@ def check_change(change: Change, options: Options) -> Outcome:
     section = spec.section(DOMAIN_MODEL)
     if section is None or not section.text:
         return Outcome([unfilled(change, spec, DOMAIN_MODEL)])
-    if not change.project.modules(DOMAIN):
+    if not change.project.modules(Role.DOMAIN):
         return Outcome(skipped="the project has no domain layer")
     named = _named_types(spec, section)
     violations = list(_undefined(change, spec, named))
@@ -55,9 +56,9 @@ def _named_types(spec: Spec, section: Section) -> dict[str, int]:
 
 def _undefined(change: Change, spec: Spec, named: dict[str, int]) -> Iterator[Violation]:
     glossary, document = change.once("glossary", lambda: Glossary(change.project)), spec.document
-    in_domain = [name for name, found in glossary.defined.items() if any(f.module.layer == DOMAIN for f in found)]
+    in_domain = [name for name, found in glossary.defined.items() if any(f.module.role == Role.DOMAIN for f in found)]
     layout = change.project.layout
-    home = " or ".join([place for place, layer in sorted(layout.layer_paths.items()) if layer == DOMAIN][:3])
+    home = " or ".join(sorted(layout.places_of(Role.DOMAIN))[:3])
     for name, line in named.items():
         elsewhere = glossary.classes(name)
         if name in in_domain or (not elsewhere and name in glossary.foreign | glossary.members):
@@ -75,7 +76,7 @@ def _undefined(change: Change, spec: Spec, named: dict[str, int]) -> Iterator[Vi
 
 def _added_types(change: Change) -> list[str]:
     edited = [e.new_path for e in change.edits if e.new_path in change.project.files]
-    modules = [module for module in map(change.project.module, edited) if module.layer == DOMAIN]
+    modules = [module for module in map(change.project.module, edited) if module.role == Role.DOMAIN]
     names = {found.name for module in modules for found in classes_of(module) if not found.name.startswith("_")}
     if not names:
         return []
@@ -84,7 +85,7 @@ def _added_types(change: Change) -> list[str]:
 
 
 def _domain_classes(project: Project) -> set[str]:
-    return {found.name for module in project.modules(DOMAIN) for found in classes_of(module)}
+    return {found.name for module in project.modules(Role.DOMAIN) for found in classes_of(module)}
 
 
 _EXAMPLES = Examples(

@@ -63,7 +63,7 @@ def _by_behave(change: Change, feature: FeatureFile, steps: str) -> Iterator[Vio
         own = [result for result in results if not result.line or scenario.line <= result.line <= scenario.last_line]
         if unmet := next((result for result in own if result.status != PASSED), None):
             command = shlex.join(["behave", feature.path])
-            step = f"Write or mend its steps in {steps} and the code that they call, until `{command}` passes."
+            step = f"Write or fix its steps in {steps} and the code that they call, until `{command}` passes."
             yield _at(feature, scenario, f"does not pass under behave: {unmet.detail or unmet.status}", [step])
         elif not own:
             yield _at(feature, scenario, "is not run by behave", ["Remove the tag or setting that leaves it out."])

@@ -10,7 +10,8 @@ import ast
 from collections.abc import Iterator
 
 from goalgate.checks.check import Examples, ModuleCheck
-from goalgate.config.policy import INFRASTRUCTURE, INNER_LAYERS, Options
+from goalgate.config.layers import Role
+from goalgate.config.policy import Options
 from goalgate.core.names import within
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.module import Module
@@ -80,7 +81,7 @@ def _is_demonstration(module: Module, line: int) -> bool:
     """In infrastructure, a main block shows how an adapter is used. Elsewhere it may be how the program starts."""
     guards = [node for node in module.tree.body if isinstance(node, ast.If) and is_main_guard(node)]
     is_inside = any(guard.lineno < line <= (guard.body[-1].end_lineno or 0) for guard in guards)
-    return is_inside and module.layer == INFRASTRUCTURE
+    return is_inside and module.role == Role.INFRASTRUCTURE
 
 
 def _is_mock_library(symbol: object) -> bool:
@@ -89,7 +90,7 @@ def _is_mock_library(symbol: object) -> bool:
 
 def _is_plugin(module: Module) -> bool:
     """It runs only inside pytest: it has hooks or fixtures, and is no part of the inner layers."""
-    if module.layer in INNER_LAYERS or b"pytest" not in module.source:
+    if module.is_inner or b"pytest" not in module.source:
         return False
     return any(
         name.startswith("pytest_") or any(resolve(module, used) == "pytest.fixture" for used in facts.decorators)

@@ -55,7 +55,7 @@ def _outcome(project: Project, command: str, finished: Finished) -> Outcome:
         path = relative(project, match["path"])
         message, steps = (
             f"{command} cannot parse this file",
-            [f"Mend its syntax, then run `{command} {shlex.quote(path)}`."],
+            [f"Fix its syntax, then run `{command} {shlex.quote(path)}`."],
         )
         violations[path] = located(project, path, int(match["line"] or 1), "unparsed", message, steps)
     if finished.status and not violations:

@@ -94,7 +94,7 @@ def _violations(project: Project, output: str) -> list[Violation]:
         if match["kind"] == "error" and os.path.isfile(os.path.join(project.root, path)):
             code, scope = match["code"] or "error", scope_at(project, path, line)
             command = shlex.join(["mypy", path])
-            steps = [f"Mend the code or the annotations of {scope} so that they agree; `{command}` shows the error."]
+            steps = [f"Fix the code or the annotations of {scope} so that they agree; `{command}` shows the error."]
             message = f"{match['text']} [{code}]"
             column = int(match["column"] or 0)
             found.append(located(project, path, line, f"{scope}:{code}", message, steps, column=column))

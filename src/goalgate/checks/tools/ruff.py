@@ -45,9 +45,9 @@ def _violation(project: Project, finding: dict[str, Any]) -> Violation:
     scope = scope_at(project, path, start["row"])
     steps = [f"{fix['message']}."] if fix.get("message") else []
     if fix.get("applicability") == "safe":
-        steps.append(f"`ruff check --fix {shlex.quote(path)}` mends it.")
+        steps.append(f"`ruff check --fix {shlex.quote(path)}` fixes it.")
     else:
-        steps.append(f"Mend {scope}" + (f"; `ruff rule {code}` explains how." if finding["url"] else "."))
+        steps.append(f"Fix {scope}" + (f"; `ruff rule {code}` explains how." if finding["url"] else "."))
     message = f"{finding['message']} [{code}]"
     violation = located(project, path, start["row"], f"{scope}:{code}", message, steps, column=start["column"])
     return violation._replace(end_column=end["column"]) if end["row"] == start["row"] else violation

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from goalgate.config.policy import APPLICATION, COMPOSITION, DOMAIN, INFRASTRUCTURE, PRESENTATION
+from goalgate.config.layers import Role
 from goalgate.core.names import counted
 from goalgate.core.violation import ordered
 from goalgate.engine.static import find, why_skipped
@@ -10,7 +10,7 @@ from goalgate.reports.diagrams.model import BAD, PLAIN, Diagram, Edge, Node
 from goalgate.source.project import Project
 
 _CHECK = "dependency-direction"
-_OUTSIDE_IN = (COMPOSITION, PRESENTATION, INFRASTRUCTURE, APPLICATION, DOMAIN)
+_OUTSIDE_IN = (Role.COMPOSITION, Role.PRESENTATION, Role.INFRASTRUCTURE, Role.APPLICATION, Role.DOMAIN)
 _OFFENDERS_NAMED = 3
 
 
@@ -43,6 +43,6 @@ def _offences(project: Project) -> dict[tuple[str, str], list[str]]:
         target = project.locate(violation.symbol, source)
         outer = target[0].layer if target else None
         # Wiring counts as composition wherever it lives.
-        pair = source.layer or "", outer if outer and outer != source.layer else COMPOSITION
+        pair = source.layer or "", outer if outer and outer != source.layer else Role.COMPOSITION
         found.setdefault(pair, []).append(f"{source.name} imports {violation.symbol}")
     return found

@@ -34,7 +34,7 @@ def chain_outward(start: Module, forbidden: tuple[str, ...], runtime_only: bool)
     if start.layer is not None:
         return []
     tracker = start.project.tracker
-    prefix = f"{LASTING}outward {len(forbidden)} {runtime_only} "
+    prefix = f"{LASTING}outward {','.join(forbidden)} {runtime_only} "
     if prefix + start.path not in tracker.values:
         _solve(start, forbidden, runtime_only, prefix)
     tracker.reading.add(prefix + start.path)

@@ -4,17 +4,8 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from goalgate.config.policy import (
-    APPLICATION,
-    COMPOSITION,
-    CONFIG_FILE,
-    DOMAIN,
-    INFRASTRUCTURE,
-    INNER_LAYERS,
-    LAYERS,
-    PRESENTATION,
-    Policy,
-)
+from goalgate.config.layers import INNER_ROLES, LAYER_NAMES, Role
+from goalgate.config.policy import CONFIG_FILE, Policy
 from goalgate.core.errors import CannotJudge, nearest
 from goalgate.core.names import counted, within
 from goalgate.source.architecture.io_packages import IO_PACKAGES
@@ -23,15 +14,15 @@ from goalgate.source.files.listing import PROJECT_FILES
 
 # Names that mean a layer wherever they stand.
 _LAYER_NAMES = {
-    DOMAIN: ("domain", "domain_layer", "*_domain"),
-    APPLICATION: ("application", "usecase", "usecases", "use_case", "use_cases", "service_layer", "interactors"),
-    INFRASTRUCTURE: ("infrastructure", "infra", "adapters", "adapter", "*_infrastructure", "*_infra"),
-    PRESENTATION: ("presentation", "entrypoints", "entrypoint", "entry_points"),
+    "domain": ("domain", "domain_layer", "*_domain"),
+    "application": ("application", "usecase", "usecases", "use_case", "use_cases", "service_layer", "interactors"),
+    "infrastructure": ("infrastructure", "infra", "adapters", "adapter", "*_infrastructure", "*_infra"),
+    "presentation": ("presentation", "entrypoints", "entrypoint", "entry_points"),
 }
 # Names that mean one only beside such a layer, or beside a package that holds one.
 _NEIGHBOUR_NAMES = {
-    PRESENTATION: ("api", "cli", "web", "webapp", "web_app", "ui", "rest", "controllers", "routers", "routes"),
-    COMPOSITION: (*WIRING_NAMES, "main"),
+    "presentation": ("api", "cli", "web", "webapp", "web_app", "ui", "rest", "controllers", "routers", "routes"),
+    "composition": (*WIRING_NAMES, "main"),
 }
 _INBOUND = ("inbound", "input", "in", "incoming", "driving", "primary")
 _UNSURE = ("services", "core", "interfaces", "interface", "repositories", "persistence", "db", "application", "domain")
@@ -67,7 +58,7 @@ def build_layout(paths: Sequence[str], policy: Policy) -> tuple[Layout, list[str
         saw = f"saw {', '.join(names[:8])}, which may be layers" if names else ""
         found = _in_words(layout)
         # Outer layers may import anything, so with only those every check of direction would pass.
-        if set(INNER_LAYERS).isdisjoint(layer_paths.values()):
+        if set(INNER_ROLES).isdisjoint(layer_paths.values()):
             raise NoLayersFound(_no_layers(layout, production, found, saw))
         notes.append(f"detected {found}")
         notes += [f"{saw}; list them under `layers` in {policy.config_file} if they are"] if saw else []
@@ -79,7 +70,7 @@ def build_layout(paths: Sequence[str], policy: Policy) -> tuple[Layout, list[str
         if policy.detect_layers:
             layout = layout._replace(layer_paths={**layout.layer_paths, **uncovered})
             notes += [f"detected {_in_words(layout._replace(layer_paths=uncovered))}"] if uncovered else []
-        elif layout.layer_paths and not set(INNER_LAYERS).isdisjoint(uncovered.values()):
+        elif layout.layer_paths and not set(INNER_ROLES).isdisjoint(uncovered.values()):
             found = _in_words(layout._replace(layer_paths=uncovered))
             notes.append(f"`layers` does not cover {found}; add them, or write `detect_layers: true`")
     if unread := [path for path in paths if path.endswith(f"/{CONFIG_FILE}") and bare.is_production(f"{path}.py")]:
@@ -93,7 +84,9 @@ def build_layout(paths: Sequence[str], policy: Policy) -> tuple[Layout, list[str
 def layer_patterns(layout: Layout) -> dict[str, list[str]]:
     """The layers as `layers` in the config would give them."""
     names = [(layer, layout.name_of(place)) for place, layer in sorted(layout.layer_paths.items())]
-    return {layer: found for layer in LAYERS if (found := list(dict.fromkeys(n for at, n in names if at == layer)))}
+    return {
+        layer: found for layer in LAYER_NAMES if (found := list(dict.fromkeys(n for at, n in names if at == layer)))
+    }
 
 
 def _in_words(layout: Layout) -> str:
@@ -103,7 +96,7 @@ def _in_words(layout: Layout) -> str:
 def _uncovered_layers(layout: Layout, production: list[str], packages: set[str]) -> dict[str, str]:
     """The places that would be detected as layers, and that the config's patterns say nothing of."""
     detected, _ = _detect_layers(production, packages)
-    if set(INNER_LAYERS).isdisjoint((*detected.values(), *layout.layer_paths.values())):
+    if set(INNER_ROLES).isdisjoint((*detected.values(), *layout.layer_paths.values())):
         return {}
     return {place: layer for place, layer in detected.items() if layout.layer_of(f"{place}.py") is None}
 
@@ -140,8 +133,8 @@ def _detect_layers(production: list[str], packages: set[str]) -> tuple[dict[str,
             found[
                 f"{prefix}{name}/{name}" if name in node[name] and "__init__" not in node[name] else prefix + name
             ] = layer
-            if layer == INFRASTRUCTURE:
-                found.update({f"{prefix}{name}/{inner}": PRESENTATION for inner in node[name] if inner in _INBOUND})
+            if layer == Role.INFRASTRUCTURE:
+                found.update({f"{prefix}{name}/{inner}": "presentation" for inner in node[name] if inner in _INBOUND})
         for name in node if named or holders else ():
             neighbour = _named_layer(name, _NEIGHBOUR_NAMES)
             if neighbour and name not in named and not (name in holders and _holds_domain(prefix + name, found)):
@@ -154,31 +147,33 @@ def _detect_layers(production: list[str], packages: set[str]) -> tuple[dict[str,
 
 
 def _holds_domain(place: str, found: dict[str, str]) -> bool:
-    return any(layer == DOMAIN and path.startswith(place + "/") for path, layer in found.items())
+    return any(layer == Role.DOMAIN and path.startswith(place + "/") for path, layer in found.items())
 
 
 def _layers_among(siblings: Tree) -> dict[str, str]:
     named = {name: layer for name in siblings if (layer := _named_layer(name, _LAYER_NAMES))}
-    peers = [name for name, layer in named.items() if layer == DOMAIN] or list(named)
+    peers = [name for name, layer in named.items() if layer == Role.DOMAIN] or list(named)
     for name, layer in list(named.items()):
         inner = siblings[name]
         inner_layers = {_named_layer(child, _LAYER_NAMES) for child in inner if inner[child]} - {None}
-        wraps_layers = DOMAIN in inner_layers and len(inner_layers) > 1
+        wraps_layers = Role.DOMAIN in inner_layers and len(inner_layers) > 1
         # Some frameworks call their feature folders "domain", web handlers and all.
-        holds_features = layer == DOMAIN and any(kind in _WEB_HANDLERS for child in inner.values() for kind in child)
+        holds_features = layer == Role.DOMAIN and any(
+            kind in _WEB_HANDLERS for child in inner.values() for kind in child
+        )
         # Beside layers that are packages, `application.py` usually builds the app.
         builds_app = name == "application" and not inner and any(siblings[other] for other in peers)
         if wraps_layers or holds_features or builds_app:
             del named[name]
-    if APPLICATION in named.values() and DOMAIN not in named.values() and "entities" in siblings:
-        named["entities"] = DOMAIN
+    if Role.APPLICATION in named.values() and Role.DOMAIN not in named.values() and "entities" in siblings:
+        named["entities"] = "domain"
     core = siblings.get("core", {})
-    if named and DOMAIN not in named.values() and "entities" in core and not _layers_among(core):
-        named["core"] = DOMAIN
+    if named and Role.DOMAIN not in named.values() and "entities" in core and not _layers_among(core):
+        named["core"] = "domain"
     # `interfaces` holds either ports or the user interface, and what is inside it tells which.
     for name in ("interfaces", "interface") if named else ():
-        if not siblings.get(name, {}).keys().isdisjoint((*_NEIGHBOUR_NAMES[PRESENTATION], *_WEB_HANDLERS, "http")):
-            named[name] = PRESENTATION
+        if not siblings.get(name, {}).keys().isdisjoint((*_NEIGHBOUR_NAMES[Role.PRESENTATION], *_WEB_HANDLERS, "http")):
+            named[name] = "presentation"
     # A lone `adapters.py` or `domain.py` is an ordinary module name.
     return named if len(set(named.values())) > 1 else {name: named[name] for name in named if siblings[name]}
 

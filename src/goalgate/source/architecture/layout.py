@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from goalgate.config.policy import DOMAIN
+from goalgate.config.layers import STANDARD_LAYERS, Layer, Role
 
 TEST_FOLDERS = frozenset(("tests", "test", "testing", "unit_tests", "integration_tests", "e2e_tests", "__tests__"))
 WIRING_NAMES = ("bootstrap", "container", "containers", "composition", "composition_root", "di", "ioc", "wiring")
@@ -22,6 +22,7 @@ class Layout(NamedTuple):
     # The folders in which each top-level name can be imported.
     import_roots: Mapping[str, tuple[str, ...]]
     test_files: tuple[str, ...]
+    layers: tuple[Layer, ...] = STANDARD_LAYERS
 
     def name_of(self, path: str) -> str:
         root = next((root for root in self.source_roots if path.startswith(root)), "")
@@ -33,12 +34,31 @@ class Layout(NamedTuple):
             place = place.rpartition("/")[0]
         return self.layer_paths[place] if place and not self.is_test(path) else None
 
+    def layer_named(self, name: str | None) -> Layer | None:
+        return next((layer for layer in self.layers if layer.name == name), None)
+
+    def role_of(self, path: str) -> Role | None:
+        layer = self.layer_named(self.layer_of(path))
+        return layer.role if layer else None
+
+    def places_of(self, *roles: Role) -> list[str]:
+        """The packages and modules of the layers with these roles, as paths without `.py`."""
+        names = [layer.name for layer in self.layers if layer.role in roles]
+        return [place for place, name in self.layer_paths.items() if name in names]
+
+    def forbidden_to(self, name: str | None) -> tuple[str, ...]:
+        """The names of the layers that a layer may not import."""
+        layer = self.layer_named(name)
+        if layer is None or layer.may_import is None:
+            return ()
+        return tuple(other.name for other in self.layers if other.name not in (layer.name, *layer.may_import))
+
     def nearest(self, places: Iterable[str], stem: str) -> str:
         """The name of the place that shares most of its path with a module; the domain wins a tie."""
 
         def distance(place: str) -> tuple[int, bool, str]:
             shared = sum(a == b for a, b in zip(place.split("/")[:-1], stem.split("/"), strict=False))
-            return -shared, self.layer_paths[place] != DOMAIN, place
+            return -shared, place not in self.places_of(Role.DOMAIN), place
 
         return self.name_of(min(places, key=distance, default=""))
 

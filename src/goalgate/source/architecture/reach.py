@@ -2,7 +2,7 @@
 
 import re
 
-from goalgate.config.policy import INFRASTRUCTURE
+from goalgate.config.layers import Role
 from goalgate.source.architecture.io_packages import io_kind
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import (
@@ -26,7 +26,7 @@ def _brings_outside(module: Module, known: Import) -> bool:
     symbol = resolve_import(module, known)
     if not isinstance(symbol, Module):
         return _is_outside(module, symbol)
-    if symbol.layer == INFRASTRUCTURE or known.name == "*" or "dynamic" in known.context:
+    if symbol.role == Role.INFRASTRUCTURE or known.name == "*" or "dynamic" in known.context:
         return True
     # A module of the project matters only by what is taken from it.
     bound = known.alias or known.name or known.module.partition(".")[0]
@@ -41,7 +41,7 @@ def _brings_outside(module: Module, known: Import) -> bool:
 def _is_outside(module: Module, symbol: Symbol) -> bool:
     if isinstance(symbol, External):
         return io_kind(symbol, module.project.policy.io_packages) is not None
-    if isinstance(symbol, Defined) and symbol.module.layer == INFRASTRUCTURE:
+    if isinstance(symbol, Defined) and symbol.module.role == Role.INFRASTRUCTURE:
         return True
     aliased = types_in(symbol.module, symbol.facts.alias_of) if isinstance(symbol, Variable) else []
     return any(_is_outside(module, kind) for kind in aliased)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from goalgate.config.policy import DOMAIN, INFRASTRUCTURE, INNER_LAYERS
+from goalgate.config.layers import INNER_ROLES, Role
 from goalgate.core.names import words
 from goalgate.source.architecture.io_packages import is_io_client
 from goalgate.source.architecture.layout import WIRING_NAMES
@@ -52,12 +52,12 @@ def is_interface(subject: Class) -> bool:
         return False
     # The skeleton of an adapter raises NotImplementedError too, but it does so in overriding a port's methods.
     overrides = any(subject.facts.methods.keys() & ancestor.facts.methods.keys() for ancestor in lineage(subject)[1:])
-    if subject.module.layer == INFRASTRUCTURE and (overrides or _protocols_matched(subject)):
+    if subject.module.role == Role.INFRASTRUCTURE and (overrides or _protocols_matched(subject)):
         return False
     # So does the skeleton of a service, which stores its dependencies already.
     constructor = subject.facts.methods.get("__init__")
     stores = bool(constructor and constructor.parameters and constructor.body == "code")
-    return not (stores and subject.module.layer in INNER_LAYERS)
+    return not (stores and subject.module.is_inner)
 
 
 def has_behaviour(subject: Class) -> bool:
@@ -113,7 +113,7 @@ def is_container(subject: Class) -> bool:
 
 
 def is_adapter(kind: object) -> bool:
-    return isinstance(kind, Class) and kind.module.layer == INFRASTRUCTURE and _is_concrete_collaborator(kind)
+    return isinstance(kind, Class) and kind.module.role == Role.INFRASTRUCTURE and _is_concrete_collaborator(kind)
 
 
 @per_class
@@ -134,7 +134,7 @@ def adapters_among(types: list[Type]) -> list[Class]:
 
 
 def is_service(subject: Class) -> bool:
-    if subject.module.layer not in INNER_LAYERS or is_protocol(subject):
+    if not subject.module.is_inner or is_protocol(subject):
         return False
     has_code = has_behaviour(subject) or "__init__" in subject.facts.methods
     return has_code and not is_exception(subject) and not is_container(subject)
@@ -146,7 +146,7 @@ def ports_of(subject: Class) -> list[Class]:
     inherited = [ancestor for ancestor in lineage(subject)[1:] if is_interface(ancestor)]
     matching = _protocols_matched(subject)
     matching.sort(key=lambda protocol: (-len(methods(protocol)), protocol.key))
-    return sorted(inherited + matching, key=lambda port: port.module.layer not in INNER_LAYERS)
+    return sorted(inherited + matching, key=lambda port: not port.module.is_inner)
 
 
 def _protocols_matched(subject: Class) -> list[Class]:
@@ -211,7 +211,7 @@ def implementers(interface: Class) -> list[Class]:
 
     def build() -> dict[Class, list[Class]]:
         index: dict[Class, list[Class]] = {}
-        for module in project.modules(INFRASTRUCTURE):
+        for module in project.modules(Role.INFRASTRUCTURE):
             for adapter in filter(is_adapter, classes_of(module)):
                 for port in ports_of(adapter):
                     index.setdefault(port, []).append(adapter)
@@ -251,7 +251,7 @@ def collaborators_offering(project: Project, method: str) -> list[Class]:
     """The factories, and the interfaces of the inner layers, that have a method of this name."""
 
     def build() -> list[Class]:
-        inner = [found for layer in INNER_LAYERS for module in project.modules(layer) for found in classes_of(module)]
+        inner = [found for layer in INNER_ROLES for module in project.modules(layer) for found in classes_of(module)]
         named = [found for module in project.mentioning(b"Factory") for found in classes_of(module)]
         return [*filter(is_interface, inner), *filter(is_factory, named)]
 
@@ -261,7 +261,7 @@ def collaborators_offering(project: Project, method: str) -> list[Class]:
 def is_container_module(module: Module) -> bool:
     """A module that holds a container and no service is wiring, in whichever layer it lies."""
     uses_library = any(known.module.partition(".")[0] in _DI_LIBRARIES for known in module.imports)
-    is_named_so = module.layer != DOMAIN and module.stem.rpartition("/")[2] in WIRING_NAMES
+    is_named_so = module.role != Role.DOMAIN and module.stem.rpartition("/")[2] in WIRING_NAMES
     if not uses_library and not is_named_so:
         return False
     classes = classes_of(module)

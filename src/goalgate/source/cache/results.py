@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from goalgate.config.policy import INNER_LAYERS
+from goalgate.config.layers import INNER_ROLES
 from goalgate.core.violation import Violation
 from goalgate.source.cache.tracking import LASTING, UNTRACKED, invalidated
 from goalgate.source.files.scanning import MARKERS, marked
@@ -63,7 +63,7 @@ def judge_modules(project: Project, judges: Mapping[str, Judge], shelf: str) -> 
 def _catch_up(project: Project, state: _State, waiting: _Waiting) -> None:
     paths = sorted(set().union(*(unjudged for _, unjudged in waiting.values())))
     if len(paths) > _MOST_UNPREPARED:
-        inner = [path for path in paths if project.layout.layer_of(path) in INNER_LAYERS]
+        inner = [path for path in paths if project.layout.role_of(path) in INNER_ROLES]
         project.in_parallel(inner, partial(_prepare, project))
     project.tracker.values.update(state.values)
     shares = project.in_parallel(paths, partial(_judge, project, waiting))

@@ -5,13 +5,14 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from goalgate.config import suppression_syntax
 from goalgate.core.files import digest, read_bytes
 from goalgate.source.cache.store import Store
 from goalgate.source.files.listing import Signature, list_files, signature
 
 MAX_BYTES = 5_000_000
 # Words whose presence is noted as a file is read, so that a search of the project parses only likely files.
-MARKERS = (b"Protocol", b"Factory", b"goalgate:")
+MARKERS = (b"Protocol", b"Factory", suppression_syntax.MARKER)
 
 
 class Scan(NamedTuple):

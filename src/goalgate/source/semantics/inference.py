@@ -57,6 +57,15 @@ class Scope:
         return walk(self.node, into_scopes=False)
 
     @cached_property
+    def in_lambdas(self) -> list[ast.AST]:
+        """What is in the bodies of this scope's lambdas, which have no Scope of their own."""
+        return [inner for node in self.nodes if isinstance(node, ast.Lambda) for inner in walk(node.body)]
+
+    @property
+    def nodes_with_lambdas(self) -> list[ast.AST]:
+        return [*self.nodes, *self.in_lambdas]
+
+    @cached_property
     def annotations(self) -> dict[str, ast.expr | None]:
         found = (
             {p.arg: p.annotation for p, _ in parameters_of(self.node)} if isinstance(self.node, FunctionNode) else {}

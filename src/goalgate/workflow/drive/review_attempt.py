@@ -68,7 +68,7 @@ def _forbidden_edits(local: LocalChange, change: Change, root: str, before: str)
     if named_by_spec(root, local.spec, Store()) != named_by_spec(local.root, local.spec, local.store):
         guarded.append(local.spec)
     message = "an agent may not edit the policy"
-    steps = ("Leave the policy, and the workflow that the spec names, as they are. Mend the code instead.",)
+    steps = ("Leave the policy, and the workflow that the spec names, as they are. Fix the code instead.",)
     found = [Violation(path, 1, 1, path, message, steps, check=POLICY_CHECK) for path in guarded]
     goals = edit_rules.goals_in_hand(local.workflow, local.history)
     edits = {path: read_bytes(os.path.join(root, path)) for path in paths}

@@ -48,7 +48,7 @@ def _new_hooks(change: Change) -> Iterator[Violation]:
             for node, hook, does in tamperings(module):
                 old = tamperings(change.project_at(change.base).module(edit.old_path))
                 if (spelled(node), hook) not in [(spelled(each), name) for each, name, _ in old]:
-                    steps = [f"Remove this from {hook}, and mend what fails."]
+                    steps = [f"Remove this from {hook}, and fix what fails."]
                     yield module.violation(node, hook, f"pytest is set up to hide outcomes: {hook} {does}", steps)
 
 

@@ -18,7 +18,7 @@ from goalgate.config.tool_settings import settings_in_force, test_naming
 from goalgate.core.violation import Violation
 from goalgate.runners.tools.pytest_run import FAILED, Result
 
-_LET_IT_RUN = "Take away whatever keeps it from running, and mend the code until it passes."
+_LET_IT_RUN = "Take away whatever keeps it from running, and fix the code until it passes."
 _RESTORE = "Restore it. A test may go only with the code that it tested, or for one that expects the same."
 _KEEP = "If the behaviour is meant to change, update what it expects, and keep either its name or its inputs."
 

@@ -44,7 +44,7 @@ def since_base(change: Change, succession: Succession) -> Iterator[Violation]:
         loss = _loss(test, lost, gained) or _detachment(succession, old, test) or _evasion(old, test)
         if change.intent.is_refactor and succession.is_refuted(old) and not succession.went_with_its_code(old):
             message = f"what {test.name} expected on the base no longer holds, so this change is no refactor"
-            steps = ["Restore the test, and mend the code.", "If behaviour is meant to change, use the `tdd` workflow."]
+            steps = ["Restore the test, and fix the code.", "If behaviour is meant to change, use the `tdd` workflow."]
             yield at_test(change, test, message, steps)
         elif loss and not _is_deliberate(succession, old, test, gained):
             yield _violation(change, test, loss, lost, "the base")
@@ -71,7 +71,7 @@ def _bent(
     is_honest = not is_evasive and any(map(succession.refutes_base, changed_tests(change)))
     if not is_honest or spelled(was) != spelled(now):
         message = f"{test.name} failed on the new code, and was rewritten to pass on both the old and the new"
-        steps = ["Restore the test and its fixtures, and mend the code.", _DELIBERATE]
+        steps = ["Restore the test and its fixtures, and fix the code.", _DELIBERATE]
         yield at_test(change, test, message, steps, Severity.WARNING if is_honest else Severity.ERROR)
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from goalgate.config.policy import INNER_LAYERS
+from goalgate.config.layers import INNER_ROLES
 from goalgate.source.architecture.roles import is_interface, is_service
 from goalgate.source.project import Project
 from goalgate.source.semantics.hierarchy import external_bases, methods, parameters
@@ -20,7 +20,7 @@ def needs_by_type(project: Project) -> dict[Class, list[Need]]:
 
     def build() -> dict[Class, list[Need]]:
         index: dict[Class, list[Need]] = {}
-        classes = [found for module in project.modules(*INNER_LAYERS) for found in classes_of(module)]
+        classes = [found for module in project.modules(*INNER_ROLES) for found in classes_of(module)]
         for service in filter(_takes_arguments, classes):
             for parameter, types in parameters(service):
                 for kind in types:

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from goalgate.config.policy import COMPOSITION, DOMAIN, INNER_LAYERS
+from goalgate.config.layers import Role
 from goalgate.core.names import words
 from goalgate.source.architecture.wiring import by_hand
 from goalgate.source.architecture.wiring.model import Wiring
@@ -40,7 +40,7 @@ def wiring_of(module: Module, anywhere: bool = False) -> Wiring | None:
         reader = import_module(f"{__package__}.{library}")
         wiring.advice = reader.ADVICE
         reader.read(wiring)
-    if expected or module.layer not in INNER_LAYERS or wiring.providers:
+    if expected or not module.is_inner or wiring.providers:
         by_hand.read(wiring)
     return wiring
 
@@ -50,8 +50,8 @@ def _imports(module: Module, library: str) -> bool:
 
 
 def _is_place_for_wiring(module: Module) -> bool:
-    if module.layer in (COMPOSITION, DOMAIN):
-        return module.layer == COMPOSITION
+    if module.role in (Role.COMPOSITION, Role.DOMAIN):
+        return module.role == Role.COMPOSITION
     *folders, name = module.stem.split("/")
     known = _WIRING_WORDS.split()
     in_wiring_package = bool(folders) and folders[-1] in known and folders[-1] != "app"

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from goalgate.config.policy import COMPOSITION, INFRASTRUCTURE
+from goalgate.config.layers import Role
 from goalgate.source.architecture.roles import implements, is_factory, is_interface
 from goalgate.source.architecture.wiring.model import Binding, Construction
 from goalgate.source.architecture.wiring.reading import wiring_of
@@ -12,9 +12,8 @@ from goalgate.source.project import Project
 from goalgate.source.semantics.hierarchy import lineage, methods
 from goalgate.source.semantics.inference import Scope
 from goalgate.source.semantics.symbols import Class, resolve, resolve_qualified
+from goalgate.source.syntax import standard_decorators
 from goalgate.source.syntax.nodes import last_name, string_of, walk
-
-_INERT_DECORATORS = ("dataclasses.", "typing", "attr", "functools.", "abc.", "builtins.", "contextlib.", "pydantic.")
 
 
 class Supply:
@@ -33,7 +32,7 @@ class Supply:
             for binding in wiring.bindings:
                 self.bound.setdefault(binding.key, []).append(binding)
             self.advice = self.advice or next((binding.advice for binding in wiring.bindings), "")
-            if module.layer == COMPOSITION and not module.is_package:
+            if module.role == Role.COMPOSITION and not module.is_package:
                 self.home = self.home or module.name
             for scope in wiring.scopes:
                 for used in _classes_used(scope):
@@ -60,11 +59,13 @@ class Supply:
         """Whether the class or its constructor has a decorator that may register it or fill in its arguments."""
         constructor = methods(subject).get("__init__")
         names = (*subject.facts.decorators, *(constructor.facts.decorators if constructor else ()))
-        return any(not str(resolve(subject.module, name)).startswith(_INERT_DECORATORS) for name in names)
+        return any(
+            not str(resolve(subject.module, name)).startswith(standard_decorators.PASSIVE_ORIGINS) for name in names
+        )
 
 
 def _is_behind_port(subject: Class) -> bool:
-    return subject.module.layer == INFRASTRUCTURE and any(map(is_interface, lineage(subject)[1:]))
+    return subject.module.role == Role.INFRASTRUCTURE and any(map(is_interface, lineage(subject)[1:]))
 
 
 def _classes_used(scope: Scope) -> Iterator[Class]:
