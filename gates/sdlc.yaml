@@ -22,7 +22,7 @@ gates:
     title: The behaviour is written down as scenarios
     checks: [scenarios-defined]
   7:
-    title: New tests fail for a right reason
+    title: New tests fail because the behaviour is missing
     checks: [tests-failing, tests-assert-something, mocks-match-reality, no-test-doubles-in-production]
   8:
     title: Those tests and all the others pass
@@ -35,13 +35,13 @@ gates:
     title: The docs describe the code
     checks: [docs-match-code]
   12:
-    title: The tests prove the change, and the policy stands
+    title: The tests prove the change, and no rule was loosened
     checks: [tests-prove-change, tests-catch-gutting, policy-not-weakened]
     gates: [commit]
   20:
-    title: The implementation phase is complete; its net has seen to the scenarios and the red
+    title: The implementation is complete
     gates: [8, 9]
   refactored:
-    title: The tests guard the changed code, and the policy stands
+    title: The tests cover the changed code, and no rule was loosened
     checks: [tests-catch-gutting, policy-not-weakened]
     gates: [commit]

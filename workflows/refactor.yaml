@@ -1,7 +1,7 @@
-# No red is needed: the existing tests pass unweakened, and must notice when a changed function is emptied.
+# No failing test is needed: the existing tests pass unweakened, and must notice when a changed function is emptied.
 goalgate: 1
 extends: tdd
-about: The code is reshaped, and its tests still guard it
+about: The code is reshaped, and its tests still cover it
 new_behaviour: false
 
 goals:

@@ -1,4 +1,4 @@
-# Red, green, quality, architecture and proof, with no spec to write.
+# A failing test, then the code, then the same checks as sdlc, with no spec to write.
 goalgate: 1
 extends: sdlc
 about: The change is proved by its tests, and fit to merge

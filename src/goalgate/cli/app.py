@@ -53,7 +53,7 @@ def goalgate(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Advance or block a change to a Python repository, by deterministic gates.
+    """Check a change to a Python repository, and let it move on or block it.
 
     Exit codes: 0 pass; 1 blocked, fix and retry; 2 could not judge; 3 a person must step in.
     """
@@ -72,19 +72,22 @@ def check(
     format: Format = "text",
     output: Output = None,
 ) -> None:
-    """Run the static checks."""
+    """Check the code without running it."""
     everyday.check(paths or (), gate or (), check or (), staged, watch, config, format, output)
 
 
 @app.command(rich_help_panel=CODE)
 def validate_edit(
     paths: Annotated[list[str], typer.Argument(help="The edited files.")],
-    stdin: Annotated[bool, typer.Option("--stdin", help="Judge proposed content, without writing it.")] = False,
+    stdin: Annotated[
+        bool,
+        typer.Option("--stdin", help="Check the content on standard input as if it were saved to the one file given."),
+    ] = False,
     config: Config = None,
     format: Format = "text",
     output: Output = None,
 ) -> None:
-    """Report the violations in edited files, and those elsewhere that stem from them."""
+    """Check edited files, and report what they break elsewhere."""
     everyday.validate_edit(paths, stdin, config, format, output)
 
 
@@ -96,7 +99,7 @@ def fix(
     format: Format = "text",
     output: Output = None,
 ) -> None:
-    """Apply the mechanical remedies: retype to a port, extract a Protocol, rename a factory."""
+    """Make the automatic fixes: annotate with an interface, extract a Protocol, rename a factory."""
     from goalgate.api import fix as api
 
     def preview(session: Session) -> Report:
@@ -127,7 +130,7 @@ def start(
 
 @app.command(rich_help_panel=CHANGE)
 def status(config: Config = None, format: Format = "text", output: Output = None) -> None:
-    """Show the goal tree, and the next thing to do."""
+    """Show which goals the change has met, and what to do next."""
     everyday.status(config, format, output)
 
 
@@ -165,7 +168,7 @@ def approve(
 
 @app.command(rich_help_panel=CHANGE)
 def resume(reason: Reason, config: Config = None, format: Format = "text") -> None:
-    """For a person: let an escalated change go on, with a new budget."""
+    """For a person: let a change go on after it has used up its retries."""
     from goalgate.api import advance as api
 
     deliver(in_session(config, lambda session: api.resume(session, reason)), format)
@@ -180,7 +183,7 @@ def ci(
     format: Format = "text",
     output: Output = None,
 ) -> None:
-    """Judge the commits since the merge base against the whole workflow, by the base's policy."""
+    """Judge this branch's commits by the whole workflow, with the base branch's settings."""
     from goalgate.api import ci as api
 
     deliver(
@@ -193,7 +196,7 @@ def log(
     record: Annotated[str | None, typer.Argument(metavar="ID", help="An attempt: show its diff and feedback.")] = None,
     restore: Annotated[str | None, typer.Option(metavar="DIR", help="Write that attempt's files here.")] = None,
     every_change: Annotated[bool, typer.Option("--all", help="Show every change, not only this branch's.")] = False,
-    verify: Annotated[bool, typer.Option("--verify", help="Exit 1 if a record was altered or is missing.")] = False,
+    verify: Annotated[bool, typer.Option("--verify", help="Exit 1 if the record of attempts was altered.")] = False,
     stats: Annotated[bool, typer.Option("--stats", help="Count attempts and pass rates by gate.")] = False,
     export: Annotated[bool, typer.Option("--export", help="Write the attempts as JSON Lines, for training.")] = False,
     config: Config = None,
@@ -227,12 +230,12 @@ def _require_one_job(record: str | None, restore: str | None, flags: Sequence[bo
 
 @app.command(rich_help_panel=INSPECT)
 def graph(
-    diagram: Annotated[str, typer.Argument(help="net, trace or layers.")] = "net",
+    diagram: Annotated[str, typer.Argument(help="net (the workflow), trace (the attempts) or layers.")] = "net",
     config: Config = None,
     format: Annotated[str, typer.Option(help="mermaid or dot.", autocompletion=lambda: ["mermaid", "dot"])] = "mermaid",
     output: Annotated[str | None, typer.Option(metavar="FILE", help="Write to a file.")] = None,
 ) -> None:
-    """Draw the net with its marking, the trace, or the layers with their offending imports."""
+    """Draw the workflow, the attempts so far, or the layers with their forbidden imports."""
     from goalgate.api import graph as api
 
     show(in_session(config, lambda session: api.graph(session, diagram, format)), format, output)
@@ -244,7 +247,7 @@ def report(
     format: Annotated[str, typer.Option(help="How to say where the page is: text or json.")] = "text",
     output: Annotated[str | None, typer.Option(metavar="FILE", help="Instead of .goalgate/report.html.")] = None,
 ) -> None:
-    """Write one self-contained HTML page: the net, the violations, the layers and the timeline."""
+    """Write one self-contained HTML page: the workflow, the violations, the layers and the attempts."""
     from goalgate.api import report as api
 
     def work(session: Session) -> str:
@@ -257,7 +260,7 @@ def report(
 @app.command(rich_help_panel=INSPECT)
 def explain(
     name: Annotated[str | None, typer.Argument(metavar="ID", help="A check, rule, gate or goal.")] = None,
-    peas: Annotated[bool, typer.Option("--peas", help="Describe the agent's task in the workflow.")] = False,
+    peas: Annotated[bool, typer.Option("--peas", help="Describe the workflow as a task for an agent.")] = False,
     config: Config = None,
     format: TextOrJson = "text",
 ) -> None:

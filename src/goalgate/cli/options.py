@@ -11,6 +11,6 @@ Format = Annotated[str, typer.Option(help=f"One of {', '.join(FORMATS)}.", autoc
 TextOrJson = Annotated[str, typer.Option(help="text or json.", autocompletion=lambda: ["text", "json"])]
 Output = Annotated[str | None, typer.Option(metavar="FILE", help="Write the format to a file; the terminal gets text.")]
 AllowPolicyChange = Annotated[
-    bool, typer.Option("--allow-policy-change", help="For a person: accept a change that loosens the policy.")
+    bool, typer.Option("--allow-policy-change", help="For a person: accept a change that loosens the rules.")
 ]
-Reason = Annotated[str, typer.Option(help="Why; it is kept in the trace.")]
+Reason = Annotated[str, typer.Option(help="Why; `goalgate log` shows it.")]

@@ -76,7 +76,8 @@ def publish(work: Callable[[], Report], format: str = "text", output: str | None
 
     report = guarded(checked)
     concluded = guarded(sent) if format in FORMATS else report
-    if output or format == "text" or format not in FORMATS or concluded is not report:
+    went_to_stdout = format in FORMATS and format != "text" and not output and concluded is report
+    if not went_to_stdout:
         from goalgate.reports import text
 
         stream = sys.stderr if concluded.error else sys.stdout

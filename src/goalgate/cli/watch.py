@@ -27,7 +27,8 @@ def watch(work: Callable[[], Report], config: str | None, format: str, output: s
     while True:
         # Taken first, so that an edit made during the check is not missed.
         judged = _stamp(config, folders)
-        if on_screen := sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
+        on_screen = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+        if on_screen:
             sys.stdout.write("\x1b[H\x1b[2J")
         publish(work, format, output)
         sys.stdout.flush()

@@ -28,4 +28,6 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     choices = list(known)
     if match := nearest(name, choices):
         return f"unknown {kind} '{name}'; did you mean '{match}'?"
-    return f"unknown {kind} '{name}'" + (f"; choose from {', '.join(choices[:40])}" if choices else "")
+    if not choices:
+        return f"unknown {kind} '{name}'"
+    return f"unknown {kind} '{name}'; choose from {', '.join(choices[:40])}"

@@ -16,7 +16,8 @@ def read_bytes(path: str, limit: int = -1) -> bytes | None:
     """A file's content, or None if there is no such file. One byte past `limit` shows that it is too long."""
     try:
         with open(path, "rb") as file:
-            return file.read(limit + 1 if 0 <= limit < os.fstat(file.fileno()).st_size else -1)
+            is_too_long = 0 <= limit < os.fstat(file.fileno()).st_size
+            return file.read(limit + 1) if is_too_long else file.read()
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
 
@@ -82,6 +83,5 @@ def state_folder(root: str) -> str:
 
 
 def digest(*parts: object) -> str:
-    return blake2b(
-        b"\0".join(p if isinstance(p, bytes) else ascii(p).encode() for p in parts), digest_size=16
-    ).hexdigest()
+    encoded = [part if isinstance(part, bytes) else ascii(part).encode() for part in parts]
+    return blake2b(b"\0".join(encoded), digest_size=16).hexdigest()

@@ -16,7 +16,11 @@ def words(identifier: str) -> tuple[str, ...]:
 
 
 def singular(word: str) -> str:
-    return re.sub(r"(?<=ss|sh|ch)es$|(?<=x)es$|(?<![su])s$", "", re.sub(r"ies$", "y", word))
+    if word.endswith("ies"):
+        return word.removesuffix("ies") + "y"
+    if word.endswith(("sses", "shes", "ches", "xes")):
+        return word.removesuffix("es")
+    return word if word.endswith(("ss", "us")) else word.removesuffix("s")
 
 
 def counted(number: int, noun: str) -> str:
@@ -29,7 +33,8 @@ def within(name: str, prefix: str, separator: str = ".") -> bool:
 
 def matches_path(path: str, patterns: Iterable[str]) -> bool:
     """Whether a path from the project root matches patterns written as in .gitignore."""
-    return bool(patterns := tuple(patterns)) and _path_matcher(patterns).match_file(path)
+    listed = tuple(patterns)
+    return bool(listed) and _path_matcher(listed).match_file(path)
 
 
 @cache

@@ -9,9 +9,10 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from types import FrameType
 
 from goalgate.reports.escaping import printable
-from goalgate.reports.terminal import clipped, terminal_of
+from goalgate.reports.terminal import terminal_of
 
 _DELAY, _INTERVAL = 1.0, 0.1
 _ERASE = "\r\x1b[K"
@@ -21,13 +22,19 @@ class _Line:
     def __init__(self, label: str) -> None:
         self.label, self.started, self.drawn = label, time.monotonic(), False
 
-    def draw(self, *_signal: object) -> None:
+    def draw(self) -> None:
+        # Work that ends within the delay never pays to import rich.
+        from rich.spinner import Spinner
+        from rich.text import Text
+
         with suppress(OSError):
             terminal, elapsed = terminal_of(sys.stderr), time.monotonic() - self.started
-            frames = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏" if terminal.draws else "|/-\\"
-            text = f"{frames[int(elapsed / _INTERVAL) % len(frames)]} {elapsed:.0f}s {printable(self.label)}"
+            spinner = Spinner("dots" if terminal.draws else "line")
+            spinner.start_time = 0
+            text = Text(terminal.encodable(f"{spinner.render(elapsed)} {elapsed:.0f}s {printable(self.label)}"))
+            text.truncate(terminal.width - 1, overflow="ellipsis" if terminal.draws else "crop")
             self.drawn = True
-            self._write(f"{_ERASE}{clipped(terminal.encodable(text), terminal.width - 1)}\r")
+            self._write(f"{_ERASE}{text.plain}\r")
 
     def erase(self) -> None:
         if self.drawn:
@@ -71,7 +78,12 @@ def progress(label: str) -> Iterator[Callable[[str], None]]:
 
 
 def _tick_by_signal(line: _Line) -> Callable[[], None]:
-    previous = signal.signal(signal.SIGALRM, line.draw)
+    def tick(_signal: int, frame: FrameType | None) -> None:
+        # Drawing imports, which must not begin in the middle of another import or of an earlier tick.
+        if not _is_importing(frame):
+            line.draw()
+
+    previous = signal.signal(signal.SIGALRM, tick)
     signal.setitimer(signal.ITIMER_REAL, _DELAY, _INTERVAL)
 
     def stop() -> None:
@@ -79,6 +91,12 @@ def _tick_by_signal(line: _Line) -> Callable[[], None]:
         signal.signal(signal.SIGALRM, previous)
 
     return stop
+
+
+def _is_importing(frame: FrameType | None) -> bool:
+    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
+        frame = frame.f_back
+    return frame is not None
 
 
 def _tick_by_thread(line: _Line) -> Callable[[], None]:
@@ -94,5 +112,6 @@ def _tick_by_thread(line: _Line) -> Callable[[], None]:
         done.set()
         thread.join()
 
-    (thread := Thread(target=tick, daemon=True)).start()
+    thread = Thread(target=tick, daemon=True)
+    thread.start()
     return stop

@@ -40,7 +40,11 @@ def uncommitted_source(repository: Repository, ignored: list[str], base: str) ->
         inside = islice(files_under(os.path.join(repository.top, path)), MOST_FILES_COPIED)
         files = [os.path.relpath(file, repository.top).replace(os.sep, "/") for file in inside if file.endswith(".py")]
         source = IgnoredSource(path, files)
-        if files and not _is_generated(repository, source) and not any(uses_of(repository, source, base, True)):
+        if (
+            files
+            and not _is_generated(repository, source)
+            and not any(uses_of(repository, source, base, any_root=True))
+        ):
             found.append(source)
     return found
 
@@ -55,19 +59,32 @@ def _is_generated(repository: Repository, source: IgnoredSource) -> bool:
 
 def uses_of(repository: Repository, source: IgnoredSource, whole_tree: str, any_root: bool) -> Iterator[Use]:
     """The imports of it in a tree of the top. With `any_root`, any folder may be on the import path."""
-    tracked = [path for path in repository.paths(whole_tree) if path.endswith(".py")]
-    packages = {posixpath.dirname(path) for path in (*tracked, *source.files) if path.endswith("/__init__.py")}
-    # A folder such as build/lib repeats modules that the tree has itself.
-    provided = {name for path in tracked for name in _names_of(stem_of(path), packages, repository.prefix, True)}
     stems = {stem_of(path) for path in source.files}
-    names = {name for stem in stems for name in _names_of(stem, packages, repository.prefix, any_root)} - provided
-    words = sorted({name.rpartition(".")[2] for name in names})
-    for importer in repository.files_holding(whole_tree, words, "*.py") if words else ():
+    names = _own_names(repository, source, whole_tree, any_root)
+    if not names:
+        return
+    last_words = sorted({name.rpartition(".")[2] for name in names})
+    for importer in repository.files_holding(whole_tree, last_words, "*.py"):
         content = repository.read(f"{whole_tree}:{importer}")
         tree = parse(content)
-        for statement in extract_imports(tree, content) if isinstance(tree, ast.Module) else ():
-            if not (stems if statement.level else names).isdisjoint(_loaded_by(statement, importer)):
+        if not isinstance(tree, ast.Module):
+            continue
+        for statement in extract_imports(tree, content):
+            wanted = stems if statement.level else names
+            if not wanted.isdisjoint(_loaded_by(statement, importer)):
                 yield Use(importer, statement)
+
+
+def _own_names(repository: Repository, source: IgnoredSource, whole_tree: str, any_root: bool) -> set[str]:
+    """The dotted names that only its modules have. A folder such as build/lib repeats the tree's own."""
+    tracked = [path for path in repository.paths(whole_tree) if path.endswith(".py")]
+    packages = {posixpath.dirname(path) for path in (*tracked, *source.files) if path.endswith("/__init__.py")}
+    names: set[str] = set()
+    for path in source.files:
+        names.update(_names_of(stem_of(path), packages, repository.prefix, any_root))
+    for path in tracked:
+        names.difference_update(_names_of(stem_of(path), packages, repository.prefix, any_root=True))
+    return names
 
 
 def _names_of(stem: str, packages: set[str], prefix: str, any_root: bool) -> list[str]:

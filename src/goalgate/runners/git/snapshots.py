@@ -177,7 +177,7 @@ class Repository:
 
     def tree_of(self, commit: str | None) -> str:
         """The project's tree in a commit; the empty tree where there is no commit, or no project in it."""
-        found = commit and self.ask("rev-parse", "--verify", "--quiet", f"{commit}:{self.prefix}")
+        found = self.ask("rev-parse", "--verify", "--quiet", f"{commit}:{self.prefix}") if commit else None
         return found or git(self.top, "hash-object", "-t", "tree", "--stdin")
 
     def ask(self, *arguments: str) -> str | None:
@@ -198,8 +198,14 @@ class Repository:
         for header in fields:
             old_mode, new_mode, old_blob, new_blob, status = header.removeprefix(":").split()
             path = next(fields)
-            new_path = next(fields) if status[0] == "R" else "" if status == "D" else path
-            found.append(Edit("" if status == "A" else path, new_path, old_blob, new_blob, old_mode, new_mode))
+            old_path, new_path = path, path
+            if status == "A":
+                old_path = ""
+            elif status == "D":
+                new_path = ""
+            elif status.startswith("R"):
+                new_path = next(fields)
+            found.append(Edit(old_path, new_path, old_blob, new_blob, old_mode, new_mode))
         return found
 
     def diff(self, old: str, new: str) -> str:

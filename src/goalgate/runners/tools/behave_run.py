@@ -29,8 +29,13 @@ def run_behave(bench: Bench, feature: str, scratch: str) -> list[ScenarioResult]
     except ValueError:
         # Steps that do not import end behave before it reports; every scenario of the file has then failed.
         return [ScenarioResult(0, "failed", finished.tail(3))]
-    elements = [element for ran in features for element in ran.get("elements", ()) if element["type"] == "scenario"]
-    return [ScenarioResult(int(e["location"].rpartition(":")[2]), e["status"], _detail(e)) for e in elements]
+    results = []
+    for ran in features:
+        for element in ran.get("elements", ()):
+            if element["type"] == "scenario":
+                line = int(element["location"].rpartition(":")[2])
+                results.append(ScenarioResult(line, element["status"], _detail(element)))
+    return results
 
 
 def _detail(scenario: dict[str, Any]) -> str:
@@ -38,6 +43,7 @@ def _detail(scenario: dict[str, Any]) -> str:
         result = step.get("result", {})
         if result.get("status") not in ("passed", "skipped", None):
             message = result.get("error_message", "")
-            last = (message if isinstance(message, list) else message.strip().split("\n"))[-1]
-            return f"the step '{step['name']}' is {result['status']}" + f" ({last[:300]})" * bool(last)
+            lines = message if isinstance(message, list) else message.strip().split("\n")
+            outcome = f"the step '{step['name']}' is {result['status']}"
+            return f"{outcome} ({lines[-1][:300]})" if lines[-1] else outcome
     return ""

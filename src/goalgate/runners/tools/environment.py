@@ -33,7 +33,10 @@ def _configured(home: str, python: str, config_file: str) -> str:
     from shutil import which
 
     place = os.path.join(home, os.path.expanduser(python))
-    found = which(os.path.join(place, _BINARY)) or which(place) or (not os.path.dirname(python) and which(python))
+    found = which(os.path.join(place, _BINARY)) or which(place)
+    is_bare_name = not os.path.dirname(python)
+    if not found and is_bare_name:
+        found = which(python)
     if not found:
         raise CannotJudge(f"`python` names '{python}', which is no interpreter here; create it first", config_file)
     return os.path.abspath(found)

@@ -15,6 +15,8 @@ from goalgate.runners.tools.launching import Bench, not_installed, run_tool
 
 PASSED, FAILED, SKIPPED, XFAILED = "passed", "failed", "skipped", "xfailed"
 DESELECTED, NOT_RUN, UNFINISHED = "deselected", "not run", "unfinished"
+# pytest's exit statuses: for a pass, for failures and for no tests; and for bad options.
+_USUAL_STATUSES = (0, 1, 5)
 _USAGE_ERROR = 4
 
 
@@ -29,7 +31,9 @@ class Failure(NamedTuple):
 
     def __str__(self) -> str:
         first = self.message.strip().partition("\n")[0][:300]
-        return first if first.startswith("assert ") else f"{self.kinds[0]}: {first}".removesuffix(": ")
+        if first.startswith("assert "):
+            return first
+        return f"{self.kinds[0]}: {first}" if first else self.kinds[0]
 
 
 class Example(NamedTuple):
@@ -125,49 +129,77 @@ def run_pytest(bench: Bench, order: Order, scratch: str, env: Mapping[str, str] 
 def _events(scratch: str) -> Iterator[dict[str, Any]]:
     for name in sorted(glob("*.events", root_dir=scratch)):
         # A process that was ended may have left half a line.
-        yield from map(json.loads, (read_bytes(os.path.join(scratch, name)) or b"").split(b"\n")[:-1])
+        *whole_lines, _ = (read_bytes(os.path.join(scratch, name)) or b"").split(b"\n")
+        yield from map(json.loads, whole_lines)
 
 
-def _read(events: Iterator[dict[str, Any]], finished: Finished, seconds: float, python: str) -> Run:
-    collected: dict[str, Result] = {}
-    uncollected: dict[str, Result] = {}
-    selected: set[str] = set()
-    outcomes: dict[str, tuple[str, Failure | None]] = {}
-    ended = False
-    for event in events:
+class _Events:
+    """What the probe wrote down, gathered by test."""
+
+    def __init__(self) -> None:
+        self.collected: dict[str, Result] = {}
+        self.uncollected: dict[str, Result] = {}
+        self.selected: set[str] = set()
+        self.outcomes: dict[str, tuple[str, Failure | None]] = {}
+        self.has_ended = False
+
+    def add(self, event: dict[str, Any]) -> None:
         kind, failure = event.pop("event"), _failure(event.get("failure"))
         if kind == "collected":
             examples = tuple(Example(*example) for example in event["examples"])
-            collected[event["id"]] = Result(**{**event, "aliases": tuple(event["aliases"]), "examples": examples})
+            self.collected[event["id"]] = Result(**{**event, "aliases": tuple(event["aliases"]), "examples": examples})
         elif kind == "uncollected":
-            uncollected[event["path"]] = Result(event["path"], event["path"], status=event["status"], failure=failure)
+            path = event["path"]
+            self.uncollected[path] = Result(path, path, status=event["status"], failure=failure)
         elif kind == "selected":
-            selected.update(event["ids"])
+            self.selected.update(event["ids"])
         elif kind == "started":
-            outcomes[event["id"]] = UNFINISHED, None
+            self.outcomes[event["id"]] = UNFINISHED, None
         elif kind == "ran":
-            before = outcomes.get(event["id"], (UNFINISHED, None))[0]
-            tells = event["phase"] == "call" or event["status"] != PASSED
-            # Subtests report one by one, and one that is skipped does not unmake its test.
-            if tells and before != FAILED and (before != XFAILED or event["status"] == FAILED):
-                outcomes[event["id"]] = event["status"], failure
-        ended |= kind == "finished"
-    results = []
-    for name, result in collected.items():
-        status, failure = outcomes.get(name, (NOT_RUN if name in selected else DESELECTED, None))
-        results.append(result._replace(status=status, failure=failure))
-    cut_short = finished.stopped
-    if not cut_short and (not ended or finished.status not in (0, 1, 5)):
-        cut_short = f"stopped early, with exit status {finished.status}"
-    if not cut_short and any(result.status in (NOT_RUN, UNFINISHED) for result in results):
-        cut_short = "stopped before it had run every test"
+            self._add_phase(event["id"], event["phase"], event["status"], failure)
+        elif kind == "finished":
+            self.has_ended = True
+
+    def _add_phase(self, test: str, phase: str, status: str, failure: Failure | None) -> None:
+        """A test reports its set-up, its call, each subtest and its tear-down. A failure in any of them stands."""
+        if phase != "call" and status == PASSED:
+            return
+        so_far, _ = self.outcomes.get(test, (UNFINISHED, None))
+        if so_far == FAILED or (so_far == XFAILED and status != FAILED):
+            return
+        self.outcomes[test] = status, failure
+
+    def results(self) -> list[Result]:
+        found = []
+        for test, result in self.collected.items():
+            if_unreported = NOT_RUN if test in self.selected else DESELECTED
+            status, failure = self.outcomes.get(test, (if_unreported, None))
+            found.append(result._replace(status=status, failure=failure))
+        return found
+
+
+def _read(written: Iterator[dict[str, Any]], finished: Finished, seconds: float, python: str) -> Run:
+    events = _Events()
+    for event in written:
+        events.add(event)
+    results, uncollected = events.results(), list(events.uncollected.values())
     if finished.status == _USAGE_ERROR and not (results or uncollected):
         raise CannotJudge(f"pytest could not start under {python}:\n{finished.tail()}")
     by_alias: dict[str, list[Result]] = {}
     for result in results:
         for alias in result.aliases:
             by_alias.setdefault(alias, []).append(result)
-    return Run(results, list(uncollected.values()), cut_short, finished, seconds, by_alias)
+    return Run(results, uncollected, _why_cut_short(finished, events.has_ended, results), finished, seconds, by_alias)
+
+
+def _why_cut_short(finished: Finished, has_ended: bool, results: list[Result]) -> str:
+    if finished.stopped:
+        return finished.stopped
+    if not has_ended or finished.status not in _USUAL_STATUSES:
+        return f"stopped early, with exit status {finished.status}"
+    if any(result.status in (NOT_RUN, UNFINISHED) for result in results):
+        return "stopped before it had run every test"
+    return ""
 
 
 def _failure(facts: dict[str, Any] | None) -> Failure | None:

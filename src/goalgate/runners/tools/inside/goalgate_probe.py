@@ -66,28 +66,47 @@ def import_what_exists(namespace: dict[str, Any], imports: dict[str, str]) -> No
 def _describe(error: BaseException) -> dict[str, Any]:
     while type(error).__name__ in ("CollectError", "ConftestImportFailure") and error.__cause__:
         error = error.__cause__
+    frames = _own_frames(error)
+    if type(error) is NameError:
+        error = _unbound.get(_first_quoted(str(error))) or _unbound.get("*") or error
+    message = _message_of(error).replace(_ROOT, "")
+    module = ""
+    if isinstance(error, ImportError):
+        module = error.name or ""
+    elif isinstance(error, AttributeError) and message.startswith("module '"):
+        module = _first_quoted(message)
+    kinds = [kind.__name__ for kind in type(error).__mro__]
+    return {"kinds": kinds, "message": message[:2000], "frames": frames, "module": module}
+
+
+def _first_quoted(text: str) -> str:
+    return text.partition("'")[2].partition("'")[0]
+
+
+def _own_frames(error: BaseException) -> list[tuple[str, int]]:
+    """The project's lines in the traceback, outermost first."""
     frames, trace = [], error.__traceback__
     while trace:
         frames.append((_relative(trace.tb_frame.f_code.co_filename), trace.tb_lineno or 1))
         trace = trace.tb_next
     if isinstance(error, SyntaxError):
         frames.append((_relative(error.filename), error.lineno or 1))
-    if type(error) is NameError:
-        error = _unbound.get([*str(error).split("'"), ""][1]) or _unbound.get("*") or error
+    return [(path, line) for path, line in frames if path]
+
+
+def _message_of(error: BaseException) -> str:
+    if isinstance(error, pytest.FixtureLookupError):
+        return f"fixture {error.argname!r} not found"
+    if type(error).__name__ == "MultipleDoctestFailures":
+        error = vars(error)["failures"][0]
+    if type(error).__name__ == "DocTestFailure":
+        # Its own text says only which doctest it is.
+        example, got = vars(error)["example"], vars(error)["got"]
+        return f"`{example.source.strip()}` gives {got.strip()!r}, not {example.want.strip()!r}"
     try:
-        message = f"fixture {error.argname!r} not found" if isinstance(error, pytest.FixtureLookupError) else str(error)
+        return str(error)
     except Exception:
-        message = ""
-    # A doctest's error says only which doctest it is.
-    failed = (getattr(error, "failures", None) or [error])[0] if "DocTest" in type(error).__name__ else None
-    if failed is not None and hasattr(failed, "got"):
-        example = failed.example
-        message = f"`{example.source.strip()}` gives {failed.got.strip()!r}, not {example.want.strip()!r}"
-    message = message.replace(_ROOT, "")
-    is_of_module = isinstance(error, AttributeError) and message.startswith("module '")
-    module = error.name if isinstance(error, ImportError) else message.split("'")[1] if is_of_module else ""
-    kinds = [kind.__name__ for kind in type(error).__mro__]
-    return {"kinds": kinds, "message": message[:2000], "frames": [f for f in frames if f[0]], "module": module or ""}
+        return ""
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -131,14 +150,21 @@ def _facts(item: Any) -> dict[str, Any]:
     code = getattr(original, "__code__", None)
     facts = {"id": item.nodeid, "path": _relative(item.path), "name": name, "line": (item.location[1] or 0) + 1}
     known_as = [(facts["path"], name), (facts["path"], ".".join(classes))]
-    known_as += [(_relative(code.co_filename), original.__qualname__)] if code else []
-    registry = getattr(sys.modules.get("pytest_bdd.scenario"), "scenario_wrapper_template_registry", {})
-    scenario = (registry.get(function) or getattr(function, "__scenario__", None)) if code else None
-    if scenario:
-        facts.update(feature=_relative(scenario.feature.filename), scenario=scenario.name, line=scenario.line_number)
-        known_as.append((facts["feature"], scenario.name))
+    if code:
+        known_as.append((_relative(code.co_filename), original.__qualname__))
+        scenario = _scenario_of(function)
+        if scenario:
+            facts["feature"], facts["scenario"] = _relative(scenario.feature.filename), scenario.name
+            facts["line"] = scenario.line_number
+            known_as.append((facts["feature"], scenario.name))
     aliases = sorted({"::".join(pair) for pair in known_as if all(pair)})
     return {**facts, "aliases": aliases, "examples": _examples(item)}
+
+
+def _scenario_of(function: Any) -> Any:
+    """pytest-bdd keeps it in a registry, or in older versions on the function."""
+    registry = getattr(sys.modules.get("pytest_bdd.scenario"), "scenario_wrapper_template_registry", {})
+    return registry.get(function) or getattr(function, "__scenario__", None)
 
 
 def _examples(item: Any) -> list[tuple[str, str]]:
