@@ -28,14 +28,41 @@ checkout/
 └── .env
 ```
 
+The `Invoice` entity is billed by `SqlOrdersRepository`, with `bill(order) -> int` in `billing.py`.
+
+## PaymentGateway
+
+```python
+class OrderFactory: ...
+```
+"""
+NOT_THE_PRESENT = """
+# Architecture
+`OrderRepository` could have `OrderRepository.drop()`. !
+
+`shop.domain.basket` was removed. !
+
+Put it in `shop/domain/my_entity.py`. !
+
+For example:
+```python
+from shop.domain.order import Basket  # !
+```
+
+```text
+shop/
+  domain/
+    order.py
+    tax.py  # planned !
+```
+
 ## Future work
-`RefundService` and `shop/domain/refund.py`.
+`shop/domain/refund.py` !
 """
 FALSE = """
 # Architecture
 `OrderRepository` is implemented by
-`SqlOrdersRepository`. !
-The `Invoice` entity is billed. !
+`shop.infrastructure.sql.SqlOrdersRepository`. !
 - `OrderRepository.store(order)` !
 - `OrderRepository.save(order, force)` !
 - `Order.total(currency: str) -> str` !
@@ -47,7 +74,7 @@ The `Invoice` entity is billed. !
 
 | class | job |
 |---|---|
-| `PaymentGateway` | pays ! |
+| `Order.pay` | pays ! |
 
 ```python
 from shop.domain.order import Basket  # !
@@ -55,7 +82,6 @@ class SqlOrderRepository:
     def __init__(self, session): ...  # !
     def save(self, order: Order) -> None: ...
     def delete(self, order): ...  # !
-class OrderFactory: ...  # !
 ```
 
 ```text
@@ -68,10 +94,13 @@ shop/
     views.py
 ```
 """
-MARKED = [(DOC, number) for number, line in enumerate(FALSE.lstrip().split("\n"), 1) if "!" in line]
 
 
-def test_true_docs_and_other_peoples_names_raise_nothing(repo):
+def marked(doc):
+    return [(DOC, number) for number, line in enumerate(doc.lstrip().split("\n"), 1) if "!" in line]
+
+
+def test_true_docs_and_bare_names_that_the_project_never_had_raise_nothing(repo):
     ahead = {"docs/adr/001.md": FALSE, "docs/refund-plan.md": FALSE, "CHANGELOG.md": FALSE, "README.md": "`Gone.x`"}
     result = judge(begin(repo, "docs-match-code", base={DOC: TRUE, **ahead}), CODE_EDIT)
     assert (result.code, result.data["violations"]) == (0, []), result
@@ -80,14 +109,40 @@ def test_true_docs_and_other_peoples_names_raise_nothing(repo):
 def test_each_untruth_is_reported_at_its_line_with_the_nearest_name(repo):
     saved_on_windows = FALSE.lstrip().replace("\n", "\r\n").encode("utf-8-sig")
     result = judge(begin(repo, "docs-match-code", base={DOC: saved_on_windows}), CODE_EDIT)
-    assert result.places() == MARKED, result
-    for nearest in ("SqlOrderRepository", "OrderRepository.save", "shop/domain/order.py"):
+    assert result.places() == marked(FALSE), result
+    for nearest in ("shop.infrastructure.sql.SqlOrderRepository", "OrderRepository.save", "shop/domain/order.py"):
         assert f"the nearest is `{nearest}`" in result.text
+
+
+def test_examples_plans_and_history_are_only_warnings(repo):
+    result = judge(begin(repo, "docs-match-code", base={DOC: NOT_THE_PRESENT}), CODE_EDIT)
+    assert (result.code, result.places(severity="warning")) == (0, marked(NOT_THE_PRESENT)), result
+
+
+def test_a_bare_name_is_judged_when_the_change_removes_it(repo):
+    doc = """
+# Architecture
+`OrderRepository` and `Invoice`
+- `Printer` !
+- `list[Printer]` !
+- `print_all()` !
+- `printing.py` !
+
+```python
+class Printer: ...  # !
+```
+"""
+    printing = "class Printer: ...\ndef print_all(): ...\n"
+    begin(repo, "docs-match-code", base={DOC: doc, "shop/domain/printing.py": printing})
+    result = judge(repo, {"shop/domain/printing.py": None, "shop/domain/output.py": "class Printers: ...\n"})
+    assert result.places() == marked(doc), result
+    assert "the nearest is `Printers`" in result.text
+    assert judge(repo, {DOC: "# Architecture\n`OrderRepository`. `Printer` was renamed.\n"}).code == 0
 
 
 def test_design_may_run_ahead_in_a_change_to_docs_only(repo):
     result = judge(begin(repo, "docs-match-code"), {DOC: FALSE})
-    assert (result.code, result.places(severity="warning")) == (0, MARKED), result
+    assert (result.code, result.places(severity="warning")) == (0, marked(FALSE)), result
 
 
 def test_ports_and_factories_are_owed_only_where_there_are_architecture_docs(repo):

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from goalgate.change.spec.markdown import Block
 
-_ENTRY = r"((?:[\s│├└─┬┣┗┃━|`+\\*]|-(?=[-\s]))*)(?:[📁📂📄] *)?([\w.][\w./-]*|\S+)(.*)"
+_ROW = r"(?P<indent>(?:[\s│├└─┬┣┗┃━|`+\\*]|-(?=[-\s]))*)(?:[📁📂📄] *)?(?P<name>[\w.][\w./-]*|\S+)(?P<comment>.*)"
+_BRANCH = r"[├└┣┗][─━]|[|`+\\]--"
+_BOX_CORNER = "[┌┐┘╔]"
 
 
 class Entry(NamedTuple):
@@ -15,24 +17,46 @@ class Entry(NamedTuple):
     comment: str
 
 
+class _Row(NamedTuple):
+    line: int
+    indent: int
+    name: str
+    comment: str
+
+
+class _Folder(NamedTuple):
+    indent: int
+    path: str
+
+
 def entries_of(block: Block) -> list[Entry]:
     """Empty unless the block is a folder tree. A folder's path ends in a slash."""
     lines = block.text.expandtabs(4).rstrip().split("\n")
-    is_drawn = sum(bool(re.search(r"[├└┣┗][─━]|[|`+\\]--", line)) for line in lines) > 0
-    if not (is_drawn or lines[0].partition("#")[0].strip().endswith("/")) or re.search("[┌┐┘╔]", block.text):
+    has_branches = re.search(_BRANCH, block.text)
+    begins_with_folder = lines[0].partition("#")[0].strip().endswith("/")
+    if not (has_branches or begins_with_folder) or re.search(_BOX_CORNER, block.text):
         return []
-    rows = [(n, m) for n, line in enumerate(lines, block.line) if (m := re.match(_ENTRY, line)) and m[2] not in "│|"]
-    return list(_entries([(number, len(row[1]), row[2], row[3]) for number, row in rows if row[2][0] != "#"]))
+    rows = []
+    for number, line in enumerate(lines, block.line):
+        match = re.match(_ROW, line)
+        if match and match["name"] not in "│|" and not match["name"].startswith("#"):
+            rows.append(_Row(number, len(match["indent"]), match["name"], match["comment"]))
+    return list(_entries(rows))
 
 
-def _entries(rows: list[tuple[int, int, str, str]]) -> Iterator[Entry]:
-    above: list[tuple[int, str]] = []
-    for index, (line, depth, name, comment) in enumerate(rows):
-        above = [folder for folder in above if folder[0] < depth]
-        has_children = index + 1 < len(rows) and rows[index + 1][1] > depth and not name.endswith(".py")
-        name = name.removeprefix("./").rstrip("/") + "/" * (has_children or name.endswith("/"))
-        path = (above[-1][1] if above else "") + ("" if name in ("./", "/") else name)
-        if name.endswith("/"):
-            above.append((depth, path))
+def _entries(rows: list[_Row]) -> Iterator[Entry]:
+    above: list[_Folder] = []
+    for position, row in enumerate(rows):
+        above = [folder for folder in above if folder.indent < row.indent]
+        next_is_deeper = position + 1 < len(rows) and rows[position + 1].indent > row.indent
+        is_folder = row.name.endswith("/") or (next_is_deeper and not row.name.endswith(".py"))
+        name = row.name.removeprefix("./").rstrip("/")
+        if is_folder:
+            name += "/"
+        path = above[-1].path if above else ""
+        if name not in ("./", "/"):
+            path += name
+        if is_folder:
+            above.append(_Folder(row.indent, path))
         if path:
-            yield Entry(line, path, comment)
+            yield Entry(row.line, path, row.comment)
