@@ -22,12 +22,26 @@ def in_text(
     text = lines[line - 1].rstrip() if 0 < line <= len(lines) else ""
     shown = marked if marked and marked in text else text.lstrip()
     column = text.find(shown) + 1
-    return Violation(path, line, column, symbol, message, tuple(remediation), severity, text[:500], column + len(shown))
+    return Violation(
+        path,
+        line,
+        column,
+        symbol,
+        message,
+        tuple(remediation),
+        severity,
+        excerpt=text[:500],
+        end_column=column + len(shown),
+    )
 
 
 def line_holding(lines: Sequence[str], *texts: str) -> int:
     """The first line with the first of these texts that occurs at all."""
-    return next((number for text in texts for number, line in enumerate(lines, 1) if text in line), 1)
+    for text in texts:
+        for number, line in enumerate(lines, 1):
+            if text in line:
+                return number
+    return 1
 
 
 def in_policy(project: Project, written: str, symbol: str, message: str, remediation: Iterable[str]) -> Violation:

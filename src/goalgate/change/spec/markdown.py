@@ -12,7 +12,7 @@ _FRONT_MATTER = (
     # Without a key to begin it, the first `---` is a horizontal rule.
     r"(?s)\A\s*---[ \t]*\n(?=(?:\s|#[^\n]*\n)*+(?:---|[{\"']*[\w -]+[\"']?[:=]))(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 )
-_CODE_OR_COMMENT = r"(?ms)^[ \t]*(`{3,}|~{3,})[^`\n]*$.*?(?:^[ \t]*\1|\Z)|`[^`\n]+`|(<!--.*?(?:-->|\Z))"
+_CODE_OR_COMMENT = r"(?ms)^[ \t]*(`{3,}|~{3,})[^`\n]*$.*?(?:^[ \t]*\1|\Z)|`[^`\n]+`|(?P<comment><!--.*?(?:-->|\Z))"
 
 
 class Heading(NamedTuple):
@@ -58,7 +58,10 @@ class Document(NamedTuple):
 def front_matter(text: str) -> str:
     """The YAML between the opening `---` lines, padded so that its line numbers are the file's."""
     match = re.match(_FRONT_MATTER, text)
-    return "\n" * text.count("\n", 0, match.start(1)) + match[1] if match and match[1] else ""
+    if not match or not match[1]:
+        return ""
+    padding = "\n" * text.count("\n", 0, match.start(1))
+    return padding + match[1]
 
 
 def read_document(root: str, path: str) -> Document | None:
@@ -78,20 +81,31 @@ def parse_document(text: str, path: str) -> Document:
     from markdown_it import MarkdownIt
 
     shown = re.sub(_FRONT_MATTER, _blanked, text)
-    shown = re.sub(_CODE_OR_COMMENT, lambda match: _blanked(match) if match[2] else match[0], shown)
+    shown = re.sub(_CODE_OR_COMMENT, _blanked_if_comment, shown)
     document = Document(path, text.split("\n"), shown.split("\n"), [], [], [])
     tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(shown)
     for index, token in enumerate(tokens):
         start, end = token.map or (0, 0)
         if token.type == "heading_open":
-            document.headings.append(Heading(start + 1, end + 1, int(token.tag[1]), tokens[index + 1].content))
+            level = int(token.tag.removeprefix("h"))
+            document.headings.append(Heading(start + 1, end + 1, level, tokens[index + 1].content))
         elif token.type in ("fence", "code_block"):
-            language = (token.info.strip("{}. ").lower().split() or [""])[0]
-            document.blocks.append(Block(start + 1 + (token.type == "fence"), language, token.content))
+            first_line = start + 2 if token.type == "fence" else start + 1
+            document.blocks.append(Block(first_line, _language(token.info), token.content))
         elif token.type == "inline":
             codes = [child.content for child in token.children or () if child.type == "code_inline"]
             document.spans.extend(_spans(document.visible[start:end], start + 1, codes))
     return document
+
+
+def _language(fence_info: str) -> str:
+    words = fence_info.strip("{}. ").lower().split()
+    return words[0] if words else ""
+
+
+def _blanked_if_comment(match: re.Match[str]) -> str:
+    """Code is matched too, so that a `<!--` inside it opens no comment."""
+    return _blanked(match) if match["comment"] else match[0]
 
 
 def _blanked(match: re.Match[str]) -> str:
@@ -102,6 +116,9 @@ def _spans(lines: list[str], first: int, codes: list[str]) -> Iterator[Span]:
     """markdown-it gives lines for blocks only, so each span is looked for after the one before it."""
     context, position, line = "\n".join(lines), 0, first
     for code in codes:
-        if (found := context.find(f"`{code}`", position)) >= 0:
-            line, position = line + context.count("\n", position, found), found + len(code) + 2
+        quoted = f"`{code}`"
+        found = context.find(quoted, position)
+        if found >= 0:
+            line += context.count("\n", position, found)
+            position = found + len(quoted)
         yield Span(line, code, context)

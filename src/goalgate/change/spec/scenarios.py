@@ -21,13 +21,26 @@ class Scenario(NamedTuple):
     examples: tuple[tuple[str, ...], ...] | None
 
     @property
-    def problem(self) -> str:
-        """Why it specifies nothing, if it does not."""
+    def content(self) -> tuple[object, ...]:
+        """What stays the same when the scenario moves to another line."""
+        return self.name, self.steps, self.examples
+
+    @property
+    def missing_step(self) -> str:
+        """The keyword of a step that it needs and lacks, if there is one."""
+        # In an outline, `<name>` is a parameter and no placeholder.
         kinds = {kind for kind, text in self.steps if self.examples or not is_placeholder(text)}
         if not kinds & {"Outcome", "Unknown"}:
-            return "has no Then step"
+            return "Then"
         if not kinds & {"Context", "Action", "Unknown"}:
-            return "has no Given or When step"
+            return "Given or When"
+        return ""
+
+    @property
+    def problem(self) -> str:
+        """Why it specifies nothing; empty if it is complete."""
+        if self.missing_step:
+            return f"has no {self.missing_step} step"
         return "is an outline with no examples" if self.examples == () else ""
 
 
@@ -58,37 +71,43 @@ def _scenarios(children: Sequence[Any], background: tuple[tuple[str, str], ...])
     for child in children:
         if "rule" in child:
             yield from _scenarios(child["rule"]["children"], background)
-            continue
-        node = child.get("background") or child["scenario"]
-        steps = tuple((step.get("keywordType", "Unknown"), step["text"]) for step in node["steps"])
-        if "background" in child:
+        elif "background" in child:
             # A background's Then is no outcome of the scenarios that follow it.
-            background += tuple(("Context", text) for _, text in steps)
-            continue
-        rows = [row["cells"] for examples in node["examples"] for row in examples["tableBody"]]
-        is_outline = node["examples"] or node["keyword"].endswith(("Outline", "Template"))
-        examples = tuple(tuple(cell["value"] for cell in row) for row in rows) if is_outline else None
-        line = node["location"]["line"]
-        last_line = rows[-1][0]["location"]["line"] if rows and rows[-1] else line
-        yield Scenario(line, last_line, node["name"], background + steps, examples)
+            background += tuple(("Context", step["text"]) for step in child["background"]["steps"])
+        else:
+            yield _scenario(child["scenario"], background)
+
+
+def _scenario(node: Any, background: tuple[tuple[str, str], ...]) -> Scenario:
+    steps = tuple((step.get("keywordType", "Unknown"), step["text"]) for step in node["steps"])
+    line = last_line = node["location"]["line"]
+    rows = []
+    for table in node["examples"]:
+        for row in table["tableBody"]:
+            cells = row["cells"]
+            rows.append(tuple(cell["value"] for cell in cells))
+            last_line = cells[0]["location"]["line"] if cells else line
+    is_outline = node["examples"] or node["keyword"].endswith(("Outline", "Template"))
+    return Scenario(line, last_line, node["name"], background + steps, tuple(rows) if is_outline else None)
 
 
 def changed_features(change: Change) -> list[FeatureFile]:
     found = []
     for edit in change.edits:
-        if edit.new_path.endswith(".feature"):
-            text = read_text(change.project.root, edit.new_path) or ""
-            old = _before(change.repository.read(edit.old_blob)) if edit.old_path else []
-            try:
-                scenarios = [scenario for scenario in parse_scenarios(text) if scenario[2:] not in old]
-                found.append(FeatureFile(edit.new_path, text.split("\n"), scenarios))
-            except NotGherkin as error:
-                found.append(FeatureFile(edit.new_path, text.split("\n"), [], error))
+        if not edit.new_path.endswith(".feature"):
+            continue
+        text = read_text(change.project.root, edit.new_path) or ""
+        old = _scenario_contents(change.repository.read(edit.old_blob)) if edit.old_path else []
+        try:
+            scenarios = [scenario for scenario in parse_scenarios(text) if scenario.content not in old]
+            found.append(FeatureFile(edit.new_path, text.split("\n"), scenarios))
+        except NotGherkin as error:
+            found.append(FeatureFile(edit.new_path, text.split("\n"), [], error))
     return found
 
 
-def _before(content: bytes) -> list[tuple[Any, ...]]:
+def _scenario_contents(feature: bytes) -> list[tuple[object, ...]]:
     try:
-        return [scenario[2:] for scenario in parse_scenarios(content.decode("utf-8-sig", errors="replace"))]
+        return [scenario.content for scenario in parse_scenarios(feature.decode("utf-8-sig", errors="replace"))]
     except NotGherkin:
         return []

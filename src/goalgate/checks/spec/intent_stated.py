@@ -23,7 +23,9 @@ def check_change(change: Change, options: Options) -> Outcome:
     section = spec.section(INTENT)
     if section is None or not section.text:
         return Outcome([unfilled(change, spec, INTENT)])
-    if len(re.findall(_WORD, section.text)) < 2 or (section.says_unchanged and len(section.text.split()) < 3):
+    is_one_word = len(re.findall(_WORD, section.text)) < 2
+    only_says_unchanged = section.says_unchanged and len(section.text.split()) < 3
+    if is_one_word or only_says_unchanged:
         return Outcome([unfilled(change, spec, INTENT, "states no problem")])
     return Outcome()
 

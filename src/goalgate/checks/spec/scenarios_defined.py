@@ -29,11 +29,13 @@ def check_change(change: Change, options: Options) -> Outcome:
     for feature in changed_features(change):
         count += len(feature.scenarios)
         violations += _incomplete(feature.path, feature.lines, feature.scenarios)
-        violations += [_unreadable(feature.path, feature.lines, feature.error)] if feature.error else []
+        if feature.error:
+            violations.append(_unreadable(feature.path, feature.lines, feature.error))
     spec = spec_of(change)
     section = spec.section(BEHAVIOURS) if spec else None
     if spec and section:
-        count += len(scenarios := typed_scenarios(section.lines))
+        scenarios = typed_scenarios(section.lines)
+        count += len(scenarios)
         violations += _incomplete(spec.document.path, spec.document.lines, scenarios)
     if count or violations:
         return Outcome(violations)
@@ -46,11 +48,14 @@ def check_change(change: Change, options: Options) -> Outcome:
 
 def _incomplete(path: str, lines: Sequence[str], scenarios: Sequence[Scenario]) -> Iterator[Violation]:
     for scenario in scenarios:
-        if problem := scenario.problem:
-            subject = f"the scenario '{scenario.name}'" if scenario.name else "this scenario"
+        if not scenario.problem:
+            continue
+        subject = f"the scenario '{scenario.name}'" if scenario.name else "this scenario"
+        if scenario.missing_step:
             step = "Give it a Given or When step, and a Then step that says what can be observed afterwards."
-            step = "Add an Examples table with at least one row." if "outline" in problem else step
-            yield in_text(path, lines, scenario.line, scenario.name, f"{subject} {problem}", [step])
+        else:
+            step = "Add an Examples table with at least one row."
+        yield in_text(path, lines, scenario.line, scenario.name, f"{subject} {scenario.problem}", [step])
 
 
 def _unreadable(path: str, lines: Sequence[str], error: NotGherkin) -> Violation:

@@ -2,7 +2,7 @@
 
 A scenario that nothing runs promises behaviour that nobody checks. pytest-bdd scenarios are looked for in the results
 of the test run. A feature with a behave `steps` folder beside or above it is run with behave, and must pass, since no
-other check runs it. Scenarios that are written only in the spec are not held to this.
+other check runs it. Scenarios that are written only in the spec need no such test.
 """
 
 import shlex
@@ -26,12 +26,14 @@ def check_change(change: Change, options: Options) -> Outcome:
         return Outcome(skipped="the change has no scenarios in .feature files")
     violations: list[Violation] = []
     for feature in features:
-        steps = _behave_steps(change.project, feature.path)
-        violations += _by_behave(change, feature, steps) if steps else _by_pytest(change, feature)
+        if steps_folder := _behave_steps_folder(change.project, feature.path):
+            violations += _by_behave(change, feature, steps_folder)
+        else:
+            violations += _by_pytest(change, feature)
     return Outcome(violations)
 
 
-def _behave_steps(project: Project, path: str) -> str | None:
+def _behave_steps_folder(project: Project, path: str) -> str | None:
     folders = ["", *(path[: end + 1] for end, character in enumerate(path) if character == "/")]
     for above in reversed(folders):
         modules = [project.module(file) for file in project.files if file.startswith(f"{above}steps/")]
@@ -46,25 +48,27 @@ def _by_pytest(change: Change, feature: FeatureFile) -> Iterator[Violation]:
     for scenario in feature.scenarios:
         statuses = {result.status for result in bound if result.line == scenario.line}
         if not statuses:
-            step = f"Bind it in a test module with pytest-bdd's `scenarios(…)` on {feature.path}, and write its steps."
-            yield _at(
-                feature, scenario, "is run by no test", [step, "Or write its steps in features/steps/ for behave."]
-            )
+            steps = [
+                f"Bind it in a test module with pytest-bdd's `scenarios(…)` on {feature.path}, and write its steps.",
+                "Or write its steps in features/steps/ for behave.",
+            ]
+            yield _at(feature, scenario, "is run by no test", steps)
         elif statuses.isdisjoint((PASSED, FAILED)):
             steps = ["Remove the tag, mark or setting that keeps it from running, and make it pass."]
             yield _at(feature, scenario, f"is not run: its test is {min(statuses)}", steps)
 
 
-def _by_behave(change: Change, feature: FeatureFile, steps: str) -> Iterator[Violation]:
-    results = run_behave(
-        bench_of(change, scratch_tree(change, change.tree, change.tree)), feature.path, change.scratch()
-    )
+def _by_behave(change: Change, feature: FeatureFile, steps_folder: str) -> Iterator[Violation]:
+    checkout = scratch_tree(change, change.tree, change.tree)
+    results = run_behave(bench_of(change, checkout), feature.path, change.scratch())
     for scenario in feature.scenarios:
+        # A result with no line is about the whole file.
         own = [result for result in results if not result.line or scenario.line <= result.line <= scenario.last_line]
-        if unmet := next((result for result in own if result.status != PASSED), None):
+        failure = next((result for result in own if result.status != PASSED), None)
+        if failure:
             command = shlex.join(["behave", feature.path])
-            step = f"Write or fix its steps in {steps} and the code that they call, until `{command}` passes."
-            yield _at(feature, scenario, f"does not pass under behave: {unmet.detail or unmet.status}", [step])
+            step = f"Write or fix its steps in {steps_folder} and the code that they call, until `{command}` passes."
+            yield _at(feature, scenario, f"does not pass under behave: {failure.detail or failure.status}", [step])
         elif not own:
             yield _at(feature, scenario, "is not run by behave", ["Remove the tag or setting that leaves it out."])
 

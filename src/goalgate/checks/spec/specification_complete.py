@@ -1,8 +1,8 @@
 """Each design section of the spec is filled in: Domain model, Ubiquitous language and Behaviours.
 
 A workflow's `spec` key can name other sections. Comments, the template's prompts and placeholders such as TODO do not
-count. "Unchanged" does, and `domain-types-defined` then holds the change to it. Headings may be of any level or case,
-underlined or bold.
+count. "Unchanged" does, and `domain-types-defined` then checks that the change adds no class to the domain. Headings
+may be of any level or case, underlined or bold.
 """
 
 from goalgate.change.change import Change, Outcome
