@@ -35,7 +35,9 @@ def render(report: Report) -> str:
     if report.error:
         data["error"] = report.error
     if report.state is not None:
-        data |= {"state": report.state, "goals": report.goals and _goal_data(report.goals), "next": report.next_step}
+        data["state"] = report.state
+        data["goals"] = _goal_data(report.goals) if report.goals else None
+        data["next"] = report.next_step
     return json_text(data)
 
 

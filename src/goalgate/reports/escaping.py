@@ -7,10 +7,14 @@ _LOG_COMMANDS = ("##[", "##vso[")
 def printable(text: str) -> str:
     """One line, with controls, direction overrides and undecodable bytes spelt out as Python would."""
     if not text.isprintable():
-        text = "".join(c if c.isprintable() else "    " if c == "\t" else ascii(c)[1:-1] for c in text)
+        text = "".join(c if c.isprintable() else _spelt_out(c) for c in text)
     for command in _LOG_COMMANDS:
         text = text.replace(command, command[:-1] + "\\[")
     return text
+
+
+def _spelt_out(character: str) -> str:
+    return "    " if character == "\t" else ascii(character)[1:-1]
 
 
 def lines_of(text: str) -> list[str]:
@@ -20,14 +24,20 @@ def lines_of(text: str) -> list[str]:
 
 def log_lines(lines: list[str]) -> str:
     """Join printable lines so that GitHub Actions takes none of them for a workflow command."""
-    return "".join((line.replace("::", "\\::", 1) if line.lstrip().startswith("::") else line) + "\n" for line in lines)
+    text = []
+    for line in lines:
+        if line.lstrip().startswith("::"):
+            line = line.replace("::", "\\::", 1)
+        text.append(line + "\n")
+    return "".join(text)
 
 
 def markup(text: str) -> str:
     """For HTML and XML, in content or in a quoted attribute. It is ASCII, so no encoding can spoil it."""
     from html import escape
 
-    return escape("\n".join(lines_of(text))).replace("\n", "&#10;").encode("ascii", "xmlcharrefreplace").decode()
+    escaped = escape("\n".join(lines_of(text))).replace("\n", "&#10;")
+    return escaped.encode("ascii", "xmlcharrefreplace").decode()
 
 
 def json_text(data: object) -> str:

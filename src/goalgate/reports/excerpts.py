@@ -11,10 +11,11 @@ def split_excerpt(violation: Violation) -> tuple[str, str, str]:
     """The printable text before the span, in it and after it."""
     text, start = violation.excerpt, max(violation.column - 1, 0)
     end = violation.end_column - 1 if violation.end_column > violation.column else len(text)
+    before, span, after = printable(text[:start]), printable(text[start:end]), printable(text[end:])
     # A cut inside a run of `#` would hide a CI log command from `printable`.
-    if printable(text) != "".join(map(printable, (text[:start], text[start:end], text[end:]))):
+    if before + span + after != printable(text):
         return "", printable(text), ""
-    return printable(text[:start]), printable(text[start:end]), printable(text[end:])
+    return before, span, after
 
 
 def marked_lines(violation: Violation, terminal: Terminal = PIPE, indent: int = 0) -> tuple[str, str]:
@@ -22,6 +23,11 @@ def marked_lines(violation: Violation, terminal: Terminal = PIPE, indent: int = 
     before, span, after = map(terminal.encodable, split_excerpt(violation))
     room = max((terminal.width or _WIDEST) - indent, 12)
     if columns(before + span + after) > room:
-        before = clipped(before.lstrip(), max(room - columns(span) - min(columns(after), 3), room // 3), keep_end=True)
+        # The text after the span needs room only for its `...`.
+        room_before = room - columns(span) - min(columns(after), 3)
+        before = clipped(before.lstrip(), max(room_before, room // 3), keep_end=True)
     line = clipped(before + span + after, room)
-    return line, " " * columns(before) + "^" * min(columns(span), room - columns(before)) if span else ""
+    if not span:
+        return line, ""
+    carets = "^" * min(columns(span), room - columns(before))
+    return line, " " * columns(before) + carets

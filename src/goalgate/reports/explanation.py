@@ -20,20 +20,21 @@ def summary_of(check: str, policy: Policy) -> str:
 
 def describe_check(check: str, policy: Policy, level: str = "#") -> str:
     definition = load(check)
-    where = _where(check, policy)
+    where = _where_it_runs(check, policy)
     if traits_from(definition).needs_layers:
         where += " It needs layers."
     parts = [f"{level} {check}", description_of(check), where]
     if definition.options:
         listed = "\n".join(f"- {_option(name, schema)}" for name, schema in definition.options.items())
         parts.append(f"Options:\n\n{listed}")
-    fails, passes, base = definition.examples
-    examples = {"Fails": fails, "Passes": passes}
-    if base:
-        examples = {"With this base": base, "This change fails": fails, "This one passes": passes}
+    given = definition.examples
+    if given.base:
+        examples = {"With this base": given.base, "This change fails": given.fails, "This one passes": given.passes}
+    else:
+        examples = {"Fails": given.fails, "Passes": given.passes}
     parts += [f"{title}:\n\n```text\n{listing.strip()}\n```" for title, listing in examples.items()]
     if configured := policy.checks.get(check):
-        parts.append(f"Set in {policy.config_file}: {_flow(configured)}")
+        parts.append(f"Set in {policy.config_file}: {_inline_yaml(configured)}")
     return "\n\n".join(parts) + "\n"
 
 
@@ -43,24 +44,27 @@ def describe_suppressions() -> str:
 
 def describe_rule(name: str, policy: Policy) -> str:
     rule = policy.rules[name]
-    terms = [f"- {key}: {_flow(value)}" for key, value in rule.items() if key not in ("reason", "remediation")]
+    terms = [f"- {key}: {_inline_yaml(value)}" for key, value in rule.items() if key not in ("reason", "remediation")]
     steps = [f"{number}. {step}" for number, step in enumerate(rule.get("remediation", ()), 1)]
-    parts = [f"# {name}", summary_of(name, policy), "\n".join(terms), _where(name, policy)]
-    return "\n\n".join([*parts, *(["To fix a violation:", "\n".join(steps)] if steps else [])]) + "\n"
+    parts = [f"# {name}", summary_of(name, policy), "\n".join(terms), _where_it_runs(name, policy)]
+    if steps:
+        parts += ["To fix a violation:", "\n".join(steps)]
+    return "\n\n".join(parts) + "\n"
 
 
 def describe_gate(name: str, policy: Policy) -> str:
     gate, checks = policy.gates[name], policy.checks_of([name])
-    parts = [f"# Gate {name}" + f": {gate.title}" * bool(gate.title)]
-    parts += [f"It includes the gates {', '.join(gate.gates)}."] if gate.gates else []
+    parts = [f"# Gate {name}: {gate.title}" if gate.title else f"# Gate {name}"]
+    if gate.gates:
+        parts.append(f"It includes the gates {', '.join(gate.gates)}.")
     if len(checks) == 1:
         describe = describe_rule if checks[0] in policy.rules else describe_check
         return "\n\n".join([*parts, f"#{describe(checks[0], policy)}"])
     listed = "\n".join(f"- {check}: {summary_of(check, policy)}" for check in checks)
-    return "\n\n".join([*parts, "It holds when all of these do:", listed]) + "\n"
+    return "\n\n".join([*parts, "It passes when all of these do:", listed]) + "\n"
 
 
-def _where(check: str, policy: Policy) -> str:
+def _where_it_runs(check: str, policy: Policy) -> str:
     gates = policy.gates_of(check)
     named = f"Gates: {', '.join(gates)}. " if gates else ""
     if check in policy.checks_of([DEFAULT_GATE]):
@@ -75,7 +79,7 @@ def _option(name: str, schema: Schema) -> str:
     return f"`{name}`{choices}: {schema.get('description', '')}"
 
 
-def _flow(value: object) -> str:
+def _inline_yaml(value: object) -> str:
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key}: {_flow(item)}" for key, item in value.items()) + "}"
-    return f"[{', '.join(map(_flow, value))}]" if isinstance(value, list) else str(value)
+        return "{" + ", ".join(f"{key}: {_inline_yaml(item)}" for key, item in value.items()) + "}"
+    return f"[{', '.join(map(_inline_yaml, value))}]" if isinstance(value, list) else str(value)

@@ -1,20 +1,28 @@
 """The goals as a tree that shows at a glance where a change stands."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from goalgate.core.names import counted
 from goalgate.core.verdict import GoalView
 from goalgate.reports.escaping import printable
 from goalgate.reports.terminal import CYAN, DIM, GREEN, PIPE, RED, YELLOW, Terminal, columns
 
-# Each status has its own mark, so that none depends on colour: drawn, in ASCII, and its style.
+
+class _Mark(NamedTuple):
+    drawn: str
+    in_ascii: str
+    style: str
+
+
+# Each status has its own mark, so that none depends on colour.
 _MARKS = {
-    "met": ("✓", "[x]", GREEN),
-    "active": ("▶", "[>]", CYAN),
-    "stale": ("↻", "[~]", YELLOW),
-    "not applicable": ("-", "[-]", DIM),
-    "failed": ("✗", "[!]", RED),
-    "pending": ("○", "[ ]", DIM),
+    "met": _Mark("✓", "[x]", GREEN),
+    "active": _Mark("▶", "[>]", CYAN),
+    "stale": _Mark("↻", "[~]", YELLOW),
+    "not applicable": _Mark("-", "[-]", DIM),
+    "failed": _Mark("✗", "[!]", RED),
+    "pending": _Mark("○", "[ ]", DIM),
 }
 
 
@@ -25,26 +33,32 @@ def branches(terminal: Terminal, last: bool) -> tuple[str, str]:
     return ("`- ", "   ") if last else ("|- ", "|  ")
 
 
-def standing(goal: GoalView) -> str:
-    facts = [goal.status]
+def _status_text(goal: GoalView) -> str:
+    text = goal.status
     if goal.status not in ("met", "pending", "not applicable"):
-        facts += [f"gate {goal.gate}"] * bool(goal.gate)
-        facts += [] if goal.attempts_left is None else [f"{counted(goal.attempts_left, 'attempt')} left"]
-    return printable(", ".join(facts) + (f": {goal.detail}" if goal.detail else ""))
+        if goal.gate:
+            text += f", gate {goal.gate}"
+        if goal.attempts_left is not None:
+            text += f", {counted(goal.attempts_left, 'attempt')} left"
+    if goal.detail:
+        text += f": {goal.detail}"
+    return printable(text)
 
 
 def tree_lines(goal: GoalView, terminal: Terminal = PIPE, first: str = "", below: str = "") -> Iterator[str]:
-    drawn, plain, style = _MARKS[goal.status]
-    name = f"{drawn if terminal.draws else plain} {terminal.encodable(printable(goal.name))}"
-    head, text = terminal.paint(DIM, first) + terminal.paint(style, name), standing(goal)
-    quiet = DIM if style in (GREEN, DIM) else ""
-    if not terminal.width or columns(f"{first}{name}  {text}") <= terminal.width:
-        yield f"{head}  {terminal.paint(quiet, text)}"
+    """`first` goes before the goal's own line, and `below` before every line under it."""
+    mark = _MARKS[goal.status]
+    name = f"{mark.drawn if terminal.draws else mark.in_ascii} {terminal.encodable(printable(goal.name))}"
+    head = terminal.paint(DIM, first) + terminal.paint(mark.style, name)
+    status = _status_text(goal)
+    status_style = DIM if mark.style in (GREEN, DIM) else ""
+    if not terminal.width or columns(f"{first}{name}  {status}") <= terminal.width:
+        yield f"{head}  {terminal.paint(status_style, status)}"
     else:
         yield head
-        if text not in ("met", "pending"):
-            margin = below + (branches(terminal, False)[1] if goal.children else "   ")
-            yield from terminal.painted(quiet, text, margin, margin)
+        if status not in ("met", "pending"):
+            _, trunk = branches(terminal, last=not goal.children)
+            yield from terminal.painted(status_style, status, below + trunk, below + trunk)
     for number, child in enumerate(goal.children, 1):
         branch, trunk = branches(terminal, number == len(goal.children))
         yield from tree_lines(child, terminal, below + branch, below + trunk)

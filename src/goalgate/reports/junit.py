@@ -11,8 +11,9 @@ def render(report: Report) -> str:
     found = findings(report)
     # Some CI systems take a report with no test for a failure.
     cases = [_case(violation) for violation in found] or ['    <testcase classname="goalgate" name="no violations"/>']
-    broken = sum(violation.check == NOT_JUDGED for violation in found)
-    counts = f'name="goalgate" tests="{len(cases)}" failures="{len(errors(found)) - broken}" errors="{broken}"'
+    not_judged = sum(violation.check == NOT_JUDGED for violation in found)
+    failures = len(errors(found)) - not_judged
+    counts = f'name="goalgate" tests="{len(cases)}" failures="{failures}" errors="{not_judged}"'
     opening = ['<?xml version="1.0" encoding="UTF-8"?>', f"<testsuites {counts}>", f"  <testsuite {counts}>"]
     return "\n".join([*opening, *cases, "  </testsuite>", "</testsuites>", ""])
 

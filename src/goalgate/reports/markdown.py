@@ -27,12 +27,10 @@ def render(report: Report) -> str:
         entries = []
         for entry in map(_entry, group):
             room -= len(entry.encode())
-            entries += [entry] * (room > 0)
+            if room > 0:
+                entries.append(entry)
         left_out += len(group) - len(entries)
-        if len(entries) > _FOLD_ABOVE:
-            entries.insert(_FOLD_ABOVE, f"<details><summary>{len(entries) - _FOLD_ABOVE:,} more</summary>")
-            entries.append("</details>")
-        blocks += [f"### {_inline(label(group[0]))} ({len(group):,})", *entries]
+        blocks += [f"### {_inline(label(group[0]))} ({len(group):,})", *_folded(entries)]
     if left_out:
         blocks.append(f"No room for {counted(left_out, 'more violation')}; `--format json` has them all.")
     blocks += [f"Note: {_inline(note)}" for note in report.notes]
@@ -41,12 +39,21 @@ def render(report: Report) -> str:
     return log_lines("\n\n".join(blocks).split("\n"))
 
 
+def _folded(entries: list[str]) -> list[str]:
+    shown, hidden = entries[:_FOLD_ABOVE], entries[_FOLD_ABOVE:]
+    if not hidden:
+        return shown
+    return [*shown, f"<details><summary>{len(hidden):,} more</summary>", *hidden, "</details>"]
+
+
 def _entry(violation: Violation) -> str:
     headline, *details = lines_of(violation.message)
     at = f" at {_inline(printable(place(violation)))}" if violation.path else ""
     parts = [f"**{violation.severity}**{at}: {_inline(headline)}"]
-    if shown := [*(marked_lines(violation) if violation.excerpt.strip() else ()), *details]:
-        parts.append(_verbatim(shown))
+    if violation.excerpt.strip():
+        details = [*marked_lines(violation), *details]
+    if details:
+        parts.append(_verbatim(details))
     if violation.remediation:
         # A step that began with `-` or `1.` would open a list of its own.
         steps = [re.sub(r"^(\d*)([-+.)])", r"\1\\\2", _inline(step)) for step in violation.remediation]

@@ -48,7 +48,8 @@ PIPE = Terminal()
 def terminal_of(stream: TextIO) -> Terminal:
     on_screen = stream.isatty()
     capable = on_screen and os.environ.get("TERM") != "dumb"
-    colour = not os.environ.get("NO_COLOR") and (capable or os.environ.get("FORCE_COLOR", "0") not in ("", "0"))
+    forced = os.environ.get("FORCE_COLOR", "0") not in ("", "0")
+    colour = (capable or forced) and not os.environ.get("NO_COLOR")
     if not on_screen:
         return Terminal(0, colour, stream.encoding)
     asked = os.environ.get("COLUMNS", "")
@@ -64,15 +65,26 @@ def columns(text: str) -> int:
         return len(text)
     from unicodedata import category, east_asian_width
 
-    return sum(0 if category(c) in ("Mn", "Me") else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+    cells = 0
+    for character in text:
+        is_combining = category(character) in ("Mn", "Me")
+        if not is_combining:
+            cells += 2 if east_asian_width(character) in "WF" else 1
+    return cells
 
 
 def clipped(text: str, room: int, keep_end: bool = False) -> str:
     if columns(text) <= room:
         return text
+    if keep_end:
+        return "..." + _start_that_fits(text[::-1], room - 3)[::-1]
+    return _start_that_fits(text, room - 3) + "..."
+
+
+def _start_that_fits(text: str, room: int) -> str:
     kept = ""
-    for character in reversed(text) if keep_end else text:
-        if columns(kept + character) > room - 3:
+    for character in text:
+        if columns(kept + character) > room:
             break
         kept += character
-    return "..." + kept[::-1] if keep_end else kept + "..."
+    return kept

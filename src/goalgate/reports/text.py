@@ -41,22 +41,36 @@ def violation_lines(violation: Violation, terminal: Terminal = PIPE) -> list[str
     lines += [terminal.paint(BOLD, line) for line in continued]
     if violation.path:
         lines.append("  " + terminal.paint(BLUE, terminal.encodable(printable(place(violation)))))
-    number = f"{violation.line if violation.excerpt.strip() else '':>5}"
-    margin = terminal.paint(DIM, f"{'':{len(number)}} |")
-    if violation.excerpt.strip():
-        source, carets = marked_lines(violation, terminal, len(number) + 3)
-        lines.append(f"{terminal.paint(DIM, f'{number} |')} {source}")
-        lines += [f"{margin} {terminal.paint(style, carets)}"] * bool(carets)
-    lines += [f"{margin} {terminal.encodable(line)}".rstrip() for line in details]
-    return lines + [line for step in steps(violation) for line in _paragraph(step, terminal, "", "  ", "     ")]
+    lines += _excerpt_lines(violation, details, terminal, style)
+    for step in steps(violation):
+        lines += _paragraph(step, terminal, style="", first="  ", rest="     ")
+    return lines
+
+
+def _excerpt_lines(violation: Violation, details: list[str], terminal: Terminal, style: str) -> Iterator[str]:
+    """The source line, its carets and the rest of the message, behind one margin."""
+    has_excerpt = bool(violation.excerpt.strip())
+    number = (str(violation.line) if has_excerpt else "").rjust(5)
+    margin = terminal.paint(DIM, " " * len(number) + " |")
+    if has_excerpt:
+        source, carets = marked_lines(violation, terminal, len(number) + len(" | "))
+        yield terminal.paint(DIM, f"{number} |") + f" {source}"
+        if carets:
+            yield f"{margin} {terminal.paint(style, carets)}"
+    for line in details:
+        yield f"{margin} {terminal.encodable(line)}".rstrip()
 
 
 def closing_lines(report: Report, terminal: Terminal = PIPE) -> list[str]:
-    lines = [line for note in report.notes for line in _paragraph(f"note: {note}", terminal, DIM)]
+    lines: list[str] = []
+    for note in report.notes:
+        lines += _paragraph(f"note: {note}", terminal, DIM)
+    passed = report.verdict == Verdict.PASS
+    found_nothing = passed and not report.violations and not any(report.held_back.values())
     # With nothing found, a change's next step says more than "Passed" would.
     says_what_is_next = report.state is not None and report.next_step
-    if report.verdict != Verdict.PASS or report.violations or any(report.held_back.values()) or not says_what_is_next:
-        lines += _paragraph(summary(report), terminal, GREEN if report.verdict == Verdict.PASS else RED)
+    if not (found_nothing and says_what_is_next):
+        lines += _paragraph(summary(report), terminal, GREEN if passed else RED)
     if report.next_step:
         lines += _paragraph(f"Next: {report.next_step}", terminal, CYAN)
     return lines
@@ -73,4 +87,5 @@ def _fold(folded: Sequence[Violation], report: Report) -> str:
     where = counted(len(paths), "file") if len(paths) > _FILES_NAMED else ", ".join(paths)
     is_static = traits_from(load(check)).is_static if check in CHECKS else report.state is None
     how = f"`goalgate check --check {quote(check)}` shows" if is_static else "`--format concise` lists"
-    return printable(f"... and {len(folded):,} more of {check}{where and ' in '}{where}; {how} them all.")
+    in_files = f" in {where}" if where else ""
+    return printable(f"... and {len(folded):,} more of {check}{in_files}; {how} them all.")

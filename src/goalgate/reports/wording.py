@@ -1,6 +1,6 @@
 """The phrases that every format shares."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from goalgate.core.names import counted
 from goalgate.core.verdict import Report, Verdict
@@ -37,21 +37,35 @@ def with_steps(violation: Violation) -> str:
 def summary(report: Report) -> str:
     if report.error:
         return f"{VERDICTS[Verdict.CANNOT_JUDGE]}: {report.error}"
-    blocking = len(errors(report.violations))
-    counts = [(blocking, "error"), (len(report.violations) - blocking, "warning")]
-    found = " and ".join(counted(number, noun) for number, noun in counts if number)
-    found = found or ("no violations" if report.verdict == Verdict.PASS and report.state is None else "")
-    checked = f" ({counted(report.files, 'file')} checked)" if report.files else ""
-    held = ", ".join(f"{n:,} {_CAUSES.get(cause, cause)}" for cause, n in report.held_back.items() if n)
-    return f"{VERDICTS[report.verdict]}{found and ': '}{found}{checked}." + (f" Held back: {held}." if held else "")
+    text = VERDICTS[report.verdict]
+    if report.violations:
+        text += f": {_counts(report.violations)}"
+    elif report.verdict == Verdict.PASS and report.state is None:
+        text += ": no violations"
+    if report.files:
+        text += f" ({counted(report.files, 'file')} checked)"
+    ignored = [f"{count:,} {_CAUSES.get(cause, cause)}" for cause, count in report.held_back.items() if count]
+    if ignored:
+        text += f". Not shown: {', '.join(ignored)}"
+    return f"{text}."
+
+
+def _counts(violations: Sequence[Violation]) -> str:
+    error_count = len(errors(violations))
+    counts = {"error": error_count, "warning": len(violations) - error_count}
+    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
 
 
 def by_check(violations: Iterable[Violation]) -> dict[str, list[Violation]]:
     """Checks that block come first, as do the errors within each."""
     groups: dict[str, list[Violation]] = {}
-    for violation in sorted(violations, key=lambda v: (v.severity != Severity.ERROR, v.check != "parses", label(v))):
+    for violation in sorted(violations, key=_errors_and_syntax_first):
         groups.setdefault(violation.check, []).append(violation)
     return groups
+
+
+def _errors_and_syntax_first(violation: Violation) -> tuple[bool, bool, str]:
+    return violation.severity != Severity.ERROR, violation.check != "parses", label(violation)
 
 
 def findings(report: Report) -> list[Violation]:
