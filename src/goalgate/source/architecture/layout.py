@@ -12,6 +12,7 @@ _AUXILIARY_FOLDERS = frozenset(
     ("docs", "doc", "examples", "example", "samples", "scripts", "benchmarks", "notebooks", "migrations", "alembic")
 )
 _AUXILIARY_FILES = ("setup.py", "noxfile.py", "tasks.py", "fabfile.py")
+_DEMO_PREFIXES = ("demo_", "demo.", "example_", "example.")
 
 
 class Layout(NamedTuple):
@@ -32,7 +33,9 @@ class Layout(NamedTuple):
         place = stem_of(path)
         while place and place not in self.layer_paths:
             place = place.rpartition("/")[0]
-        return self.layer_paths[place] if place and not self.is_test(path) else None
+        if not place or self.is_test(path):
+            return None
+        return self.layer_paths[place]
 
     def layer_named(self, name: str | None) -> Layer | None:
         return next((layer for layer in self.layers if layer.name == name), None)
@@ -57,7 +60,8 @@ class Layout(NamedTuple):
         """The name of the place that shares most of its path with a module; the domain wins a tie."""
 
         def distance(place: str) -> tuple[int, bool, str]:
-            shared = sum(a == b for a, b in zip(place.split("/")[:-1], stem.split("/"), strict=False))
+            folders = place.split("/")[:-1]
+            shared = sum(ours == theirs for ours, theirs in zip(folders, stem.split("/"), strict=False))
             return -shared, place not in self.places_of(Role.DOMAIN), place
 
         return self.name_of(min(places, key=distance, default=""))
@@ -79,12 +83,14 @@ class Layout(NamedTuple):
         """Python that ships: not tests, and not the scripts and examples beside the packages."""
         if not path.endswith(".py") or self.is_test(path):
             return False
-        is_auxiliary = path in _AUXILIARY_FILES or not _AUXILIARY_FOLDERS.isdisjoint(self._outer_folders(path))
-        is_auxiliary |= "/" not in path and path.startswith(("demo_", "demo.", "example_", "example."))
-        return not is_auxiliary or self.layer_of(path) is not None
+        return not self._is_auxiliary(path) or self.layer_of(path) is not None
 
-    def _outer_folders(self, path: str) -> list[str]:
-        return [path.partition("/")[0], self.name_of(path).partition(".")[0]]
+    def _is_auxiliary(self, path: str) -> bool:
+        if path in _AUXILIARY_FILES or ("/" not in path and path.startswith(_DEMO_PREFIXES)):
+            return True
+        top_folder = path.partition("/")[0]
+        top_package = self.name_of(path).partition(".")[0]
+        return top_folder in _AUXILIARY_FOLDERS or top_package in _AUXILIARY_FOLDERS
 
 
 def stem_of(path: str) -> str:
