@@ -1,9 +1,9 @@
-"""Each adapter that the inner layers use stands behind a port, and no port's signature names an I/O package's type.
+"""Each adapter that the inner layers use implements a port, and no port's signature names an I/O package's type.
 
 Ports are the anti-corruption layer. An adapter without one ties the inner layers to a technology, and so does a port
 that takes or returns that technology's types. An adapter is in use when an inner layer names it, or when the wiring
-hands it to a service's unannotated parameter. An outer layer's interface that no inner layer imports
-gets only a warning.
+passes it to a service's unannotated parameter. An outer layer's interface that no inner layer imports gets only a
+warning.
 """
 
 import ast
@@ -26,7 +26,8 @@ from goalgate.source.architecture.roles import (
 from goalgate.source.architecture.wiring.reading import wiring_of
 from goalgate.source.module import Module
 from goalgate.source.semantics.inference import Scope, scopes_of
-from goalgate.source.semantics.symbols import Class, External, classes_of, resolve, resolve_import, types_in
+from goalgate.source.semantics.symbols import Class, External, Symbol, classes_of, resolve, resolve_import, types_in
+from goalgate.source.syntax.facts import Import
 from goalgate.source.syntax.nodes import FunctionNode, last_name, walk
 
 _FAILS = """
@@ -51,79 +52,114 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
     if module.is_inner and not is_container_module(module):
         yield from _named_adapters(module)
     yield from _injected_adapters(module)
-    if any(map(is_interface, classes_of(module))):
-        for scope in scopes_of(module):
-            subject = scope.owner
-            is_member = isinstance(scope.outer and scope.outer.node, ast.Module)
-            if subject and is_member and is_interface(subject) and (module.is_inner or implementers(subject)):
-                yield from _leaks(subject, scope)
+    for port, scope in _port_scopes(module):
+        yield from _io_types_in_signature(port, scope)
+
+
+def _is_adapter_without_port(subject: Class) -> bool:
+    return is_adapter(subject) and not ports_of(subject)
 
 
 def _named_adapters(module: Module) -> Iterator[Violation]:
-    imported = [(known, resolve_import(module, known)) for known in module.imports]
-    named: list[tuple[object, object]] = [*imported]
-    if any(isinstance(symbol, Module) for _, symbol in imported):
-        named += [(node, resolve(module, node)) for node in module.nodes if isinstance(node, ast.Attribute | ast.Name)]
     seen = set()
-    for at, symbol in named:
-        if isinstance(symbol, Class) and symbol not in seen and is_adapter(symbol) and not ports_of(symbol):
+    for at, symbol in _references(module):
+        if isinstance(symbol, Class) and symbol not in seen and _is_adapter_without_port(symbol):
             seen.add(symbol)
-            yield _portless(module, at, symbol, module, f"the {module.layer} layer uses")
+            yield _missing_port(module, at, symbol, module, f"the {module.layer} layer uses")
+
+
+def _references(module: Module) -> list[tuple[Import | ast.AST, Symbol]]:
+    """What each import takes. If one takes a whole module, also what each name in the code refers to."""
+    references: list[tuple[Import | ast.AST, Symbol]] = [
+        (imported, resolve_import(module, imported)) for imported in module.imports
+    ]
+    if any(isinstance(symbol, Module) for _, symbol in references):
+        for node in module.nodes:
+            if isinstance(node, ast.Attribute | ast.Name):
+                references.append((node, resolve(module, node)))
+    return references
 
 
 def _injected_adapters(module: Module) -> Iterator[Violation]:
     wiring = wiring_of(module)
-    for injection in wiring.injections if wiring else ():
+    if wiring is None:
+        return
+    for injection in wiring.injections:
         service = injection.consumer
-        if isinstance(service, Class) and is_service(service) and injection.parameter.annotation in ((), ("Any",)):
+        is_untyped = injection.parameter.annotation in ((), ("Any",))
+        if isinstance(service, Class) and is_service(service) and is_untyped:
             for adapter in injection.supplied:
-                if adapter and is_adapter(adapter) and not ports_of(adapter):
-                    yield _portless(module, injection.at, adapter, service.module, f"{service.name} is handed")
+                if adapter and _is_adapter_without_port(adapter):
+                    yield _missing_port(module, injection.at, adapter, service.module, f"{service.name} is given")
 
 
-def _portless(module: Module, at: object, adapter: Class, user: Module, who: str) -> Violation:
+def _missing_port(module: Module, at: Import | ast.AST, adapter: Class, user: Module, lead_in: str) -> Violation:
     steps = [
         f"Declare a Protocol in {inner_package(user)} with the methods of {adapter.name} that {user.name} uses.",
         f"Annotate the dependency with it in {user.name}, and let the wiring pass in {adapter.qualified}.",
     ]
-    message = f"{who} the adapter {adapter.name}, which stands behind no port"
+    message = f"{lead_in} the adapter {adapter.name}, which implements no port"
     return module.violation(at, adapter.qualified, message, steps, causes=(adapter.module, user))
 
 
-def _leaks(port: Class, scope: Scope) -> Iterator[Violation]:
-    module = port.module
+def _port_scopes(module: Module) -> Iterator[tuple[Class, Scope]]:
+    """The body of each port in the module, and each of its methods."""
+    if not any(map(is_interface, classes_of(module))):
+        return
+    for scope in scopes_of(module):
+        subject = scope.owner
+        is_outside_functions = scope.outer is not None and isinstance(scope.outer.node, ast.Module)
+        if subject and is_outside_functions and is_interface(subject) and (module.is_inner or implementers(subject)):
+            yield subject, scope
+
+
+def _io_types_in_signature(port: Class, scope: Scope) -> Iterator[Violation]:
     for _, name, annotation in scope.signature():
-        member = getattr(scope.node, "name", "") if isinstance(scope.node, FunctionNode) else name
+        member = scope.node.name if isinstance(scope.node, FunctionNode) else name
         if annotation is None or member == "__init__":
             continue
-        parts = [annotation, *(part for node in walk(annotation) for part in _callback_types(module, node))]
-        for kind in dict.fromkeys(found for part in parts for found in types_in(module, part)):
-            if isinstance(kind, External) and (sort := io_kind(kind, module.project.policy.io_packages)):
-                message = f"the port {port.name} names {kind}, a type of the {sort} library behind it, in `{member}`"
-                steps = [
-                    f"Replace {kind} in {port.name}.{member} with a type of the domain or of the standard library.",
-                    f"Translate to and from {kind} inside the adapter that implements {port.name}.",
-                ]
-                severity = Severity.ERROR if _is_seen_from_inside(port) else Severity.WARNING
-                yield module.violation(annotation, f"{port.name}.{member}:{kind}", message, steps, severity)
+        for kind in _external_types(port.module, annotation):
+            if library_kind := io_kind(kind, port.module.project.policy.io_packages):
+                yield _io_type(port, member, annotation, kind, library_kind)
 
 
-def _callback_types(module: Module, node: ast.AST) -> list[ast.expr]:
-    """They are part of a signature too, and `types_in` leaves them out."""
+def _io_type(port: Class, member: str, annotation: ast.expr, kind: External, library_kind: str) -> Violation:
+    message = f"the port {port.name} names {kind}, a type of the {library_kind} library behind it, in `{member}`"
+    steps = [
+        f"Replace {kind} in {port.name}.{member} with a type of the domain or of the standard library.",
+        f"Translate to and from {kind} inside the adapter that implements {port.name}.",
+    ]
+    severity = Severity.ERROR if _is_used_by_inner_layers(port) else Severity.WARNING
+    return port.module.violation(annotation, f"{port.name}.{member}:{kind}", message, steps, severity)
+
+
+def _external_types(module: Module, annotation: ast.expr) -> list[External]:
+    types = [*types_in(module, annotation)]
+    for node in walk(annotation):
+        for part in _callable_arguments(module, node):
+            types += types_in(module, part)
+    return [kind for kind in dict.fromkeys(types) if isinstance(kind, External)]
+
+
+def _callable_arguments(module: Module, node: ast.AST) -> list[ast.expr]:
+    """The A, B and C of `Callable[[A, B], C]`, which `types_in` leaves out."""
     if not isinstance(node, ast.Subscript) or not str(resolve(module, node.value)).endswith(".Callable"):
         return []
-    return [part for side in getattr(node.slice, "elts", ()) for part in getattr(side, "elts", [side])]
+    arguments: list[ast.expr] = []
+    for part in getattr(node.slice, "elts", ()):
+        arguments += getattr(part, "elts", [part])
+    return arguments
 
 
-def _is_seen_from_inside(port: Class) -> bool:
-    return port.module.is_inner or any(_names(inner, port) for inner in port.module.project.modules(*INNER_ROLES))
+def _is_used_by_inner_layers(port: Class) -> bool:
+    return port.module.is_inner or any(_refers_to(inner, port) for inner in port.module.project.modules(*INNER_ROLES))
 
 
-def _names(module: Module, port: Class) -> bool:
-    imported = [resolve_import(module, known) for known in module.imports]
-    if port.module in imported:
+def _refers_to(module: Module, port: Class) -> bool:
+    symbols = [resolve_import(module, imported) for imported in module.imports]
+    if port.module in symbols:
         return port.name in module.derived("attributes", lambda: {last_name(node) for node in module.nodes})
-    return port in imported
+    return port in symbols
 
 
 CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), needs_layers=True)

@@ -1,21 +1,22 @@
-"""The container hands services ports, and leaves the choice of an adapter to the factory that exists to make it.
+"""The container gives services ports, and leaves the choice of an adapter to the factory that exists to make it.
 
-A service that is given an adapter under its concrete type cannot be given another. An adapter pinned into a port
-that has a factory makes the factory, and the configuration behind it, a dead letter. Binding a port to its adapter,
-binding a use case to itself, wiring adapters to adapters, and pinning an adapter into the factory itself or into a
-decorator of the same port are all fine. It is a warning where a branch pins a stand-in, such as a `DummyMailer`. Wiring
-that is computed at run time is not followed.
+A service that is given an adapter under its concrete type cannot be given another. Where a port has a factory, wiring
+one fixed adapter to that port bypasses the factory and the configuration behind it. Binding a port to its adapter,
+binding a use case to itself, wiring adapters to adapters, and giving a fixed adapter to the factory itself or to a
+decorator of the same port are all fine. It is a warning where the fixed adapter is a stand-in, such as a `DummyMailer`,
+under an `if`. Wiring that is computed at run time is not followed.
 """
 
 import ast
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config.policy import Options
 from goalgate.core.names import words
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.roles import (
-    adapters_among,
+    adapters_with_ports,
     factories_for,
     implements,
     is_adapter,
@@ -62,146 +63,190 @@ class Checkout:
 _STAND_INS = ("dummy", "fake", "stub", "mock", "null", "noop")
 
 
+class _Recipient(NamedTuple):
+    """A parameter that the wiring fills, and the place in the wiring that does so."""
+
+    consumer: Class | Function
+    parameter: str
+    at: ast.AST
+
+    @property
+    def symbol(self) -> str:
+        return f"{self.consumer.name}.{self.parameter}"
+
+
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
     wiring = wiring_of(module)
     if wiring is None:
         return
-    spelt_out = [found for injection in wiring.injections for found in _judge_injection(wiring, injection)]
-    yield from spelt_out
-    # One parameter of one consumer is one fault, however many lines take part in it.
-    seen = {violation.symbol for violation in spelt_out}
-    by_type = [found for binding in wiring.bindings for found in _judge_binding(wiring, binding)]
-    for violation in (*by_type, *_judge_autowired(wiring)):
-        if violation.symbol not in seen:
-            seen.add(violation.symbol)
+    reported = set()
+    for injection in wiring.injections:
+        for violation in _check_injection(wiring, injection):
+            reported.add(violation.symbol)
+            yield violation
+    # One parameter of one consumer is one fault, however many bindings take part in it.
+    for violation in (*_check_bindings(wiring), *_check_autowired(wiring)):
+        if violation.symbol not in reported:
+            reported.add(violation.symbol)
             yield violation
 
 
-def _judge_injection(wiring: Wiring, injection: Injection) -> Iterator[Violation]:
-    module, consumer, name = wiring.module, injection.consumer, injection.parameter.name
+def _check_injection(wiring: Wiring, injection: Injection) -> Iterator[Violation]:
+    module, consumer = wiring.module, injection.consumer
+    recipient = _Recipient(consumer, injection.parameter.name, injection.at)
     if _is_inner(consumer):
-        taken = _behind_ports(injection.declared)
-        for adapter in taken[:1] or _behind_ports(_requested(wiring, injection))[:1]:
-            yield _concrete(module, injection.at, consumer, name, adapter, is_declared=bool(taken))
+        declared = adapters_with_ports(injection.declared)
+        adapters = declared or adapters_with_ports(_requested_types(wiring, injection))
+        if adapters:
+            yield _given_concrete_type(module, recipient, adapters[0], is_declared=bool(declared))
             return
+    elif isinstance(consumer, Function):
+        return
     builder = injection.scope.owner
-    if (isinstance(consumer, Class) or _is_inner(consumer)) and not (builder and is_factory(builder)):
-        for port in injection.declared:
-            if (
-                _may_bypass(consumer, port)
-                and isinstance(port, Class)
-                and (pinned := _only_adapter(injection.supplied))
-            ):
-                yield _pinned(module, injection.at, consumer, name, pinned, port)
+    if builder and is_factory(builder):
+        return
+    for port in injection.declared:
+        if isinstance(port, Class) and _should_use_factory(consumer, port):
+            adapter = _only_adapter(injection.supplied)
+            if adapter:
+                yield _bypasses_factory(module, recipient, adapter, port)
 
 
-def _requested(wiring: Wiring, injection: Injection) -> list[Type]:
+def _requested_types(wiring: Wiring, injection: Injection) -> list[Type]:
     """The type under which a provider took this argument from the container."""
     scope, node = injection.scope, injection.at
     if isinstance(node, ast.Name) and scope in wiring.providers and node.id not in scope.values:
         return scope.types(node) if scope.annotations.get(node.id) else []
-    key = node.slice if isinstance(node, ast.Subscript) else None
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and len(node.args) == 1:
-        key = node.args[0] if node.func.attr in ("get", "resolve") else None
-    symbol = scope.symbol(key)
+    symbol = scope.symbol(_lookup_key(node))
     return [symbol] if isinstance(symbol, Class) and wiring.bindings else []
 
 
-def _judge_binding(wiring: Wiring, binding: Binding) -> Iterator[Violation]:
-    if isinstance(binding.key, Class):
-        yield from _judge_offer(wiring, binding, binding.key)
-        return
-    for kind, needs in needs_by_type(wiring.module.project).items():
-        if any(need.parameter.name == binding.key for need in needs):
-            yield from (v for v in _judge_offer(wiring, binding, kind) if v.symbol.endswith(f".{binding.key}"))
+def _lookup_key(node: ast.expr) -> ast.expr | None:
+    """The key in `container[key]`, `container.get(key)` or `container.resolve(key)`."""
+    match node:
+        case ast.Subscript(slice=key) | ast.Call(func=ast.Attribute(attr="get" | "resolve"), args=[key]):
+            return key
+    return None
 
 
-def _judge_offer(wiring: Wiring, binding: Binding, key: Class) -> Iterator[Violation]:
+def _check_bindings(wiring: Wiring) -> Iterator[Violation]:
+    for binding in wiring.bindings:
+        if isinstance(binding.key, Class):
+            yield from _check_binding(wiring, binding, binding.key)
+            continue
+        # The key is a parameter's name, so the types that services give that parameter count.
+        for kind, needs in needs_by_type(wiring.module.project).items():
+            if any(need.parameter.name == binding.key for need in needs):
+                yield from _check_binding(wiring, binding, kind)
+
+
+def _check_binding(wiring: Wiring, binding: Binding, kind: Class) -> Iterator[Violation]:
     module = wiring.module
-    if _behind_ports([key]):
-        for consumer, parameter in _takers(wiring, key):
-            if _is_inner(consumer):
-                yield _concrete(module, binding.at, consumer, parameter.name, key, True, binding.advice)
-    elif is_interface(key) and factories_for(key) and (pinned := _only_adapter(binding.supplied)):
-        for consumer, parameter in _takers(wiring, key):
-            if _may_bypass(consumer, key):
-                yield _pinned(module, binding.at, consumer, parameter.name, pinned, key)
+    if adapters_with_ports([kind]):
+        for recipient in _recipients(wiring, binding, kind):
+            if _is_inner(recipient.consumer):
+                yield _given_concrete_type(module, recipient, kind, is_declared=True, advice=binding.advice)
+    elif _has_factory(kind) and (adapter := _only_adapter(binding.supplied)):
+        for recipient in _recipients(wiring, binding, kind):
+            if _should_use_factory(recipient.consumer, kind):
+                yield _bypasses_factory(module, recipient, adapter, kind)
 
 
-def _takers(wiring: Wiring, key: Class) -> list[Need]:
-    """Who gets what is bound to this type: services, and whatever else is registered here."""
-    registered = [construction.consumer for construction in wiring.constructions if construction.autowired]
-    needs = [Need(found, parameter) for found in registered for parameter, types in parameters(found) if key in types]
-    # A consumer that is handed something built on the spot does not take it from the container.
-    served = {(i.consumer, i.parameter.name) for i in wiring.injections if None not in i.supplied and key in i.declared}
-    needs += needs_by_type(wiring.module.project).get(key, [])
-    return [need for need in needs if (need.consumer, need.parameter.name) not in served]
+def _recipients(wiring: Wiring, binding: Binding, kind: Class) -> list[_Recipient]:
+    """The parameters of a type that get their value from a binding."""
+    # A consumer that is given something built on the spot does not take it from the container.
+    given_directly = set()
+    for injection in wiring.injections:
+        if None not in injection.supplied and kind in injection.declared:
+            given_directly.add((injection.consumer, injection.parameter.name))
+    recipients = []
+    for consumer, parameter in _needs_of_type(wiring, kind):
+        matches_key = isinstance(binding.key, Class) or parameter.name == binding.key
+        if matches_key and (consumer, parameter.name) not in given_directly:
+            recipients.append(_Recipient(consumer, parameter.name, binding.at))
+    return recipients
 
 
-def _judge_autowired(wiring: Wiring) -> Iterator[Violation]:
-    for consumer, at, given, autowired, _ in wiring.constructions:
-        for parameter, types in parameters(consumer) if autowired and _is_inner(consumer) else ():
-            for adapter in _behind_ports(types)[:1] if parameter.name not in given else ():
-                yield _concrete(wiring.module, at, consumer, parameter.name, adapter, True)
+def _needs_of_type(wiring: Wiring, kind: Class) -> list[Need]:
+    """Those of whatever is registered in this module, and those of the project's services."""
+    needs = []
+    for construction in wiring.constructions:
+        if construction.autowired:
+            consumer = construction.consumer
+            needs += [Need(consumer, parameter) for parameter, types in parameters(consumer) if kind in types]
+    return needs + needs_by_type(wiring.module.project).get(kind, [])
+
+
+def _check_autowired(wiring: Wiring) -> Iterator[Violation]:
+    for construction in wiring.constructions:
+        if not construction.autowired or not _is_inner(construction.consumer):
+            continue
+        for parameter, types in parameters(construction.consumer):
+            if parameter.name not in construction.given and (adapters := adapters_with_ports(types)):
+                recipient = _Recipient(construction.consumer, parameter.name, construction.at)
+                yield _given_concrete_type(wiring.module, recipient, adapters[0], is_declared=True)
 
 
 def _is_inner(consumer: Class | Function) -> bool:
     return is_service(consumer) if isinstance(consumer, Class) else consumer.module.is_inner
 
 
-def _behind_ports(types: list[Type]) -> list[Class]:
-    return [adapter for adapter in adapters_among(types) if ports_of(adapter)]
-
-
 def _only_adapter(supplied: list[Origin]) -> Class | None:
     return supplied[0] if len(supplied) == 1 and is_adapter(supplied[0]) else None
 
 
-def _may_bypass(consumer: Class | Function, port: Type) -> bool:
-    if not isinstance(port, Class) or not is_interface(port) or not (factories := factories_for(port)):
+def _has_factory(port: Class) -> bool:
+    return is_interface(port) and bool(factories_for(port))
+
+
+def _should_use_factory(consumer: Class | Function, port: Class) -> bool:
+    """The port's factory, and a decorator of the port, may be given a fixed adapter."""
+    if not _has_factory(port):
         return False
     owner = consumer if isinstance(consumer, Class) else resolve(consumer.module, consumer.name.rpartition(".")[0])
-    return not isinstance(owner, Class) or not any(implements(owner, other) for other in (port, *factories))
+    if not isinstance(owner, Class):
+        return True
+    return not any(implements(owner, interface) for interface in (port, *factories_for(port)))
 
 
-def _concrete(
-    module: Module,
-    at: ast.AST,
-    consumer: Class | Function,
-    name: str,
-    adapter: Class,
-    is_declared: bool,
-    advice: str = "",
+def _given_concrete_type(
+    module: Module, recipient: _Recipient, adapter: Class, is_declared: bool, advice: str = ""
 ) -> Violation:
+    """`is_declared` where the consumer's annotation names the adapter, and not only the wiring."""
+    consumer, name = recipient.consumer, recipient.parameter
     port = ports_of(adapter)[0]
-    ours, theirs = (adapter.qualified, port.qualified) if adapter.name == port.name else (adapter.name, port.name)
-    message = f"{consumer.name} is handed `{name}` as the concrete {ours}, though the port {theirs} exists"
-    if is_declared:
-        steps = [f"Annotate `{name}` of {consumer.qualified} as {port.qualified}, which {ours} implements."]
+    if adapter.name == port.name:
+        adapter_name, port_name = adapter.qualified, port.qualified
     else:
-        steps = [f"Ask the container for {port.qualified} here, instead of {ours}."]
-    how = f": `{advice.format(port=theirs, adapter=ours)}`" if advice else ""
-    steps.append(f"Have the wiring offer {ours} as {theirs}{how}.")
+        adapter_name, port_name = adapter.name, port.name
+    message = f"{consumer.name} is given `{name}` as the concrete {adapter_name}, though the port {port_name} exists"
+    if is_declared:
+        ask = f"Annotate `{name}` of {consumer.qualified} as {port.qualified}, which {adapter_name} implements."
+    else:
+        ask = f"Ask the container for {port.qualified} here, instead of {adapter_name}."
+    example = f": `{advice.format(port=port_name, adapter=adapter_name)}`" if advice else ""
+    steps = [ask, f"Have the wiring offer {adapter_name} as {port_name}{example}."]
     causes = (consumer.module, adapter.module, port.module)
-    return module.violation(at, f"{consumer.name}.{name}", message, steps, causes=causes)
+    return module.violation(recipient.at, recipient.symbol, message, steps, causes=causes)
 
 
-def _pinned(
-    module: Module, at: ast.AST, consumer: Class | Function, name: str, adapter: Class, port: Class
-) -> Violation:
+def _bypasses_factory(module: Module, recipient: _Recipient, adapter: Class, port: Class) -> Violation:
+    consumer, name = recipient.consumer, recipient.parameter
     factory = factories_for(port)[0]
     method = next(filter(is_creating, factory.facts.methods))
-    message = f"{adapter.name} is pinned into `{name}` of {consumer.name}, bypassing {factory.name}"
+    message = f"{adapter.name} is hard-wired to `{name}` of {consumer.name}, bypassing {factory.name}"
     steps = [
         f"Inject {factory.qualified} into {consumer.name}, and have it call `{method}` for its {port.name}.",
         f"Or wire `{name}` to the result of {factory.name}.{method}, so that the factory chooses the adapter.",
     ]
     causes = (consumer.module, adapter.module, port.module, factory.module)
     is_stand_in = any(word in _STAND_INS for word in words(adapter.name))
-    is_opt_in = is_stand_in and any(isinstance(node, ast.If) and at in walk(node) for node in module.nodes)
-    return module.violation(
-        at, f"{consumer.name}.{name}", message, steps, Severity.WARNING if is_opt_in else Severity.ERROR, causes
-    )
+    severity = Severity.WARNING if is_stand_in and _is_under_if(module, recipient.at) else Severity.ERROR
+    return module.violation(recipient.at, recipient.symbol, message, steps, severity, causes)
+
+
+def _is_under_if(module: Module, at: ast.AST) -> bool:
+    return any(isinstance(node, ast.If) and at in walk(node) for node in module.nodes)
 
 
 CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), needs_layers=True)

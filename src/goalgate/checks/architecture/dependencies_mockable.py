@@ -1,18 +1,20 @@
 """A service takes interfaces, and builds no adapter or I/O client of its own.
 
-A test can hand a service a fake only through a parameter whose type allows one. A service is a class with behaviour
-in the application or domain layer; its constructor's parameters and its fields are judged, and so is every call in
-it. An infrastructure class named `*Service` errs only by building an adapter in its constructor, and that is a
-warning where a parameter can stand in for it, or where the service implements a port and builds a portless helper
-of its own subpackage. So is a factory that builds adapters in an inner layer: its imports are the fault. Callables,
-settings, values and pure domain services are fine.
+A test can give a service a fake only through a parameter whose type allows one. A service is a class with behaviour
+in the application or domain layer; its constructor's parameters, its fields and every call in it are checked.
+Callables, settings, values and pure domain services are fine. A factory that builds adapters in an inner layer gets
+only a warning, since its imports are the real problem.
+
+An infrastructure class named `*Service` is reported only for building an adapter in its constructor. That is a warning
+where a parameter can replace the adapter, or where the service implements a port and builds a helper from its own
+subpackage that implements none.
 """
 
 import ast
 import re
 from collections.abc import Iterator
 
-from goalgate.checks.architecture.remedies import homes_of, name_of, retype_to_port
+from goalgate.checks.architecture.remedies import defining_modules, name_of, retype_to_port
 from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
@@ -49,26 +51,40 @@ _FAILS = _ADAPTER + "from shop.infrastructure.mail import SmtpMailer\n" + _SERVI
 _PASSES = _ADAPTER + "from shop.domain.ports import Mailer\n" + _SERVICE.format("Mailer")
 
 _CONSTRUCTORS = ("__init__", "__post_init__", "__attrs_post_init__")
+_SERVICE_CLASS = rb"class\s+\w*Service(Impl)?\b"
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
-    if module.is_inner and reaches_outside(module) and not is_container_module(module):
-        for scope in scopes_of(module):
-            if scope.owner and is_service(scope.owner):
-                yield from _taken(scope, scope.owner)
-                severity = (
-                    Severity.WARNING if is_factory(scope.owner) and not _is_constructor(scope) else Severity.ERROR
-                )
-                yield from (_building(scope, scope.owner, node, kind, severity) for node, kind in _built(scope))
-    elif module.role == Role.INFRASTRUCTURE and re.search(rb"class\s+\w*Service(Impl)?\b", module.source):
-        for scope in filter(_is_constructor, scopes_of(module)):
-            if scope.owner and scope.owner.name.removesuffix("Impl").endswith("Service"):
-                for node, kind in _built(scope):
-                    if isinstance(kind, Class) and is_adapter(kind):
-                        is_arguable = _is_fallback(scope, node) or _is_part_of(scope.owner, kind)
-                        yield _building(
-                            scope, scope.owner, node, kind, Severity.WARNING if is_arguable else Severity.ERROR
-                        )
+    if module.is_inner:
+        if reaches_outside(module) and not is_container_module(module):
+            yield from _check_inner_services(module)
+    elif module.role == Role.INFRASTRUCTURE and re.search(_SERVICE_CLASS, module.source):
+        yield from _check_infrastructure_services(module)
+
+
+def _check_inner_services(module: Module) -> Iterator[Violation]:
+    for scope in scopes_of(module):
+        service = scope.owner
+        if service is None or not is_service(service):
+            continue
+        if _is_constructor(scope):
+            yield from _concrete_parameters(scope, service)
+        is_factory_method = is_factory(service) and not _is_constructor(scope)
+        severity = Severity.WARNING if is_factory_method else Severity.ERROR
+        for node, kind in _dependencies_built(scope):
+            yield _builds_its_own(scope, service, node, kind, severity)
+
+
+def _check_infrastructure_services(module: Module) -> Iterator[Violation]:
+    for scope in filter(_is_constructor, scopes_of(module)):
+        service = scope.owner
+        if service is None or not service.name.removesuffix("Impl").endswith("Service"):
+            continue
+        for node, kind in _dependencies_built(scope):
+            if isinstance(kind, Class) and is_adapter(kind):
+                is_replaceable = _is_fallback(scope, node) or _is_private_helper(service, kind)
+                severity = Severity.WARNING if is_replaceable else Severity.ERROR
+                yield _builds_its_own(scope, service, node, kind, severity)
 
 
 def _is_constructor(scope: Scope) -> bool:
@@ -76,79 +92,98 @@ def _is_constructor(scope: Scope) -> bool:
     return not isinstance(scope.node, FunctionNode) or scope.node.name in _CONSTRUCTORS
 
 
-def _concrete(module: Module, types: list[Type]) -> list[Type]:
-    """The first adapter or client, if any."""
-    return [kind for kind in types if is_adapter(kind) or is_client(module, kind)][:1]
+def _first_adapter_or_client(module: Module, types: list[Type]) -> Type | None:
+    return next((kind for kind in types if is_adapter(kind) or is_client(module, kind)), None)
 
 
-def _taken(scope: Scope, service: Class) -> Iterator[Violation]:
+def _concrete_parameters(scope: Scope, service: Class) -> Iterator[Violation]:
     module = scope.module
-    for node, name, annotation in scope.signature() if _is_constructor(scope) else ():
-        for kind in _concrete(module, types_in(module, annotation)):
+    for node, name, annotation in scope.signature():
+        if kind := _first_adapter_or_client(module, types_in(module, annotation)):
             message = f"{service.name} takes `{name}` as the concrete {name_of(kind)}, which a test cannot replace"
-            steps = [retype_to_port(module, f"`{name}`", kind), _wire(kind)]
-            yield module.violation(node, f"{service.name}.{name}", message, steps, causes=homes_of([kind]))
+            steps = [retype_to_port(module, f"`{name}`", kind), _pass_it_in(kind)]
+            yield module.violation(node, f"{service.name}.{name}", message, steps, causes=defining_modules([kind]))
 
 
-def _built(scope: Scope) -> Iterator[tuple[ast.expr, Type]]:
-    lambdas = scope.in_lambdas
+def _dependencies_built(scope: Scope) -> Iterator[tuple[ast.expr, Type]]:
+    """Each place in a scope where an adapter or an I/O client is built, with its type."""
     # A decorator is applied once, as the class is defined; it is no collaborator.
-    decorating = {inner for used in getattr(scope.node, "decorator_list", ()) for inner in walk(used)}
-    for node in dict.fromkeys(node for node in scope.nodes + lambdas if node not in decorating):
-        if isinstance(node, ast.Call):
-            yield from ((node, kind) for kind in _concrete(scope.module, _made_by(scope, node)))
-        elif isinstance(node, ast.keyword) and node.arg in ("default_factory", "factory"):
-            made = _made_by(scope, ast.Call(node.value, [], [])) if isinstance(scope.node, ast.ClassDef) else []
-            yield from ((node.value, kind) for kind in _concrete(scope.module, made))
+    in_decorators = {node for decorator in getattr(scope.node, "decorator_list", ()) for node in walk(decorator)}
+    at: ast.expr
+    for node in scope.nodes_with_lambdas:
+        if node in in_decorators:
+            continue
+        match node:
+            case ast.Call():
+                at, call = node, node
+            # A field's `default_factory=SmtpMailer` amounts to a call.
+            case ast.keyword(arg="default_factory" | "factory") if isinstance(scope.node, ast.ClassDef):
+                at, call = node.value, ast.Call(node.value, [], [])
+            case _:
+                continue
+        if kind := _first_adapter_or_client(scope.module, _made_by(scope, call)):
+            yield at, kind
 
 
 def _made_by(scope: Scope, call: ast.Call) -> list[Type]:
     """What a call makes, unless it asks a collaborator, which a test can replace."""
     callee = scope.symbol(call.func)
     if isinstance(callee, Class | External):
-        return [callee] if dotted(call.func) != "cls" else []
-    is_static = isinstance(call.func, ast.Name) or (
-        isinstance(call.func, ast.Attribute) and isinstance(scope.symbol(call.func.value), Class | Module)
-    )
+        return [] if dotted(call.func) == "cls" else [callee]
+    if not isinstance(callee, Function) or callee.module.role != Role.INFRASTRUCTURE or not _is_static(scope, call):
+        return []
     # In infrastructure a function may hand out a shared instance, so only a class's own constructors count there.
-    if isinstance(callee, Function) and is_static and callee.module.role == Role.INFRASTRUCTURE:
-        return scope.types(call) if scope.module.role != Role.INFRASTRUCTURE or "." in callee.name else []
-    return []
+    is_method = "." in callee.name
+    if scope.module.role == Role.INFRASTRUCTURE and not is_method:
+        return []
+    return scope.types(call)
+
+
+def _is_static(scope: Scope, call: ast.Call) -> bool:
+    """Whether a call goes through a name, a class or a module, and not through an instance."""
+    if isinstance(call.func, ast.Attribute):
+        return isinstance(scope.symbol(call.func.value), Class | Module)
+    return isinstance(call.func, ast.Name)
 
 
 def _is_fallback(scope: Scope, built: ast.expr) -> bool:
     """`mailer or SmtpMailer()`, a default, and the like."""
-    given = scope.annotations
-    for node in scope.nodes:
-        test = node.values[0] if isinstance(node, ast.BoolOp) else getattr(node, "test", None)
-        is_optional = isinstance(node, ast.arguments) or (test and any(dotted(part) in given for part in walk(test)))
-        if is_optional and built in walk(node):
-            return True
-    return False
+    return any(_depends_on_parameter(scope, node) and built in walk(node) for node in scope.nodes)
 
 
-def _is_part_of(service: Class, built: Class) -> bool:
+def _depends_on_parameter(scope: Scope, node: ast.AST) -> bool:
+    if isinstance(node, ast.arguments):
+        return True
+    condition = node.values[0] if isinstance(node, ast.BoolOp) else getattr(node, "test", None)
+    return condition is not None and any(dotted(part) in scope.annotations for part in walk(condition))
+
+
+def _is_private_helper(service: Class, built: Class) -> bool:
     """One adapter written as a package of classes: tests replace the whole of it, at its port."""
+    project = service.module.project
     folder = service.module.path.rpartition("/")[0]
-    is_subpackage = any(folder.startswith(f"{place}/") for place in service.module.project.layout.layer_paths)
-    is_beside = is_subpackage and built.module.path.startswith(f"{folder}/")
-    if not is_beside or not ports_of(service) or ports_of(built) or is_factory(built) or is_named_like_adapter(built):
+    is_subpackage = any(folder.startswith(f"{place}/") for place in project.layout.layer_paths)
+    if not is_subpackage or not built.module.path.startswith(f"{folder}/") or not ports_of(service):
         return False
-    return not any(io_kind(known.module, built.module.project.policy.io_packages) for known in built.module.imports)
+    if ports_of(built) or is_factory(built) or is_named_like_adapter(built):
+        return False
+    return not any(io_kind(imported.module, project.policy.io_packages) for imported in built.module.imports)
 
 
-def _building(scope: Scope, service: Class, node: ast.expr, kind: Type, severity: Severity) -> Violation:
+def _builds_its_own(scope: Scope, service: Class, node: ast.expr, kind: Type, severity: Severity) -> Violation:
     module = scope.module
     message = f"{service.name} builds its own {name_of(kind)}, which a test cannot replace"
     steps = [
         f"Take it as a parameter of `{service.name}.__init__` instead of building it.",
         retype_to_port(module, "that parameter", kind),
-        _wire(kind),
+        _pass_it_in(kind),
     ]
-    return module.violation(node, f"{scope.name} builds {name_of(kind)}", message, steps, severity, homes_of([kind]))
+    return module.violation(
+        node, f"{scope.name} builds {name_of(kind)}", message, steps, severity, defining_modules([kind])
+    )
 
 
-def _wire(kind: Type) -> str:
+def _pass_it_in(kind: Type) -> str:
     given = f"`{kind.name}`" if isinstance(kind, Class) else f"an adapter that wraps `{kind}`"
     return f"Pass {given} in from the composition root."
 

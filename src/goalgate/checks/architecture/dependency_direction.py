@@ -7,6 +7,7 @@ under `composition` in the config's `layers`, where it may import anything.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from goalgate.checks.architecture.remedies import invert_dependency
 from goalgate.checks.check import Examples, ModuleCheck
@@ -37,59 +38,81 @@ from shop.domain.order import Order
 """
 
 
+class _ForbiddenImport(NamedTuple):
+    # The modules from the import's target to the one that may not be imported.
+    chain: list[Module]
+    # What the import takes from that one; None where it only causes it to be loaded.
+    symbol: Symbol = None
+
+    @property
+    def outer(self) -> Module:
+        return self.chain[-1]
+
+
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
     forbidden = module.project.layout.forbidden_to(module.layer)
     if not forbidden or _is_wiring(module):
         return
-    for_types = options.get("type_checking", "forbid")
+    type_checking = options.get("type_checking", "forbid")
     reported = set()
-    for known in module.imports:
-        only_for_types = "type_checking" in known.context
-        if only_for_types and for_types == "allow":
+    for imported in module.imports:
+        only_for_types = "type_checking" in imported.context
+        if only_for_types and type_checking == "allow":
             continue
-        chain, symbol = _offence(module, known, forbidden, for_types != "forbid")
-        if chain and (known.position, chain[-1]) not in reported:
-            reported.add((known.position, chain[-1]))
-            outer = chain[-1]
-            layer = outer.layer if outer.layer in forbidden else Role.COMPOSITION
-            message = f"the {module.layer} layer imports {outer.name}, which is {layer}"
-            if len(chain) > 1:
-                message += f": {' -> '.join(link.name for link in (module, *chain))}"
-            is_arguable = only_for_types and for_types == "warn"
-            severity = Severity.WARNING if is_arguable else Severity.ERROR
-            # The outer module is at fault only if its content is what makes it wiring.
-            causes = chain[:-1] if outer.layer in forbidden else chain
-            yield module.violation(known, outer.name, message, _remedy(module, chain, symbol), severity, causes)
+        found = _follow(module, imported, forbidden, runtime_only=type_checking != "forbid")
+        if found and (imported.position, found.outer) not in reported:
+            reported.add((imported.position, found.outer))
+            severity = Severity.WARNING if only_for_types and type_checking == "warn" else Severity.ERROR
+            yield _violation(module, imported, found, forbidden, severity)
 
 
 def _is_wiring(module: Module) -> bool:
     return module.role != Role.DOMAIN and is_container_module(module)
 
 
-def _offence(
-    module: Module, known: Import, forbidden: tuple[str, ...], runtime_only: bool
-) -> tuple[list[Module], Symbol]:
-    """The modules from the import's target to the forbidden one, and what the import takes."""
-    located = module.project.target_of(module, known)
+def _follow(
+    module: Module, imported: Import, forbidden: tuple[str, ...], runtime_only: bool
+) -> _ForbiddenImport | None:
+    """How an import leads to a forbidden layer: directly, by a re-export, or through modules in no layer."""
+    located = module.project.target_of(module, imported)
     if located is None:
-        return [], None
+        return None
     target, name = located
     if target.layer in forbidden or (target.role == Role.APPLICATION and _is_wiring(target)):
-        return [target], resolve_import(module, known)
-    symbol = resolve_import(module, known) if name == known.name != "" else None
-    home = symbol.module if isinstance(symbol, Defined) else symbol
-    if isinstance(home, Module) and home.layer in forbidden:
-        return route(target, name), symbol
-    chains = [chain_outward(loaded, forbidden, runtime_only) for loaded in loaded_by(module, known)]
-    return min(filter(None, chains), key=len, default=[]), None
+        return _ForbiddenImport([target], resolve_import(module, imported))
+    if name and name == imported.name:
+        symbol = resolve_import(module, imported)
+        origin = symbol.module if isinstance(symbol, Defined) else symbol
+        if isinstance(origin, Module) and origin.layer in forbidden:
+            chain = route(target, name)
+            return _ForbiddenImport(chain, symbol) if chain else None
+    chains = [chain_outward(loaded, forbidden, runtime_only) for loaded in loaded_by(module, imported)]
+    shortest = min(filter(None, chains), key=len, default=None)
+    return _ForbiddenImport(shortest) if shortest else None
 
 
-def _remedy(module: Module, chain: list[Module], symbol: Symbol) -> list[str]:
-    if len(chain) == 1 or symbol:
-        return invert_dependency(module, symbol or chain[-1])
+def _violation(
+    module: Module, imported: Import, found: _ForbiddenImport, forbidden: tuple[str, ...], severity: Severity
+) -> Violation:
+    outer = found.outer
+    if outer.layer in forbidden:
+        layer, causes = outer.layer, found.chain[:-1]
+    else:
+        # It is its content that makes the module wiring, so an edit to it can be the cause too.
+        layer, causes = "composition", found.chain
+    message = f"the {module.layer} layer imports {outer.name}, which is {layer}"
+    if len(found.chain) > 1:
+        message += f": {' -> '.join(link.name for link in (module, *found.chain))}"
+    return module.violation(imported, outer.name, message, _remedy(module, found), severity, causes)
+
+
+def _remedy(module: Module, found: _ForbiddenImport) -> list[str]:
+    if len(found.chain) == 1 or found.symbol:
+        return invert_dependency(module, found.symbol or found.outer)
+    target, last_importer = found.chain[0], found.chain[-2]
     return [
-        f"Move what {module.name} needs from {chain[0].name} into the {module.layer} layer, and import it from there.",
-        f"Or remove the import of {chain[-1].name} from {chain[-2].path}.",
+        f"Move what {module.name} needs from {target.name} into the {module.layer} layer, and import it from there.",
+        f"Or remove the import of {found.outer.name} from {last_importer.path}.",
     ]
 
 

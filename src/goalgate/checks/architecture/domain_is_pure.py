@@ -7,7 +7,7 @@ pydantic, attrs and the standard library's value types are fine. `io_packages` i
 
 from collections.abc import Iterator
 
-from goalgate.checks.architecture.remedies import homes_of, retype_to_port
+from goalgate.checks.architecture.remedies import defining_modules, retype_to_port
 from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
@@ -18,6 +18,7 @@ from goalgate.source.architecture.roles import adapters_among
 from goalgate.source.module import Module
 from goalgate.source.semantics.inference import scopes_of
 from goalgate.source.semantics.symbols import External, resolve_import, route, types_in
+from goalgate.source.syntax.facts import Import
 
 _FAILS = "# shop/domain/order.py\nfrom sqlalchemy.orm import Session\n"
 _PASSES = "# shop/domain/order.py\nfrom decimal import Decimal\nfrom pydantic import BaseModel\n"
@@ -30,34 +31,44 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
 
 
 def _io_imports(module: Module) -> Iterator[Violation]:
-    extra = module.project.policy.io_packages
-    outer = module.project.layout.places_of(Role.INFRASTRUCTURE)
-    nearest = module.project.layout.nearest(outer, module.stem) or "the infrastructure layer"
     reported = set()
-    for known in module.imports:
-        name = resolve_import(module, known)
-        package = io_package(name, extra) if isinstance(name, External) else None
-        if package and (known.position, package) not in reported:
-            reported.add((known.position, package))
-            located = module.project.target_of(module, known)
-            through = route(*located) if located else []
-            message = f"the domain imports {package}, an I/O package ({io_kind(package, extra)})"
-            message += f", through {through[0].name}" if through else ""
-            steps = [
-                f"Move the code that uses `{known.alias or known.name or known.module}` into an adapter in {nearest}.",
-                f"Leave in {module.name} only plain types, and a port that says what the domain needs of that adapter.",
-            ]
-            yield module.violation(known, package, message, steps, causes=through)
+    for imported in module.imports:
+        symbol = resolve_import(module, imported)
+        if not isinstance(symbol, External):
+            continue
+        package = io_package(symbol, module.project.policy.io_packages)
+        if package and (imported.position, package) not in reported:
+            reported.add((imported.position, package))
+            yield _io_import(module, imported, package)
+
+
+def _io_import(module: Module, imported: Import, package: str) -> Violation:
+    project = module.project
+    located = project.target_of(module, imported)
+    re_exporters = route(*located) if located else []
+    message = f"the domain imports {package}, an I/O package ({io_kind(package, project.policy.io_packages)})"
+    if re_exporters:
+        message += f", through {re_exporters[0].name}"
+    local_name = imported.alias or imported.name or imported.module
+    infrastructure = project.layout.nearest(project.layout.places_of(Role.INFRASTRUCTURE), module.stem)
+    steps = [
+        f"Move the code that uses `{local_name}` into an adapter in {infrastructure or 'the infrastructure layer'}.",
+        f"Leave in {module.name} only plain types, and a port that says what the domain needs of that adapter.",
+    ]
+    return module.violation(imported, package, message, steps, causes=re_exporters)
 
 
 def _adapters_in_signatures(module: Module) -> Iterator[Violation]:
     for scope in scopes_of(module):
         for node, name, annotation in scope.signature():
-            for adapter in adapters_among(types_in(module, annotation))[:1]:
-                what = f"`{name}`" if name != "return" else f"the result of `{scope.name}`"
-                message = f"the signature of {scope.name} in the domain names the adapter {adapter.name}"
-                step = retype_to_port(module, what, adapter)
-                yield module.violation(node, f"{scope.name}.{name}", message, [step], causes=homes_of([adapter]))
+            adapters = adapters_among(types_in(module, annotation))
+            if not adapters:
+                continue
+            adapter = adapters[0]
+            what = f"the result of `{scope.name}`" if name == "return" else f"`{name}`"
+            message = f"the signature of {scope.name} in the domain names the adapter {adapter.name}"
+            step = retype_to_port(module, what, adapter)
+            yield module.violation(node, f"{scope.name}.{name}", message, [step], causes=defining_modules([adapter]))
 
 
 CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), needs_layers=True)

@@ -10,14 +10,14 @@ may be returned freely.
 import re
 from collections.abc import Iterator
 
-from goalgate.checks.architecture.remedies import homes_of, retype_to_port
+from goalgate.checks.architecture.remedies import defining_modules, retype_to_port
 from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.creation import creating_methods
 from goalgate.source.architecture.reach import reaches_outside
-from goalgate.source.architecture.roles import adapters_among, is_creating, ports_of
+from goalgate.source.architecture.roles import adapters_among, adapters_with_ports, is_creating, ports_of
 from goalgate.source.module import Module
 from goalgate.source.semantics.inference import scopes_of
 from goalgate.source.syntax.nodes import FunctionNode
@@ -37,7 +37,7 @@ class MailerFactory:
 _FAILS = _PORT + "    def create(self) -> SmtpMailer:\n        return SmtpMailer()\n"
 _PASSES = _PORT + "    def create(self) -> Mailer:\n        return SmtpMailer()\n"
 
-# Not indented, so no method. It starts with a literal, which makes the search quick.
+# A `def` that is not indented, and so is no method. The pattern starts with a literal, which makes the search quick.
 _CREATING_FUNCTION = rb"def (?<!  def )(?<!\tdef )(?<! async def )(?:create|build|make|new)"
 
 
@@ -47,7 +47,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             names = " and ".join(adapter.name for adapter in adapters)
             message = f"{creator.name} returns the concrete {names}, not an interface"
             steps = [retype_to_port(module, f"the result of `{creator.node.name}`", adapter) for adapter in adapters]
-            yield module.violation(creator.node, creator.name, message, steps, causes=homes_of(adapters))
+            yield module.violation(creator.node, creator.name, message, steps, causes=defining_modules(adapters))
     if module.is_production and re.search(_CREATING_FUNCTION, module.source):
         yield from _creating_functions(module)
 
@@ -57,11 +57,14 @@ def _creating_functions(module: Module) -> Iterator[Violation]:
         return
     for scope in scopes_of(module):
         node = scope.node
-        if isinstance(node, FunctionNode) and node in module.tree.body and is_creating(node.name):
-            for adapter in list(filter(ports_of, adapters_among(scope.result_types())))[:1]:
-                message = f"{node.name} returns the concrete {adapter.name}, though {ports_of(adapter)[0].name} exists"
-                step = retype_to_port(module, f"the result of `{node.name}`", adapter)
-                yield module.violation(node, node.name, message, [step], Severity.WARNING, homes_of([adapter]))
+        if not (isinstance(node, FunctionNode) and node in module.tree.body and is_creating(node.name)):
+            continue
+        adapters = adapters_with_ports(scope.result_types())
+        if adapters:
+            adapter = adapters[0]
+            message = f"{node.name} returns the concrete {adapter.name}, though {ports_of(adapter)[0].name} exists"
+            step = retype_to_port(module, f"the result of `{node.name}`", adapter)
+            yield module.violation(node, node.name, message, [step], Severity.WARNING, defining_modules([adapter]))
 
 
 CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), needs_layers=True)

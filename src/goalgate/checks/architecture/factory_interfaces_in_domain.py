@@ -7,7 +7,7 @@ could not name it either, this is a warning.
 
 from collections.abc import Iterator
 
-from goalgate.checks.architecture.remedies import homes_of, inner_package
+from goalgate.checks.architecture.remedies import defining_modules, inner_package
 from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
@@ -39,14 +39,16 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         return
     created: dict[Class, list[tuple[Creator, Class]]] = {}
     for creator in creating_methods(module):
-        if not is_interface(creator.factory) and not any(map(_is_inner, ports_of(creator.factory))):
-            created.setdefault(creator.factory, []).extend((creator, port) for port in _ports_made_by(creator))
-    for factory, made in created.items():
-        for creator, port in sorted(made, key=lambda pair: not _is_inner(pair[1]))[:1]:
-            message = f"{factory.name} creates the port {port.name}, but implements no interface of the inner layers"
-            severity = Severity.ERROR if _is_inner(port) else Severity.WARNING
-            causes = homes_of([factory, port, *factories_for(port)])
-            yield module.violation(creator.node, factory.name, message, _remedy(creator, port), severity, causes)
+        factory = creator.factory
+        if is_interface(factory) or any(map(_is_inner, ports_of(factory))):
+            continue
+        for port in _ports_made_by(creator):
+            created.setdefault(factory, []).append((creator, port))
+    for made in created.values():
+        # One violation for each factory: about a port of the inner layers, if it creates any.
+        of_inner_layers = [(creator, port) for creator, port in made if _is_inner(port)]
+        creator, port = (of_inner_layers or made)[0]
+        yield _violation(module, creator, port)
 
 
 def _is_inner(interface: Class) -> bool:
@@ -55,16 +57,27 @@ def _is_inner(interface: Class) -> bool:
 
 def _ports_made_by(creator: Creator) -> Iterator[Class]:
     for product in creator.products:
-        if isinstance(product, Class) and is_adapter(product):
-            yield from ports_of(product)[:1]
-        elif isinstance(product, Class) and is_interface(product) and implementers(product):
+        if not isinstance(product, Class):
+            continue
+        if is_adapter(product):
+            if ports := ports_of(product):
+                yield ports[0]
+        elif is_interface(product) and implementers(product):
             yield product
+
+
+def _violation(module: Module, creator: Creator, port: Class) -> Violation:
+    factory = creator.factory
+    message = f"{factory.name} creates the port {port.name}, but implements no interface of the inner layers"
+    severity = Severity.ERROR if _is_inner(port) else Severity.WARNING
+    causes = defining_modules([factory, port, *factories_for(port)])
+    return module.violation(creator.node, factory.name, message, _remedy(creator, port), severity, causes)
 
 
 def _remedy(creator: Creator, port: Class) -> list[str]:
     factory = creator.factory
     home = port.module.name if _is_inner(port) else inner_package(factory.module)
-    declared = [known for known in factories_for(port) if is_interface(known)]
+    declared = list(filter(is_interface, factories_for(port)))
     if inner := list(filter(_is_inner, declared)):
         first = f"Make `{factory.name}` implement `{inner[0].qualified}`, with the same method names and parameters."
     elif declared:

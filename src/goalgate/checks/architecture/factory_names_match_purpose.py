@@ -2,21 +2,24 @@
 
 An `OutputParserFactory` that creates LLM clients misleads everyone who reads the name, people and agents alike. The
 word before `Factory` must be a word in the name of each creating method's result, or of one of its bases. Plurals,
-initials and common abbreviations match. It is a warning where the factory is named for a whole family or a technology,
-as `InfrastructureFactory` and `OCRFactory` are, and where the result is a third-party type, whose bases are out of
-sight, unless it is an I/O client and another method makes what the factory is named for.
+initials and common abbreviations match.
+
+It is only a warning where the factory is named for a whole family or a technology, as `InfrastructureFactory` and
+`OCRFactory` are. So is a result of a third-party type, whose bases goalgate cannot see, unless that is an I/O client
+and another method makes what the factory is named for.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from goalgate.checks.architecture.remedies import homes_of, name_of
+from goalgate.checks.architecture.remedies import defining_modules, name_of
 from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
 from goalgate.core.names import singular, words
 from goalgate.core.violation import Severity, Violation
+from goalgate.source.architecture.class_queries import ancestors, last_word
 from goalgate.source.architecture.creation import Creator, creating_methods
 from goalgate.source.architecture.roles import is_client, is_factory, is_interface, is_service, ports_of
 from goalgate.source.module import Module
@@ -30,8 +33,11 @@ _FAILS = f"{_CLIENT}class OutputParserFactory:\n{_METHOD}"
 _PASSES = f"{_CLIENT}class LLMClientFactory:\n{_METHOD}"
 
 _QUALIFIERS = ("i", "abstract", "base", "default", "generic", "simple", "concrete", "async", "sync", "v", "the")
-_FAMILIES = """infrastructure infra dependency component application app domain object instance entity aggregate
-    persistence data ui gui"""
+# Nouns that cover many kinds of product.
+_FAMILIES = (
+    *("infrastructure", "infra", "dependency", "component", "application", "app", "domain", "object", "instance"),
+    *("entity", "aggregate", "persistence", "data", "ui", "gui"),
+)
 _CLIENT_SYNONYMS = ("client", "connection", "session", "database", "model", "provider", "backend", "adapter")
 _ABBREVIATIONS = {
     "repo": "repository",
@@ -50,19 +56,20 @@ _ABBREVIATIONS = {
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
     creators = list(creating_methods(module))
-    misfits = [creator for creator in creators if _is_misfit(creator)]
-    for creator in misfits:
-        factory, product = creator.factory, named_products(creator)[-1]
+    for creator in filter(_is_misnamed, creators):
+        factory = creator.factory
+        product = named_products(creator)[-1]
         noun = _subject(factory)[-1]
-        message = f"{creator.name} creates {name_of(product)}, which is no {noun}"
+        message = f"{creator.name} creates {name_of(product)}, which is not a kind of {noun}"
         siblings = [other for other in creators if other.factory == factory and named_products(other)]
-        steps = _remedy(creator, product, all(product in other.products for other in siblings))
-        severity = Severity.WARNING if _is_arguable(creator, product, siblings) else Severity.ERROR
-        yield module.violation(creator.node, creator.name, message, steps, severity, homes_of(creator.products))
+        makes_nothing_else = all(product in other.products for other in siblings)
+        steps = _remedy(creator, product, makes_nothing_else)
+        severity = Severity.WARNING if _may_be_intended(factory, product, siblings) else Severity.ERROR
+        yield module.violation(creator.node, creator.name, message, steps, severity, defining_modules(creator.products))
 
 
 def _subject(factory: Class) -> list[str]:
-    """The words that say what a factory makes; the last is its head noun."""
+    """The words that say what a factory makes; the last is the noun."""
     found = list(words(factory.name.rpartition(".")[2].removesuffix("Impl").removesuffix("Factory")))
     while found and (found[-1] in _QUALIFIERS or found[-1].isdigit()):
         found.pop()
@@ -70,7 +77,7 @@ def _subject(factory: Class) -> list[str]:
 
 
 def named_products(creator: Creator) -> list[Type]:
-    """A path, a date or a UUID is a plain value, as a string is."""
+    """The products but for those of the standard library: a path, a date or a UUID is a plain value, as a string is."""
     return [
         kind
         for kind in creator.products
@@ -78,73 +85,121 @@ def named_products(creator: Creator) -> list[Type]:
     ]
 
 
-def _is_misfit(creator: Creator) -> bool:
+def _is_misnamed(creator: Creator) -> bool:
     subject = _subject(creator.factory)
     if not subject or not named_products(creator):
         return False
     # An alias says what the author calls the product.
-    written = [dotted(node) for node in walk(creator.node.returns)] if creator.node.returns else []
-    if any(_says(name, subject) for name in written if "." not in name):
+    if any(_name_matches(name, subject) for name in _bare_names_in_result(creator)):
         return False
-    return not any(_is_a(kind, subject) for kind in creator.products) and not _is_variant(creator, subject)
+    return not _any_matches(creator.products, subject) and not _is_named_for_variant(creator, subject)
 
 
-def _is_arguable(creator: Creator, product: Type, siblings: list[Creator]) -> bool:
-    subject, said = _subject(creator.factory), words(name_of(product))
-    noun = singular(subject[-1])
-    is_acronym = f"{noun.upper()}Factory" in creator.factory.name
+def _bare_names_in_result(creator: Creator) -> list[str]:
+    if creator.node.returns is None:
+        return []
+    names = map(dotted, walk(creator.node.returns))
+    return [name for name in names if "." not in name]
+
+
+def _may_be_intended(factory: Class, product: Type, siblings: list[Creator]) -> bool:
+    """Whether the name has a reasonable reading, so that a mismatch is only a warning."""
+    noun = singular(_subject(factory)[-1])
+    product_name = name_of(product)
+    if noun in _FAMILIES:
+        return True
     # To many, and to every command line, a query is a kind of command.
-    if noun in _FAMILIES.split() or (noun, *said[-1:]) == ("command", "query"):
+    if noun == "command" and last_word(product_name) == "query":
         return True
     if not isinstance(product, Class):
-        ours = [kind for other in siblings for kind in other.products if isinstance(kind, Class)]
-        is_stray = is_client(creator.factory.module, product) and any(_is_a(kind, subject) for kind in ours)
-        return not is_stray or is_acronym or noun in _CLIENT_SYNONYMS
-    # An `EmbedderFactory` makes an `EmbeddingEncoder`. An `OCRFactory` builds a `PaddleOCRExtractor`, or `ocr.Paddle`.
-    built = [kind for other in siblings for kind in _built_by(other) if isinstance(kind, Class)]
-    is_technology = is_acronym and any(_is_a(kind, subject) or f".{noun}." in kind.module.name for kind in built)
-    return is_technology or (noun.endswith("er") and f"{noun[:-2]}ing" in said)
+        is_out_of_place = _is_client_among_other_products(factory, product, siblings)
+        return not is_out_of_place or _is_acronym(factory, noun) or noun in _CLIENT_SYNONYMS
+    # An `EmbedderFactory` makes an `EmbeddingEncoder`.
+    has_verb_form = noun.endswith("er") and f"{noun.removesuffix('er')}ing" in words(product_name)
+    return _is_named_for_technology(factory, noun, siblings) or has_verb_form
+
+
+def _is_acronym(factory: Class, noun: str) -> bool:
+    return f"{noun.upper()}Factory" in factory.name
+
+
+def _is_client_among_other_products(factory: Class, product: Type, siblings: list[Creator]) -> bool:
+    """Whether a factory makes an I/O client besides the project's classes that it is named for."""
+    if not is_client(factory.module, product):
+        return False
+    return any(_any_matches(_classes_among(other.products), _subject(factory)) for other in siblings)
+
+
+def _is_named_for_technology(factory: Class, noun: str, siblings: list[Creator]) -> bool:
+    """An `OCRFactory` builds a `PaddleOCRExtractor`, or `ocr.Paddle`."""
+    if not _is_acronym(factory, noun):
+        return False
+    for creator in siblings:
+        for built in _classes_among(_built_by(creator)):
+            if _matches(built, _subject(factory)) or f".{noun}." in built.module.name:
+                return True
+    return False
+
+
+def _classes_among(types: list[Type]) -> list[Class]:
+    return [kind for kind in types if isinstance(kind, Class)]
 
 
 def _built_by(creator: Creator) -> list[Type]:
+    """What a method really returns, whatever its annotation says."""
     return [kind for value in creator.scope.returned() for kind in creator.scope.types(value)]
 
 
-def _is_variant(creator: Creator, subject: list[str]) -> bool:
+def _is_named_for_variant(creator: Creator, subject: list[str]) -> bool:
     """`PostgresFactory(RepositoryFactory)` builds a `PostgresRepository`: its name says which kind."""
-    inherited = filter(None, map(_subject, filter(is_factory, lineage(creator.factory)[1:])))
-    is_inherited = any(_is_a(kind, theirs) for theirs in inherited for kind in creator.products)
-    return is_inherited and any(_is_a(kind, subject) for kind in _built_by(creator))
+    inherited_subjects = [_subject(base) for base in ancestors(creator.factory) if is_factory(base)]
+    matches_a_base = any(_any_matches(creator.products, inherited) for inherited in inherited_subjects if inherited)
+    return matches_a_base and _any_matches(_built_by(creator), subject)
 
 
-def _is_a(kind: Type, subject: list[str]) -> bool:
+def _any_matches(types: Iterable[Type], subject: list[str]) -> bool:
+    return any(_matches(kind, subject) for kind in types)
+
+
+def _matches(kind: Type, subject: list[str]) -> bool:
+    """Whether a type is what the subject names: by its own name, a base's or a port's, or by its role."""
     if not isinstance(kind, Class):
-        return _says(kind, subject)
+        return _name_matches(kind, subject)
     names = [*(base.name for base in lineage(kind)), *external_bases(kind)]
-    if any(_says(name, subject) for name in names) or _plays_role(kind, singular(subject[-1])):
+    if any(_name_matches(name, subject) for name in names) or _plays_role(kind, singular(subject[-1])):
         return True
-    return any(_says(port.name, subject) for port in ports_of(kind))
+    return any(_name_matches(port.name, subject) for port in ports_of(kind))
 
 
 def _plays_role(kind: Class, noun: str) -> bool:
     """Classes are seldom named for these roles: `PlaceOrder` is a use case all the same."""
     if noun in ("adapter", "port"):
         return is_interface(kind) or kind.module.role == Role.INFRASTRUCTURE
-    is_use_case = kind.module.role == Role.APPLICATION and is_service(kind) and not is_interface(kind)
-    return noun in ("case", "usecase", "interactor", "service") and is_use_case
+    if noun in ("case", "usecase", "interactor", "service"):
+        return kind.module.role == Role.APPLICATION and is_service(kind) and not is_interface(kind)
+    return False
 
 
-def _says(name: str, subject: list[str]) -> bool:
-    said = words(name)
-    spellings = [*said, *(first + second for first, second in pairwise(said))]
-    nouns = {_in_full(subject[-1]), _in_full("".join(subject[-2:]))}
-    initials = "".join(word[0] for word in said)
-    short = [text for text in (subject[-1], "".join(subject[-2:])) if len(text) > 2]
-    in_initials = any(text in initials for text in short) or "".join(word[0] for word in subject[-3:]) in spellings
-    return not nouns.isdisjoint(map(_in_full, spellings)) or (in_initials and len(said) + len(subject) > 3)
+def _name_matches(name: str, subject: list[str]) -> bool:
+    name_words = words(name)
+    # Either side may write as two words what the other writes as one: `UseCase` and `Usecase`.
+    terms = [*name_words, *(first + second for first, second in pairwise(name_words))]
+    nouns = [subject[-1], "".join(subject[-2:])]
+    if not set(map(_normalised, nouns)).isdisjoint(map(_normalised, terms)):
+        return True
+    # With few words, initials would match by chance.
+    if len(name_words) + len(subject) <= 3:
+        return False
+    # `UowFactory` makes a `UnitOfWork`, and `UnitOfWorkFactory` a `Uow`.
+    noun_is_initials = any(len(noun) > 2 and noun in _initials(name_words) for noun in nouns)
+    return noun_is_initials or _initials(subject[-3:]) in terms
 
 
-def _in_full(word: str) -> str:
+def _initials(phrase: Iterable[str]) -> str:
+    return "".join(word[0] for word in phrase)
+
+
+def _normalised(word: str) -> str:
     # Without a final e, `statuses` meets `status` and `houses` still meets `house`.
     return _ABBREVIATIONS.get(singular(word), singular(word)).removesuffix("e")
 

@@ -7,26 +7,24 @@ from goalgate.source.module import Module
 from goalgate.source.syntax.facts import Import
 
 
-def loaded_by(importer: Module, known: Import) -> list[Module]:
+def loaded_by(importer: Module, imported: Import) -> list[Module]:
     """The import's target, and the packages above it whose `__init__.py` runs on the way.
 
     A package above the importer has run already, so it counts only as a target that a name is taken from.
     """
-    located = importer.project.target_of(importer, known)
+    project = importer.project
+    located = project.target_of(importer, imported)
     if located is None:
         return []
-    found = [located[0]]
-    folder = located[0].stem.rpartition("/")[0]
-    while (
-        folder
-        and not importer.path.startswith(f"{folder}/")
-        and f"{folder}/" not in importer.project.layout.source_roots
-    ):
-        package = importer.project.at(folder)
+    target, _ = located
+    loaded = [target]
+    folder = target.stem.rpartition("/")[0]
+    while folder and not importer.path.startswith(f"{folder}/") and f"{folder}/" not in project.layout.source_roots:
+        package = project.at(folder)
         if package and package.layer is None:
-            found.append(package)
+            loaded.append(package)
         folder = folder.rpartition("/")[0]
-    return found
+    return loaded
 
 
 def chain_outward(start: Module, forbidden: tuple[str, ...], runtime_only: bool) -> list[Module]:
@@ -34,50 +32,71 @@ def chain_outward(start: Module, forbidden: tuple[str, ...], runtime_only: bool)
     if start.layer is not None:
         return []
     tracker = start.project.tracker
+    # Under this prefix and its path, the tracker keeps each module's next step: its distance from a forbidden layer
+    # and the path of the next module on the way there, or None if there is no way.
     prefix = f"{LASTING}outward {','.join(forbidden)} {runtime_only} "
     if prefix + start.path not in tracker.values:
-        _solve(start, forbidden, runtime_only, prefix)
+        _record_next_steps(start, forbidden, runtime_only, prefix)
     tracker.reading.add(prefix + start.path)
     chain = [start]
-    while chain[-1].layer is None and (step := tracker.values[prefix + chain[-1].path]):
-        chain.append(start.project.module(step[1]))
+    while chain[-1].layer is None:
+        step = tracker.values[prefix + chain[-1].path]
+        if step is None:
+            break
+        _, next_path = step
+        chain.append(start.project.module(next_path))
     return chain if len(chain) > 1 else []
 
 
-def _solve(start: Module, forbidden: tuple[str, ...], runtime_only: bool, prefix: str) -> None:
-    """Find the next step, and the distance, for every module in no layer that `start` leads to.
+def _record_next_steps(start: Module, forbidden: tuple[str, ...], runtime_only: bool, prefix: str) -> None:
+    """Search backwards from the forbidden layers, for every module in no layer that `start` leads to.
 
     Ties go to the lesser path, so the answer does not depend on which module was asked about first.
+    """
+    steps = start.project.tracker.values
+    importers, unsolved = _explore(start, runtime_only, prefix)
+    by_distance: dict[int, list[Module]] = {}
+    for module in importers:
+        if module.layer in forbidden:
+            by_distance.setdefault(0, []).append(module)
+        elif step := steps.get(prefix + module.path):
+            distance, _ = step
+            by_distance.setdefault(distance, []).append(module)
+    for module in unsolved:
+        steps[prefix + module.path] = None
+    while by_distance:
+        distance = min(by_distance)
+        for target in sorted(by_distance.pop(distance), key=lambda module: module.path):
+            for module in importers[target]:
+                if steps[prefix + module.path] is None:
+                    steps[prefix + module.path] = distance + 1, target.path
+                    by_distance.setdefault(distance + 1, []).append(module)
+
+
+def _explore(start: Module, runtime_only: bool, prefix: str) -> tuple[dict[Module, list[Module]], list[Module]]:
+    """Follow imports through the modules in no layer whose next step is not known yet.
+
+    Gives the importers of every module that was reached, and the modules that were followed.
     """
     tracker = start.project.tracker
     importers: dict[Module, list[Module]] = {start: []}
     unsolved = [start]
-    by_distance: dict[int, list[Module]] = {}
+    # The list grows as the loop runs.
     for module in unsolved:
         targets, reads = tracker.record(partial(_targets, module, runtime_only))
         for target in targets:
             if target.layer is None:
                 reads.add(prefix + target.path)
-            if target not in importers:
-                importers[target] = []
-                if target.layer in forbidden:
-                    by_distance.setdefault(0, []).append(target)
-                elif step := tracker.values.get(prefix + target.path):
-                    by_distance.setdefault(step[0], []).append(target)
-                elif target.layer is None and prefix + target.path not in tracker.values:
+                if target not in importers and prefix + target.path not in tracker.values:
                     unsolved.append(target)
-            importers[target].append(module)
+            importers.setdefault(target, []).append(module)
         tracker.reads_of[prefix + module.path] = tuple(reads)
-    tracker.values.update({prefix + module.path: None for module in unsolved})
-    while by_distance:
-        distance = min(by_distance)
-        for target in sorted(by_distance.pop(distance), key=lambda module: module.path):
-            for module in importers[target]:
-                if tracker.values[prefix + module.path] is None:
-                    tracker.values[prefix + module.path] = distance + 1, target.path
-                    by_distance.setdefault(distance + 1, []).append(module)
+    return importers, unsolved
 
 
 def _targets(module: Module, runtime_only: bool) -> set[Module]:
-    wanted = [known for known in module.imports if not (runtime_only and "type_checking" in known.context)]
-    return {target for known in wanted for target in loaded_by(module, known)}
+    targets: set[Module] = set()
+    for imported in module.imports:
+        if not (runtime_only and "type_checking" in imported.context):
+            targets.update(loaded_by(module, imported))
+    return targets

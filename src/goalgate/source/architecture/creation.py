@@ -10,8 +10,12 @@ from goalgate.source.semantics.inference import Scope, scopes_of
 from goalgate.source.semantics.symbols import Class, Type
 from goalgate.source.syntax.nodes import FunctionNode, methods_of
 
+_BOM_AND_INDENTATION = b"\xef\xbb\xbf \t\f"
+
 
 class Creator(NamedTuple):
+    """One creating method of a factory."""
+
     factory: Class
     node: FunctionNode
     scope: Scope
@@ -23,22 +27,27 @@ class Creator(NamedTuple):
 
 
 def creating_methods(module: Module) -> Iterator[Creator]:
-    if not module.is_production or b"Factory" not in module.source or not _declares_factory(module):
+    if not module.is_production or not _may_declare_factory(module):
         return
     scopes = {scope.node: scope for scope in scopes_of(module)}
-    for body in scopes.values():
-        factory = body.owner
-        if factory and not isinstance(body.node, FunctionNode) and is_factory(factory):
-            # The last of several overloads is the real one.
-            for node in {node.name: node for node in methods_of(body.node) if is_creating(node.name)}.values():
-                # A method that returns the factory itself is a constructor or a builder's step.
-                products = [kind for kind in scopes[node].result_types() if kind not in lineage(factory)]
-                yield Creator(factory, node, scopes[node], products)
+    for node, scope in scopes.items():
+        factory = scope.owner
+        if factory is None or isinstance(node, FunctionNode) or not is_factory(factory):
+            continue
+        # The last of several overloads is the real one.
+        by_name = {method.name: method for method in methods_of(node) if is_creating(method.name)}
+        for method in by_name.values():
+            yield Creator(factory, method, scopes[method], _products(factory, scopes[method]))
 
 
-def _declares_factory(module: Module) -> bool:
-    return any(
-        line.lstrip(b"\xef\xbb\xbf \t\f").startswith(b"class")
-        for line in module.source.splitlines()
-        if b"Factory" in line
-    )
+def _products(factory: Class, method: Scope) -> list[Type]:
+    # A method that returns the factory itself is a constructor or a builder's step.
+    return [kind for kind in method.result_types() if kind not in lineage(factory)]
+
+
+def _may_declare_factory(module: Module) -> bool:
+    """Looks only at the text, which saves parsing most modules."""
+    if b"Factory" not in module.source:
+        return False
+    lines = (line for line in module.source.splitlines() if b"Factory" in line)
+    return any(line.lstrip(_BOM_AND_INDENTATION).startswith(b"class") for line in lines)

@@ -41,7 +41,7 @@ def io_package(name: str, extra: Collection[str]) -> str | None:
 
 def io_kind(name: str, extra: Collection[str]) -> str | None:
     package = io_package(name, extra)
-    return package and IO_PACKAGES.get(package, "I/O")
+    return IO_PACKAGES.get(package, "I/O") if package else None
 
 
 def is_io_client(name: str, extra: Collection[str]) -> bool:
@@ -49,5 +49,10 @@ def is_io_client(name: str, extra: Collection[str]) -> bool:
     if not io_kind(name, extra):
         return False
     parts = words(name.removesuffix(".from_url").rpartition(".")[2])
-    is_chat_model = parts[:1] == ("chat",) and name.startswith("langchain") and parts[-1] not in _CHAT_VALUES
-    return is_chat_model or not _CLIENT_WORDS.isdisjoint((*parts[-1:], "".join(parts[-2:])))
+    if not parts:
+        return False
+    # LangChain's clients are named like `ChatOpenAI`, and so are values such as `ChatPromptTemplate`.
+    if name.startswith("langchain") and parts[0] == "chat" and parts[-1] not in _CHAT_VALUES:
+        return True
+    # Some nouns are split into two words, as `OpenAI` and `PoolManager` are.
+    return parts[-1] in _CLIENT_WORDS or "".join(parts[-2:]) in _CLIENT_WORDS

@@ -7,6 +7,7 @@ MODEL, PROVIDER, URL = "model", "provider", "provider URL"
 
 _PROVIDERS = """openai azure_openai azure-openai anthropic openrouter ollama groq mistral mistralai cohere gemini
     deepseek bedrock vertexai vertex_ai litellm together together_ai fireworks perplexity huggingface xai"""
+# Each host, with the names that its provider goes by.
 _HOSTS = {
     "api.openai.com": "openai",
     "api.anthropic.com": "anthropic claude",
@@ -36,11 +37,12 @@ _FAMILIES = (
     r"|codestral-|deepseek-(?:chat|coder|reasoner|[rv]\d)|text-(?:embedding|davinci)-|whisper-(?:1|large)|dall-e-\d"
     r"|command-r\b|qwen-?\d|qwen-(?:max|plus|turbo)|grok-(?:\d|beta)|gemma-?\d|phi-\d|nomic-embed"
 )
+# A model's family, after up to three prefixes, as in `openrouter/openai/gpt-4o`.
 _MODEL = rf"(?:[\w-]{{1,30}}[/.:]){{0,3}}(?:{_FAMILIES})"
 _FILE_SUFFIXES = (".py", ".json", ".jsonl", ".txt", ".md", ".yaml", ".yml", ".csv", ".png", ".svg", ".log", ".html")
 # These mean a model only where a model is asked for.
 _AMBIGUOUS_MODELS = ("o1", "o3", "mistral", "mixtral", "llama", "codellama", "phi3", "phi4", "claude", "gemini")
-_LLM_TALK = rb"(?i)llm|prompt|completion|openai|anthropic|openrouter|ollama|gemini|temperature|max_tokens"
+_LLM_TERMS = rb"(?i)llm|prompt|completion|openai|anthropic|openrouter|ollama|gemini|temperature|max_tokens"
 
 
 @cache
@@ -67,9 +69,13 @@ def is_provider(text: str) -> bool:
 def providers_at(url: str) -> list[str]:
     """The names of the provider that a URL belongs to."""
     scheme, _, rest = url.lower().partition("://")
-    hosts = [host for host in _HOSTS if rest == host or rest.startswith(host + "/")]
-    return _HOSTS[hosts[0]].split() if hosts and scheme in ("http", "https") and " " not in url else []
+    if scheme not in ("http", "https") or " " in url:
+        return []
+    for host, names in _HOSTS.items():
+        if rest == host or rest.startswith(host + "/"):
+            return names.split()
+    return []
 
 
-def speaks_of_llms(source: bytes) -> bool:
-    return bool(re.search(_LLM_TALK, source))
+def mentions_llms(source: bytes) -> bool:
+    return bool(re.search(_LLM_TERMS, source))

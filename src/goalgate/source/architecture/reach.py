@@ -19,21 +19,29 @@ from goalgate.source.syntax.facts import Import
 
 
 def reaches_outside(module: Module) -> bool:
-    return any(_brings_outside(module, known) for known in module.imports)
+    """Whether any of its imports gives access to the infrastructure layer or to an I/O package."""
+    return any(_import_reaches_outside(module, imported) for imported in module.imports)
 
 
-def _brings_outside(module: Module, known: Import) -> bool:
-    symbol = resolve_import(module, known)
+def _import_reaches_outside(module: Module, imported: Import) -> bool:
+    symbol = resolve_import(module, imported)
     if not isinstance(symbol, Module):
         return _is_outside(module, symbol)
-    if symbol.role == Role.INFRASTRUCTURE or known.name == "*" or "dynamic" in known.context:
+    if symbol.role == Role.INFRASTRUCTURE or imported.name == "*" or "dynamic" in imported.context:
         return True
     # A module of the project matters only by what is taken from it.
-    bound = known.alias or known.name or known.module.partition(".")[0]
-    for attributes in set(re.findall(re.escape(bound) + r"((?:\s*\.\s*\w+)+)", "\n".join(module.lines))):
-        found = resolve(module, bound)
-        for attribute in re.findall(r"\w+", attributes):
-            if _is_outside(module, found := descend(found, attribute)):
+    local_name = imported.alias or imported.name or imported.module.partition(".")[0]
+    return _has_outside_attribute(module, local_name)
+
+
+def _has_outside_attribute(module: Module, name: str) -> bool:
+    """Whether some `name.a.b` in the module's text leads outside."""
+    chains = re.findall(re.escape(name) + r"((?:\s*\.\s*\w+)+)", "\n".join(module.lines))
+    for chain in set(chains):
+        symbol = resolve(module, name)
+        for attribute in re.findall(r"\w+", chain):
+            symbol = descend(symbol, attribute)
+            if _is_outside(module, symbol):
                 return True
     return False
 
@@ -43,5 +51,6 @@ def _is_outside(module: Module, symbol: Symbol) -> bool:
         return io_kind(symbol, module.project.policy.io_packages) is not None
     if isinstance(symbol, Defined) and symbol.module.role == Role.INFRASTRUCTURE:
         return True
-    aliased = types_in(symbol.module, symbol.facts.alias_of) if isinstance(symbol, Variable) else []
-    return any(_is_outside(module, kind) for kind in aliased)
+    if isinstance(symbol, Variable):
+        return any(_is_outside(module, kind) for kind in types_in(symbol.module, symbol.facts.alias_of))
+    return False

@@ -1,11 +1,12 @@
 """The parts that classes play: interface, port, adapter, service and factory."""
 
-from collections import Counter
-
 from goalgate.config.layers import INNER_ROLES, Role
 from goalgate.core.names import words
+from goalgate.source.architecture.class_queries import ancestors, has_behaviour, head_of, last_word
+from goalgate.source.architecture.class_queries import is_protocol as is_protocol
 from goalgate.source.architecture.io_packages import is_io_client
 from goalgate.source.architecture.layout import WIRING_NAMES
+from goalgate.source.architecture.protocols import matching_protocols, satisfies
 from goalgate.source.module import Module
 from goalgate.source.project import Project
 from goalgate.source.semantics.hierarchy import (
@@ -17,9 +18,10 @@ from goalgate.source.semantics.hierarchy import (
     parameters,
     per_class,
 )
-from goalgate.source.semantics.symbols import Class, External, Function, Type, classes_in, classes_of
+from goalgate.source.semantics.symbols import Class, External, Type, classes_in, classes_of
 from goalgate.source.syntax.facts import FunctionFacts
 
+# Endings of the names of outside bases.
 _VALUE_BASES = ("Enum", "Flag", "Tuple", "Dict", "Model", "Settings", "Struct", "Schema", "Document", "Base", "base")
 _ERROR_BASES = ("Exception", "Error", "Warning")
 _DATA_DECORATORS = ("dataclass", "define", "frozen", "mutable", "s", "attrs")
@@ -27,13 +29,9 @@ _DATA_NOUNS = ("config", "configuration", "settings", "options", "dto")
 _ADAPTER_NOUNS = ("adapter", "client", "gateway", "repository")
 _CONTAINER_BASES = ("dependency_injector.containers.", "dishka.", "injector.Module", "lagom.")
 _DI_LIBRARIES = ("dependency_injector", "dishka", "injector", "lagom")
-_COLLECTIONS = (("list",), ("sequence",), ("set",), ("iterable",))
+_COLLECTION_NOUNS = ("list", "sequence", "set", "iterable")
 _CONVERSIONS = ("to_dict", "from_dict", "as_dict", "to_entity", "from_entity", "to_domain", "from_domain")
 _CREATING_VERBS = ("create", "build", "make", "new")
-
-
-def is_protocol(subject: Class) -> bool:
-    return extends(subject, "Protocol")
 
 
 def is_abstract(method: FunctionFacts) -> bool:
@@ -44,28 +42,28 @@ def is_abstract(method: FunctionFacts) -> bool:
 def is_interface(subject: Class) -> bool:
     if is_protocol(subject):
         return True
-    own = [method.facts for name, method in methods(subject).items() if name != "__init__"]
-    if any(map(is_abstract, own)):
+    offered = [method.facts for name, method in methods(subject).items() if name != "__init__"]
+    if any(map(is_abstract, offered)):
         return True
-    unwritten = ("raises", "empty") if extends(subject, "ABC") else ("raises",)
-    if not all(method.body in unwritten for method in own) or not (own or extends(subject, "ABC")):
-        return False
-    # The skeleton of an adapter raises NotImplementedError too, but it does so in overriding a port's methods.
-    overrides = any(subject.facts.methods.keys() & ancestor.facts.methods.keys() for ancestor in lineage(subject)[1:])
-    if subject.module.role == Role.INFRASTRUCTURE and (overrides or _protocols_matched(subject)):
-        return False
-    # So does the skeleton of a service, which stores its dependencies already.
+    if extends(subject, "ABC"):
+        has_only_stubs = all(method.body in ("raises", "empty") for method in offered)
+    else:
+        has_only_stubs = bool(offered) and all(method.body == "raises" for method in offered)
+    return has_only_stubs and not _is_unfinished_adapter(subject) and not _is_unfinished_service(subject)
+
+
+def _is_unfinished_adapter(subject: Class) -> bool:
+    """It raises NotImplementedError as an interface does, but in overriding a port's methods."""
+    overrides = any(subject.facts.methods.keys() & ancestor.facts.methods.keys() for ancestor in ancestors(subject))
+    return subject.module.role == Role.INFRASTRUCTURE and bool(overrides or matching_protocols(subject))
+
+
+def _is_unfinished_service(subject: Class) -> bool:
+    """It raises NotImplementedError as an interface does, but stores its dependencies already."""
     constructor = subject.facts.methods.get("__init__")
-    stores = bool(constructor and constructor.parameters and constructor.body == "code")
-    return not (stores and subject.module.is_inner)
-
-
-def has_behaviour(subject: Class) -> bool:
-    return any(
-        (not name.startswith("_") or name in ("__call__", "__enter__", "__aenter__"))
-        and not any(decorator.endswith("property") for decorator in method.facts.decorators)
-        for name, method in methods(subject).items()
-    )
+    if constructor is None or not subject.module.is_inner:
+        return False
+    return bool(constructor.parameters) and constructor.body == "code"
 
 
 def is_exception(subject: Class) -> bool:
@@ -75,28 +73,41 @@ def is_exception(subject: Class) -> bool:
 @per_class
 def is_data(subject: Class) -> bool:
     """A value, a setting, an ORM row or an exception, whatever methods it has."""
-    if is_exception(subject) or words(subject.name)[-1:] in [(noun,) for noun in _DATA_NOUNS]:
+    if is_exception(subject) or last_word(subject.name) in _DATA_NOUNS:
         return True
-    if not {"__tablename__", "__table__"}.isdisjoint(members(subject)):
+    if not members(subject).isdisjoint(("__tablename__", "__table__")):
         return True
-    if any(is_interface(ancestor) and has_behaviour(ancestor) for ancestor in lineage(subject)[1:]):
+    if any(is_interface(ancestor) and has_behaviour(ancestor) for ancestor in ancestors(subject)):
         return False
-    # Flask's `db.Model` is an attribute of an instance, so only its spelling tells.
-    written = [base[0] for ancestor in lineage(subject) for base in ancestor.facts.bases if base]
-    if any(base.endswith(_VALUE_BASES) for base in external_bases(subject)) or "db.Model" in written:
+    if _has_value_base(subject):
         return True
     # A data class that holds a client or an interface, or is named like an adapter, is a collaborator written briefly.
-    is_declared = any(decorator.rpartition(".")[2] in _DATA_DECORATORS for decorator in subject.facts.decorators)
-    is_declared = (is_declared and not is_named_like_adapter(subject)) or _only_converts(subject)
-    held = (kind for _, types in parameters(subject) for kind in types)
-    return is_declared and not any(
-        is_interface(kind) if isinstance(kind, Class) else is_client(subject.module, kind) for kind in held
-    )
+    is_data_class = _has_data_decorator(subject) and not is_named_like_adapter(subject)
+    return (is_data_class or _only_converts(subject)) and not _takes_collaborator(subject)
+
+
+def _has_value_base(subject: Class) -> bool:
+    if any(base.endswith(_VALUE_BASES) for base in external_bases(subject)):
+        return True
+    # Flask's `db.Model` is an attribute of an instance, so only its spelling tells.
+    return any(head_of(base) == "db.Model" for ancestor in lineage(subject) for base in ancestor.facts.bases)
+
+
+def _has_data_decorator(subject: Class) -> bool:
+    return any(decorator.rpartition(".")[2] in _DATA_DECORATORS for decorator in subject.facts.decorators)
+
+
+def _takes_collaborator(subject: Class) -> bool:
+    for _, types in parameters(subject):
+        for kind in types:
+            if (isinstance(kind, Class) and is_interface(kind)) or is_client(subject.module, kind):
+                return True
+    return False
 
 
 def is_named_like_adapter(subject: Class) -> bool:
     """A bare `Client` is more often a customer."""
-    return words(subject.name)[1:][-1:] in [(noun,) for noun in _ADAPTER_NOUNS]
+    return len(words(subject.name)) > 1 and last_word(subject.name) in _ADAPTER_NOUNS
 
 
 def _only_converts(subject: Class) -> bool:
@@ -120,8 +131,9 @@ def is_adapter(kind: object) -> bool:
 def _is_concrete_collaborator(subject: Class) -> bool:
     if is_interface(subject) or is_container(subject):
         return False
-    acts = has_behaviour(subject) or any(is_client(subject.module, base) for base in external_bases(subject))
-    return acts and (not is_data(subject) or _is_data_class_with_port(subject))
+    if not has_behaviour(subject) and not any(is_client(subject.module, base) for base in external_bases(subject)):
+        return False
+    return not is_data(subject) or _is_data_class_with_port(subject)
 
 
 def _is_data_class_with_port(subject: Class) -> bool:
@@ -131,6 +143,10 @@ def _is_data_class_with_port(subject: Class) -> bool:
 
 def adapters_among(types: list[Type]) -> list[Class]:
     return [kind for kind in types if isinstance(kind, Class) and is_adapter(kind)]
+
+
+def adapters_with_ports(types: list[Type]) -> list[Class]:
+    return [adapter for adapter in adapters_among(types) if ports_of(adapter)]
 
 
 def is_service(subject: Class) -> bool:
@@ -143,66 +159,13 @@ def is_service(subject: Class) -> bool:
 @per_class
 def ports_of(subject: Class) -> list[Class]:
     """The interfaces that a class implements, the best one to depend on first."""
-    inherited = [ancestor for ancestor in lineage(subject)[1:] if is_interface(ancestor)]
-    matching = _protocols_matched(subject)
-    matching.sort(key=lambda protocol: (-len(methods(protocol)), protocol.key))
+    inherited = [ancestor for ancestor in ancestors(subject) if is_interface(ancestor)]
+    matching = sorted(matching_protocols(subject), key=lambda protocol: (-len(methods(protocol)), protocol.key))
     return sorted(inherited + matching, key=lambda port: not port.module.is_inner)
 
 
-def _protocols_matched(subject: Class) -> list[Class]:
-    index = _protocols_by_rarest_method(subject.module.project)
-    candidates = [protocol for name in methods(subject) for protocol in index.get(name, ())]
-    return [found for found in candidates if found not in lineage(subject) and _satisfies(subject, found)]
-
-
 def implements(subject: Class, interface: Class) -> bool:
-    return interface in lineage(subject) or (is_protocol(interface) and _satisfies(subject, interface))
-
-
-def _protocols_by_rarest_method(project: Project) -> dict[str, list[Class]]:
-    def build() -> dict[str, list[Class]]:
-        modules = [module for module in project.mentioning(b"Protocol") if not module.is_test]
-        protocols = [found for module in modules for found in classes_of(module) if is_protocol(found)]
-        uses = Counter(name for protocol in protocols for name in methods(protocol))
-        index: dict[str, list[Class]] = {}
-        for protocol in protocols:
-            if has_behaviour(protocol):
-                index.setdefault(min(methods(protocol), key=uses.__getitem__), []).append(protocol)
-        return index
-
-    return project.tracker.memoised("@protocols", build)
-
-
-def _satisfies(subject: Class, protocol: Class) -> bool:
-    offered, attributes = methods(subject), members(subject)
-    for name, wanted in methods(protocol).items():
-        if any(decorator.endswith("property") for decorator in wanted.facts.decorators):
-            if name not in attributes:
-                return False
-        elif name != "__init__" and (name not in offered or not _signatures_match(offered[name], wanted)):
-            return False
-    return bool(methods(protocol))
-
-
-def _signatures_match(offered: Function, wanted: Function) -> bool:
-    given, asked = offered.facts.parameters, wanted.facts.parameters
-    is_stream = any("Async" in str(method.facts.returns[:1]) for method in (offered, wanted))
-    if offered.facts.is_async != wanted.facts.is_async and not is_stream:
-        return False
-    if len(given) < len(asked) and not offered.facts.variadic:
-        return False
-    if sum(not parameter.has_default for parameter in given) > len(asked) and not wanted.facts.variadic:
-        return False
-    pairs = [(a.annotation, b.annotation) for a, b in zip(given, asked, strict=False) if not a.keyword_only]
-    return all(
-        _related(classes_in(offered.module, ours), classes_in(wanted.module, theirs))
-        for ours, theirs in (*pairs, (offered.facts.returns, wanted.facts.returns))
-    )
-
-
-def _related(ours: list[Class], theirs: list[Class]) -> bool:
-    pairs = [(one, other) for one in ours for other in theirs]
-    return not pairs or any(a in lineage(b) or b in lineage(a) or is_protocol(a) or is_protocol(b) for a, b in pairs)
+    return interface in lineage(subject) or (is_protocol(interface) and satisfies(subject, interface))
 
 
 def implementers(interface: Class) -> list[Class]:
@@ -221,12 +184,18 @@ def implementers(interface: Class) -> list[Class]:
 
 
 def is_factory(subject: Class) -> bool:
-    is_named_so = subject.name.removesuffix("Impl").endswith("Factory") and not subject.module.is_test
-    return is_named_so and not any(base.startswith(("factory.", "polyfactory.")) for base in external_bases(subject))
+    if not subject.name.removesuffix("Impl").endswith("Factory") or subject.module.is_test:
+        return False
+    # factory_boy and polyfactory make test data.
+    return not any(base.startswith(("factory.", "polyfactory.")) for base in external_bases(subject))
 
 
 def is_creating(name: str) -> bool:
-    return name == "__call__" or (not name.startswith("_") and words(name)[:1] in [(verb,) for verb in _CREATING_VERBS])
+    """Whether a method or function is named like one that creates something."""
+    if name.startswith("_"):
+        return name == "__call__"
+    parts = words(name)
+    return bool(parts) and parts[0] in _CREATING_VERBS
 
 
 def factories_for(port: Class) -> list[Class]:
@@ -235,35 +204,53 @@ def factories_for(port: Class) -> list[Class]:
 
     def build() -> dict[Class, list[Class]]:
         index: dict[Class, list[Class]] = {}
-        factories = [found for module in project.mentioning(b"Factory") for found in classes_of(module)]
-        for factory in sorted(filter(is_factory, factories), key=lambda factory: not is_interface(factory)):
-            for name, method in factory.facts.methods.items():
-                # One that lists several of a port does not choose among them.
-                chooses = is_creating(name) and words("".join(method.returns[:1]))[-1:] not in _COLLECTIONS
-                for product in classes_in(factory.module, method.returns) if chooses else ():
-                    index.setdefault(product, []).append(factory)
+        for factory in sorted(_factories(project), key=lambda factory: not is_interface(factory)):
+            for product in _declared_products(factory):
+                index.setdefault(product, []).append(factory)
         return index
 
     return project.tracker.memoised("@factories", build).get(port, [])
+
+
+def _factories(project: Project) -> list[Class]:
+    factories: list[Class] = []
+    for module in project.mentioning(b"Factory"):
+        factories += filter(is_factory, classes_of(module))
+    return factories
+
+
+def _declared_products(factory: Class) -> list[Class]:
+    products = []
+    for name, method in factory.facts.methods.items():
+        # A method that lists several of a port does not choose among them.
+        if is_creating(name) and last_word(head_of(method.returns)) not in _COLLECTION_NOUNS:
+            products += classes_in(factory.module, method.returns)
+    return products
 
 
 def collaborators_offering(project: Project, method: str) -> list[Class]:
     """The factories, and the interfaces of the inner layers, that have a method of this name."""
 
     def build() -> list[Class]:
-        inner = [found for layer in INNER_ROLES for module in project.modules(layer) for found in classes_of(module)]
-        named = [found for module in project.mentioning(b"Factory") for found in classes_of(module)]
-        return [*filter(is_interface, inner), *filter(is_factory, named)]
+        interfaces: list[Class] = []
+        for role in INNER_ROLES:
+            for module in project.modules(role):
+                interfaces += filter(is_interface, classes_of(module))
+        return interfaces + _factories(project)
 
     return [found for found in project.tracker.memoised("@collaborators", build) if method in methods(found)]
 
 
 def is_container_module(module: Module) -> bool:
     """A module that holds a container and no service is wiring, in whichever layer it lies."""
-    uses_library = any(known.module.partition(".")[0] in _DI_LIBRARIES for known in module.imports)
-    is_named_so = module.role != Role.DOMAIN and module.stem.rpartition("/")[2] in WIRING_NAMES
-    if not uses_library and not is_named_so:
+    uses_library = any(imported.module.partition(".")[0] in _DI_LIBRARIES for imported in module.imports)
+    has_wiring_name = module.role != Role.DOMAIN and module.stem.rpartition("/")[2] in WIRING_NAMES
+    if not uses_library and not has_wiring_name:
         return False
-    classes = classes_of(module)
-    containers = [c for c in classes if is_container(c) or (is_named_so and c.name.endswith("Container"))]
-    return (is_named_so or bool(containers)) and not any(has_behaviour(c) for c in classes if c not in containers)
+    has_container = False
+    for subject in classes_of(module):
+        if is_container(subject) or (has_wiring_name and subject.name.endswith("Container")):
+            has_container = True
+        elif has_behaviour(subject):
+            return False
+    return has_wiring_name or has_container

@@ -2,8 +2,8 @@
 
 import ast
 
-from goalgate.source.architecture.wiring.model import Binding, Wiring, argument, classes_named, name_in
-from goalgate.source.semantics.hierarchy import lineage
+from goalgate.source.architecture.class_queries import ancestors
+from goalgate.source.architecture.wiring.model import Wiring, argument, classes_named, name_in
 from goalgate.source.semantics.inference import Scope
 
 ADVICE = "provide({adapter}, provides={port})"
@@ -30,8 +30,10 @@ def read(wiring: Wiring) -> None:
 
 
 def _bind_parents(wiring: Wiring, scope: Scope, key: ast.AST | None, source: ast.AST | None, at: ast.AST) -> None:
-    """`WithParents[A]` offers one object as A and as each of its bases."""
-    for node in ast.walk(key) if key else ():
+    """`WithParents[A]` binds one object to A and to each of its bases."""
+    if key is None:
+        return
+    for node in ast.walk(key):
         if isinstance(node, ast.Subscript) and name_in("dishka", scope, node) == "WithParents":
-            parents = [base for found in classes_named(scope, node.slice) for base in lineage(found)[1:]]
-            wiring.bindings += [Binding(parent, scope, source, at, ADVICE) for parent in parents]
+            for subject in classes_named(scope, node.slice):
+                wiring.add_bindings(ancestors(subject), scope, source, at)

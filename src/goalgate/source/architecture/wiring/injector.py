@@ -14,4 +14,4 @@ def read(wiring: Wiring) -> None:
             case "bind" | "multibind":
                 wiring.register(scope, key, argument(call, 1, "to") or key, call)
             case "get" | "create_object":
-                wiring.call(scope, scope.symbol(key), [], [], call, autowired=True)
+                wiring.autowire(scope, scope.symbol(key), call)

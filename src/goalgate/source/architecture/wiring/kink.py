@@ -10,8 +10,8 @@ def read(wiring: Wiring) -> None:
         wiring.bind(scope, target.slice, value, value)
     for scope, decorator in wiring.decorated("kink", "inject"):
         if subject := wiring.class_of(scope):
-            wiring.offer(subject, scope, decorator, classes_named(scope, argument(decorator, None, "alias")))
+            aliases = classes_named(scope, argument(decorator, None, "alias"))
+            wiring.bind_class(subject, scope, decorator, aliases)
             # `bind=` maps parameters to other keys.
-            wiring.call(
-                scope, subject, [], [], decorator, autowired=True, is_open=bool(argument(decorator, None, "bind"))
-            )
+            is_remapped = argument(decorator, None, "bind") is not None
+            wiring.autowire(scope, subject, decorator, is_open=is_remapped)

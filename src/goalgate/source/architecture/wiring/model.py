@@ -1,7 +1,7 @@
 """What every style of wiring comes down to: bindings, and objects that are built with injected arguments."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from goalgate.source.architecture.wiring.origins import Origin, origins, origins_of_result
@@ -34,6 +34,7 @@ class Injection(NamedTuple):
 
     consumer: Class | Function
     parameter: Parameter
+    # The types in the parameter's annotation.
     declared: list[Type]
     scope: Scope
     at: ast.expr
@@ -44,8 +45,11 @@ class Injection(NamedTuple):
 
 
 class Construction(NamedTuple):
+    """A place where a class is built."""
+
     consumer: Class
     at: ast.AST
+    # The parameters that get an argument there.
     given: frozenset[str]
     # The container finds the other arguments by their types.
     autowired: bool = False
@@ -68,19 +72,23 @@ class Wiring:
         self.advice = ""
 
     def bind(self, scope: Scope, key: ast.AST | None, source: ast.AST | None, at: ast.AST) -> None:
-        """Offer an instance, or what a class or function makes, under a type or a name."""
-        name = string_of(key)
-        keys: list[Class | str] = [*classes_named(scope, key), *([name] if name else [])]
-        self.bindings += [Binding(found, scope, source or key, at, self.advice) for found in keys]
+        """Bind an instance, or what a class or function makes, to a type or a name."""
+        keys: list[Class | str] = [*classes_named(scope, key)]
+        if name := string_of(key):
+            keys.append(name)
+        self.add_bindings(keys, scope, source or key, at)
+
+    def add_bindings(self, keys: Iterable[Class | str], scope: Scope, source: ast.AST | None, at: ast.AST) -> None:
+        for key in keys:
+            self.bindings.append(Binding(key, scope, source, at, self.advice))
 
     def register(
         self, scope: Scope, key: ast.AST | None, maker: ast.AST | None, at: ast.AST, given: Sequence[ast.keyword] = ()
     ) -> None:
-        """Bind a class or function that the container calls. Without a key, it is offered as what it makes."""
+        """Bind a class or function that the container calls. Without a key, it is bound to the type that it makes."""
         symbol = scope.symbol(maker)
         if key is None and isinstance(symbol, Function):
-            made = classes_in(symbol.module, symbol.facts.returns)
-            self.bindings += [Binding(found, scope, maker, at, self.advice) for found in made]
+            self.add_bindings(classes_in(symbol.module, symbol.facts.returns), scope, maker, at)
         else:
             self.bind(scope, key or maker, maker, at)
         if isinstance(symbol, Class):
@@ -92,15 +100,18 @@ class Wiring:
         """Take the function of this scope as a provider of `key`, or else of what it is declared to return."""
         self.providers.add(scope)
         keys = classes_named(scope, key or getattr(scope.node, "returns", None))
-        self.bindings += [Binding(found, scope, None, scope.node, self.advice) for found in keys]
+        self.add_bindings(keys, scope, None, scope.node)
 
     def class_of(self, scope: Scope) -> Class | None:
         return scope.owner if isinstance(scope.node, ast.ClassDef) else None
 
-    def offer(self, subject: Class, scope: Scope, at: ast.AST, keys: Sequence[Class]) -> None:
-        """Offer a decorated class under these types, or else as itself."""
-        name = ast.Name(subject.name)
-        self.bindings += [Binding(key, scope, name, at, self.advice) for key in keys or [subject]]
+    def bind_class(self, subject: Class, scope: Scope, at: ast.AST, keys: Sequence[Class]) -> None:
+        """Bind a decorated class to these types, or else to itself."""
+        self.add_bindings(keys or [subject], scope, ast.Name(subject.name), at)
+
+    def autowire(self, scope: Scope, callee: object, at: ast.AST, is_open: bool = False) -> None:
+        """Record that the container builds a class, and finds all its arguments by their types."""
+        self.call(scope, callee, [], [], at, autowired=True, is_open=is_open)
 
     def call(
         self,
@@ -112,27 +123,25 @@ class Wiring:
         autowired: bool = False,
         is_open: bool = False,
     ) -> None:
+        """Record a call of one of the project's classes or functions. Any other callee is ignored."""
         if not isinstance(callee, Class | Function):
             return
-        passed = [
-            Injection(callee, parameter, types, scope, value)
-            for parameter, types, value in bind_arguments(callee, positional, keywords)
-            if not (isinstance(value, ast.Constant) and value.value is None)
-        ]
-        self.injections += passed
+        given = set()
+        for parameter, types, value in bind_arguments(callee, positional, keywords):
+            is_none = isinstance(value, ast.Constant) and value.value is None
+            if not is_none:
+                self.injections.append(Injection(callee, parameter, types, scope, value))
+                given.add(parameter.name)
         if isinstance(callee, Class):
-            is_open |= any(isinstance(a, ast.Starred) for a in positional) or any(not k.arg for k in keywords)
-            given = frozenset(injection.parameter.name for injection in passed)
-            self.constructions.append(Construction(callee, at, given, autowired, is_open))
+            is_open = is_open or _unpacks_arguments(positional, keywords)
+            self.constructions.append(Construction(callee, at, frozenset(given), autowired, is_open))
 
     def calls(self) -> Iterator[tuple[Scope, ast.Call]]:
         """Every call, those in lambdas too."""
         for scope in self.scopes:
-            nodes = scope.nodes[:]
-            for node in nodes:
-                if isinstance(node, ast.Lambda):
-                    nodes += ast.walk(node.body)
-            yield from ((scope, node) for node in dict.fromkeys(nodes) if isinstance(node, ast.Call))
+            for node in scope.nodes_with_lambdas:
+                if isinstance(node, ast.Call):
+                    yield scope, node
 
     def functions(self) -> list[tuple[Scope, FunctionNode]]:
         return [(scope, scope.node) for scope in self.scopes if isinstance(scope.node, FunctionNode)]
@@ -141,15 +150,29 @@ class Wiring:
         """The classes and functions that carry one of a library's decorators."""
         for scope in self.scopes:
             for decorator in getattr(scope.node, "decorator_list", ()):
-                if name_in(library, scope, decorator.func if isinstance(decorator, ast.Call) else decorator) in names:
+                applied = decorator.func if isinstance(decorator, ast.Call) else decorator
+                if name_in(library, scope, applied) in names:
                     yield scope, decorator
 
-    def stored(self, library: str) -> Iterator[tuple[Scope, ast.Subscript, ast.expr]]:
-        """Each `container[key] = value`."""
+    def item_assignments(self) -> Iterator[tuple[Scope, ast.Subscript, ast.expr]]:
+        """Each `anything[key] = value`."""
         for scope in self.scopes:
-            for target, value in (pair for node in scope.nodes for pair in assigned(node)):
-                if isinstance(target, ast.Subscript) and is_from(library, scope, target.value):
-                    yield scope, target, value
+            for node in scope.nodes:
+                for target, value in assigned(node):
+                    if isinstance(target, ast.Subscript):
+                        yield scope, target, value
+
+    def stored(self, library: str) -> Iterator[tuple[Scope, ast.Subscript, ast.expr]]:
+        """Each `container[key] = value`, where the container is the library's."""
+        for scope, target, value in self.item_assignments():
+            if is_from(library, scope, target.value):
+                yield scope, target, value
+
+
+def _unpacks_arguments(positional: Sequence[ast.expr], keywords: Sequence[ast.keyword]) -> bool:
+    """`*args` or `**kwargs`."""
+    has_star = any(isinstance(value, ast.Starred) for value in positional)
+    return has_star or any(keyword.arg is None for keyword in keywords)
 
 
 def classes_named(scope: Scope, node: ast.AST | None) -> list[Class]:
@@ -171,16 +194,26 @@ def name_in(library: str, scope: Scope, node: ast.AST | None) -> str:
     """The final name of a library's function, or of a method of one of its objects; else empty."""
     while isinstance(node, ast.Subscript):
         node = node.value
-    if (name := scope.external(node)).partition(".")[0] == library:
+    name = scope.external(node)
+    if _is_in_library(name, library):
         return name.rpartition(".")[2]
-    is_method = isinstance(node, ast.Attribute) and is_from(library, scope, node.value)
-    return last_name(node) if is_method else ""
+    if isinstance(node, ast.Attribute) and is_from(library, scope, node.value):
+        return node.attr
+    return ""
 
 
 def is_from(library: str, scope: Scope, node: ast.AST) -> bool:
     """Whether an object is a library's. One of unknown type is taken to be, in a module that imports the library."""
-    kinds: Sequence[Class | str] = scope.types(node) or list(filter(None, [scope.external(node)]))
-    if not kinds:
-        return any(known.module.partition(".")[0] == library for known in scope.module.imports)
-    names = [name for kind in kinds for name in (external_bases(kind) if isinstance(kind, Class) else [kind])]
-    return any(name.partition(".")[0] == library for name in names)
+    if types := scope.types(node):
+        names: list[str] = []
+        for kind in types:
+            names += external_bases(kind) if isinstance(kind, Class) else [kind]
+    elif external := scope.external(node):
+        names = [external]
+    else:
+        names = [imported.module for imported in scope.module.imports]
+    return any(_is_in_library(name, library) for name in names)
+
+
+def _is_in_library(name: str, library: str) -> bool:
+    return name.partition(".")[0] == library

@@ -20,8 +20,7 @@ def needs_by_type(project: Project) -> dict[Class, list[Need]]:
 
     def build() -> dict[Class, list[Need]]:
         index: dict[Class, list[Need]] = {}
-        classes = [found for module in project.modules(*INNER_ROLES) for found in classes_of(module)]
-        for service in filter(_takes_arguments, classes):
+        for service in _services(project):
             for parameter, types in parameters(service):
                 for kind in types:
                     if isinstance(kind, Class):
@@ -31,7 +30,16 @@ def needs_by_type(project: Project) -> dict[Class, list[Need]]:
     return project.tracker.memoised("@needs", build)
 
 
-def _takes_arguments(subject: Class) -> bool:
-    """A plain class's annotated attributes are not parameters, and an interface is never built."""
-    has_constructor = "__init__" in methods(subject) or subject.facts.decorators or external_bases(subject)
-    return bool(has_constructor) and is_service(subject) and not is_interface(subject)
+def _services(project: Project) -> list[Class]:
+    """Those that are built with arguments, as an interface never is."""
+    services = []
+    for module in project.modules(*INNER_ROLES):
+        for subject in classes_of(module):
+            if _has_constructor(subject) and is_service(subject) and not is_interface(subject):
+                services.append(subject)
+    return services
+
+
+def _has_constructor(subject: Class) -> bool:
+    """A decorator or an outside base may make parameters of a class's annotated attributes; a plain class does not."""
+    return "__init__" in methods(subject) or bool(subject.facts.decorators or external_bases(subject))

@@ -6,15 +6,16 @@ from goalgate.source.architecture.roles import is_factory, is_interface
 from goalgate.source.module import Module
 from goalgate.source.semantics.inference import Scope, scopes_of
 from goalgate.source.semantics.symbols import Class, Function, Variable, resolve, resolve_qualified
-from goalgate.source.syntax.nodes import FunctionNode, dotted, last_name, parameters_of, string_of, walk
+from goalgate.source.syntax.nodes import FunctionNode, dotted, parameters_of, string_of, walk
 
 # None stands for a choice made elsewhere: by a factory, by configuration, or by code that cannot be followed.
 Origin = Class | None
 
 _MAX_DEPTH = 12
 # The libraries' wrappers that give what their first argument gives.
-_WRAPPING = ("dependency_injector.providers.", "fastapi.", "lagom.", "injector.", "functools.partial")
-_CHOOSING = ("Selector", "Aggregate", "FactoryAggregate", "Dependency", "Configuration", "providers.List")
+_WRAPPERS = ("dependency_injector.providers.", "fastapi.", "lagom.", "injector.", "functools.partial")
+# Those among them that choose at run time instead.
+_CHOOSERS = ("Selector", "Aggregate", "FactoryAggregate", "Dependency", "Configuration", "providers.List")
 
 
 def origins(scope: Scope, node: ast.AST | None, depth: int = 0) -> list[Origin]:
@@ -47,14 +48,20 @@ def origins_of_result(scope: Scope, depth: int = 0) -> list[Origin]:
 
 def dependency_marker(scope: Scope, node: ast.AST | None) -> ast.Call | None:
     """The FastAPI `Depends(…)` in a default or an annotation."""
-    calls = [found for found in walk(node) if isinstance(found, ast.Call)] if node else []
-    return next((call for call in calls if _is_depends(scope.external(call.func))), None)
+    if node is None:
+        return None
+    for inner in walk(node):
+        if isinstance(inner, ast.Call) and _is_depends(scope.external(inner.func)):
+            return inner
+    return None
 
 
 def named_by_string(scope: Scope, node: ast.expr) -> Class | Function | None:
-    """dependency-injector takes a dotted path in place of a class or function."""
+    """dependency-injector takes a dotted path in place of a class or function. A relative one is not followed."""
     path = string_of(node) or ""
-    found = resolve_qualified(scope.module, path) if "." in path[1:] and path[0] != "." else None
+    if "." not in path or path.startswith("."):
+        return None
+    found = resolve_qualified(scope.module, path)
     return found if isinstance(found, Class | Function) else None
 
 
@@ -63,41 +70,62 @@ def _is_depends(name: str) -> bool:
 
 
 def _of_each(scope: Scope, nodes: list[ast.expr], depth: int) -> list[Origin]:
-    return list(dict.fromkeys(found for node in nodes for found in origins(scope, node, depth))) or [None]
+    found: list[Origin] = []
+    for node in nodes:
+        found += origins(scope, node, depth)
+    return list(dict.fromkeys(found)) or [None]
 
 
 def _of_call(scope: Scope, call: ast.Call, depth: int) -> list[Origin]:
     name = scope.external(call.func)
     if name == "typing.cast":
         return _of_each(scope, call.args[1:], depth)
-    if name.startswith(_WRAPPING) and not name.endswith(_CHOOSING):
-        if call.args and (named := named_by_string(scope, call.args[0])):
-            return [named if isinstance(named, Class) else None]
-        wrapped = call.args[:1] or [keyword.value for keyword in call.keywords if keyword.arg == "dependency"]
-        return _of_each(scope, wrapped, depth)
+    if name.startswith(_WRAPPERS) and not name.endswith(_CHOOSERS):
+        return _of_wrapped(scope, call, depth)
     return origins(scope, call.func, depth)
+
+
+def _of_wrapped(scope: Scope, call: ast.Call, depth: int) -> list[Origin]:
+    if not call.args:
+        return _of_each(scope, [keyword.value for keyword in call.keywords if keyword.arg == "dependency"], depth)
+    wrapped = call.args[0]
+    if named := named_by_string(scope, wrapped):
+        return [named if isinstance(named, Class) else None]
+    return _of_each(scope, [wrapped], depth)
 
 
 def _of_name(scope: Scope, node: ast.Name | ast.Attribute, depth: int) -> list[Origin]:
     name = dotted(node)
-    holder: Scope | None = scope
-    while holder:
-        values = holder.values.get(name, [])
-        if isinstance(holder.node, FunctionNode):
-            for parameter, default in parameters_of(holder.node):
-                if parameter.arg == name:
-                    return [*_of_parameter(holder, parameter, default, depth), *([None] if values else [])]
-        if any(name == dotted(part) for value in values for part in walk(value)):
-            return [None]
-        if values:
-            return _of_each(holder, values, depth)
-        holder = holder.outer
+    enclosing: Scope | None = scope
+    while enclosing:
+        if found := _of_local(enclosing, name, depth):
+            return found
+        enclosing = enclosing.outer
     symbol = scope.symbol(node)
     if isinstance(symbol, Class):
         return [None if is_interface(symbol) else symbol]
     if isinstance(symbol, Function | Variable):
         return _of_definition(symbol, depth)
-    return _of_attribute(scope, node, depth) if isinstance(node, ast.Attribute) else [None]
+    if isinstance(node, ast.Attribute):
+        return _of_attribute(scope, node, depth)
+    return [None]
+
+
+def _of_local(scope: Scope, name: str, depth: int) -> list[Origin]:
+    """Empty if this scope neither takes the name as a parameter nor assigns it."""
+    values = scope.values.get(name, [])
+    if isinstance(scope.node, FunctionNode):
+        for parameter, default in parameters_of(scope.node):
+            if parameter.arg == name:
+                passed = _of_parameter(scope, parameter, default, depth)
+                # A parameter that is assigned again may hold anything.
+                return [*passed, None] if values else passed
+    if not values:
+        return []
+    # `client = wrap(client)` would lead round in a circle.
+    if any(name == dotted(part) for value in values for part in walk(value)):
+        return [None]
+    return _of_each(scope, values, depth)
 
 
 def _of_parameter(scope: Scope, parameter: ast.arg, default: ast.expr | None, depth: int) -> list[Origin]:
@@ -108,29 +136,32 @@ def _of_parameter(scope: Scope, parameter: ast.arg, default: ast.expr | None, de
 
 
 def _of_definition(symbol: Function | Variable, depth: int) -> list[Origin]:
-    owner, _, name = symbol.name.rpartition(".")
-    if isinstance(holder := resolve(symbol.module, owner), Class) and is_factory(holder):
+    class_name, _, name = symbol.name.rpartition(".")
+    owner = resolve(symbol.module, class_name)
+    if isinstance(owner, Class) and is_factory(owner):
         return [None]
     scopes = _scopes_in(symbol.module)
     if isinstance(symbol, Variable):
-        return _of_each(scopes[0], scopes[0].values.get(name, []), depth)
+        module_scope = scopes[0]
+        return _of_each(module_scope, module_scope.values.get(name, []), depth)
     for scope in scopes:
-        if getattr(scope.node, "name", "") == name and (scope.owner.name if scope.owner else "") == owner:
+        owner_name = scope.owner.name if scope.owner else ""
+        if getattr(scope.node, "name", "") == name and owner_name == class_name:
             return origins_of_result(scope, depth)
     return [None]
 
 
 def _of_attribute(scope: Scope, node: ast.Attribute, depth: int) -> list[Origin]:
     """`self.client`, `Gateways.client`, or `gateways.client` of a nested container."""
-    holders = [scope.owner] if dotted(node.value) == "self" else origins(scope, node.value, depth)
+    owners = [scope.owner] if dotted(node.value) == "self" else origins(scope, node.value, depth)
     found: list[Origin] = []
-    for holder in holders:
-        if holder is None or is_factory(holder):
+    for owner in owners:
+        if owner is None or is_factory(owner):
             return [None]
-        for inner in _scopes_in(holder.module):
-            if inner.owner == holder:
-                name = last_name(node) if isinstance(inner.node, ast.ClassDef) else f"self.{node.attr}"
-                found += _of_each(inner, inner.values[name], depth) if name in inner.values else []
+        for inner in _scopes_in(owner.module):
+            name = node.attr if isinstance(inner.node, ast.ClassDef) else f"self.{node.attr}"
+            if inner.owner == owner and name in inner.values:
+                found += _of_each(inner, inner.values[name], depth)
     return list(dict.fromkeys(found)) or [None]
 
 

@@ -20,39 +20,53 @@ LIBRARIES = {
     "wireup": (b"injectable", b"service", b"instance"),
     "fastapi": (b"Depends", b"Security", b"dependency_overrides"),
 }
-_WIRING_WORDS = """bootstrap container containers di ioc main dependencies deps wiring wire composition injection
-    app asgi wsgi startup"""
+# A module or package whose name ends in one of these is a usual place for wiring.
+_WIRING_WORDS = (
+    *("bootstrap", "container", "containers", "di", "ioc", "main", "dependencies", "deps", "wiring", "wire"),
+    *("composition", "injection", "app", "asgi", "wsgi", "startup"),
+)
 
 
 def wiring_of(module: Module, anywhere: bool = False) -> Wiring | None:
     """`anywhere` looks for hand-written wiring in all production code, not only where it is usually kept."""
     if not module.is_production:
         return None
-    expected = anywhere or _is_place_for_wiring(module)
-    source = module.source
-    # A container may be imported from the module that made it, so the usual places get every reader.
-    libraries = [name for name in LIBRARIES if expected or (name.encode() in source and _imports(module, name))]
-    libraries = [name for name in libraries if any(sign in source for sign in LIBRARIES[name])]
-    if not (expected or libraries):
+    expects_wiring = anywhere or _is_place_for_wiring(module)
+    libraries = [library for library in LIBRARIES if _may_use(module, library, expects_wiring)]
+    if not expects_wiring and not libraries:
         return None
     wiring = Wiring(module)
     for library in libraries:
         reader = import_module(f"{__package__}.{library}")
         wiring.advice = reader.ADVICE
         reader.read(wiring)
-    if expected or not module.is_inner or wiring.providers:
+    if expects_wiring or not module.is_inner or wiring.providers:
         by_hand.read(wiring)
     return wiring
 
 
+def _may_use(module: Module, library: str, expects_wiring: bool) -> bool:
+    # A container may be imported from the module that made it, so the usual places need not import the library.
+    if not expects_wiring and not _imports(module, library):
+        return False
+    return any(word in module.source for word in LIBRARIES[library])
+
+
 def _imports(module: Module, library: str) -> bool:
-    return any(not known.level and known.module.partition(".")[0] == library for known in module.imports)
+    if library.encode() not in module.source:
+        return False
+    return any(not imported.level and imported.module.partition(".")[0] == library for imported in module.imports)
 
 
 def _is_place_for_wiring(module: Module) -> bool:
-    if module.role in (Role.COMPOSITION, Role.DOMAIN):
-        return module.role == Role.COMPOSITION
-    *folders, name = module.stem.split("/")
-    known = _WIRING_WORDS.split()
-    in_wiring_package = bool(folders) and folders[-1] in known and folders[-1] != "app"
-    return in_wiring_package or any(word in known for word in words(name)[-1:]) or words(name)[:1] == ("composition",)
+    if module.role == Role.COMPOSITION:
+        return True
+    if module.role == Role.DOMAIN:
+        return False
+    folder, _, name = module.stem.rpartition("/")
+    package = folder.rpartition("/")[2]
+    # A package named `app` holds the whole program.
+    if package in _WIRING_WORDS and package != "app":
+        return True
+    parts = words(name)
+    return bool(parts) and (parts[-1] in _WIRING_WORDS or parts[0] == "composition")

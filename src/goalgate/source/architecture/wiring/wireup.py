@@ -1,24 +1,32 @@
 """wireup: `@injectable` (once `@service`) on a class or a factory function, with `as_type=` or an `@abstract` base."""
 
+import ast
+
 from goalgate.source.architecture.wiring.model import Wiring, argument, classes_named, name_in
 from goalgate.source.semantics.hierarchy import lineage
+from goalgate.source.semantics.symbols import Class
 
 ADVICE = "@injectable(as_type={port}) on {adapter}"
-_MARKING = ("injectable", "service")
+_DECORATORS = ("injectable", "service")
 
 
 def read(wiring: Wiring) -> None:
-    for scope, decorator in wiring.decorated("wireup", *_MARKING):
+    for scope, decorator in wiring.decorated("wireup", *_DECORATORS):
         key = argument(decorator, None, "as_type")
         if subject := wiring.class_of(scope):
-            marked = [base for base in lineage(subject) if any(d.endswith("abstract") for d in base.facts.decorators)]
-            wiring.offer(subject, scope, decorator, classes_named(scope, key) + marked)
-            wiring.call(scope, subject, [], [], decorator, autowired=True)
+            wiring.bind_class(subject, scope, decorator, classes_named(scope, key) + _abstract_bases(subject))
+            wiring.autowire(scope, subject, decorator)
         else:
             wiring.provide(scope, key)
     for scope, call in wiring.calls():
         key, source = argument(call, None, "as_type"), argument(call, 0)
+        # A decorator may be applied by a call: `injectable(Service)`, or `injectable(as_type=Port)(Service)`.
+        applied = call.func.func if isinstance(call.func, ast.Call) else call.func
         if name_in("wireup", scope, call.func) == "instance":
             wiring.bind(scope, key, source, call)
-        elif source and name_in("wireup", scope, getattr(call.func, "func", call.func)) in _MARKING:
+        elif source and name_in("wireup", scope, applied) in _DECORATORS:
             wiring.register(scope, key or argument(call.func, None, "as_type"), source, call)
+
+
+def _abstract_bases(subject: Class) -> list[Class]:
+    return [base for base in lineage(subject) if any(name.endswith("abstract") for name in base.facts.decorators)]
