@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from goalgate.checks.custom.rule_matching import misfits, uses
-from goalgate.checks.custom.rule_places import selects, spoken
+from goalgate.checks.custom.rule_matching import Match, unmet_requirements, uses
+from goalgate.checks.custom.rule_places import describe_place, selects
 from goalgate.checks.custom.rule_wording import in_rules_words
 from goalgate.config.policy import Options
 from goalgate.config.rules import kind_of
@@ -12,16 +12,30 @@ from goalgate.source.module import Module
 
 
 def check_module(module: Module, rule: Options) -> Iterator[Violation]:
-    kind, layout = kind_of(rule), module.project.layout
-    applies = selects(rule["in"], layout, module.path) if "in" in rule else module.is_production
-    if not applies or (kind == "confine" and selects(rule["to"], layout, module.path)):
+    kind = kind_of(rule)
+    if not _applies_to(module, rule, kind):
         return
-    for at, symbol, does in misfits(module, rule[kind]) if kind == "require" else uses(module, rule[kind]):
-        if kind == "require":
-            message, step = f"{symbol} {does}", f"Change {symbol}, which {does}."
-        elif kind == "confine":
-            message = f"{module.name} {does}, which belongs in {spoken(rule['to'])}"
-            step = f"Move the code that {does} to {spoken(rule['to'])}."
-        else:
-            message, step = f"{module.name} {does}", f"Change {module.path} so that it no longer {does}."
-        yield in_rules_words(module.violation(at, symbol, message, [step]), rule, keep_steps=False)
+    find = unmet_requirements if kind == "require" else uses
+    for match in find(module, rule[kind]):
+        message, step = _describe(module, rule, kind, match)
+        violation = module.violation(match.at, match.symbol, message, [step])
+        yield in_rules_words(violation, rule, keep_steps=False)
+
+
+def _applies_to(module: Module, rule: Options, kind: str) -> bool:
+    layout = module.project.layout
+    is_selected = selects(rule["in"], layout, module.path) if "in" in rule else module.is_production
+    if is_selected and kind == "confine":
+        return not selects(rule["to"], layout, module.path)
+    return is_selected
+
+
+def _describe(module: Module, rule: Options, kind: str, match: Match) -> tuple[str, str]:
+    """The message, and the step to take."""
+    does = match.does
+    if kind == "require":
+        return f"{match.symbol} {does}", f"Change {match.symbol}, which {does}."
+    if kind == "confine":
+        allowed = describe_place(rule["to"])
+        return f"{module.name} {does}, which belongs in {allowed}", f"Move the code that {does} to {allowed}."
+    return f"{module.name} {does}", f"Change {module.path} so that it no longer {does}."

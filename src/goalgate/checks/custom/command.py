@@ -1,8 +1,8 @@
-"""A user's command as a guard."""
+"""Runs a user's shell command as a check."""
 
 import json
 import os
-from typing import Any
+from typing import Any, NamedTuple
 
 from goalgate.change.change import Change, Outcome
 from goalgate.checks.locating import in_policy, in_text
@@ -13,12 +13,40 @@ from goalgate.core.violation import Severity, Violation, errors
 from goalgate.runners.process import Finished, run
 from goalgate.runners.tools.environment import interpreter
 
+# The shell's exit codes for a command that is not executable, and for one that is not found.
 _NOT_RUNNABLE = (126, 127)
-_LONGEST_FEEDBACK = 4000
+_MAX_TEXT_LENGTH = 4000
+_MAX_FILE_BYTES = 5_000_000
+
+
+class _Answer(NamedTuple):
+    verdict: str
+    # Each is an object as the command printed it, or just a message.
+    violations: list[object]
+    feedback: str
+    # If not, the feedback is only the end of the command's output.
+    is_json: bool
 
 
 def run_guard(change: Change, command: str, timeout: float | None = None) -> Outcome:
     """The exit status is the verdict, unless the command prints a JSON object that has one."""
+    finished = _run(change, command, timeout)
+    answer = _answer_of(command, finished)
+    steps = [f"Fix what it reports; run `{command}` to see it again."]
+    violations = [_violation(change, command, entry, steps) for entry in answer.violations]
+    if answer.verdict == Verdict.PASS and finished.status == 0:
+        warnings = [violation._replace(severity=Severity.WARNING) for violation in violations]
+        notes = [answer.feedback] if answer.is_json and answer.feedback else []
+        return Outcome(warnings, notes)
+    if not errors(violations):
+        violations.append(_at_command(change, command, _failure_message(command, answer, finished), steps))
+    elif answer.feedback:
+        violations = [found._replace(remediation=(*found.remediation, answer.feedback)) for found in violations]
+    return Outcome(violations, fatal=answer.verdict == Verdict.FATAL)
+
+
+def _run(change: Change, command: str, timeout: float | None) -> Finished:
+    """The command gets the change's diff on its standard input."""
     tools = os.path.dirname(interpreter(change.home, change.policy))
     env = {
         "PATH": os.pathsep.join([tools, os.environ.get("PATH", os.defpath)]),
@@ -27,63 +55,82 @@ def run_guard(change: Change, command: str, timeout: float | None = None) -> Out
     }
     diff = change.repository.diff(change.base, change.tree)
     finished = run(command, change.project.root, timeout or change.policy.timeout, env, diff)
-    if finished.stopped or finished.status in _NOT_RUNNABLE or finished.status < 0:
-        raise CannotJudge(f"`{command}` {finished.stopped or f'could not run to its end: {finished.tail(3)}'}")
-    answer = _answer(finished)
-    verdict = answer.get("verdict", Verdict.PASS)
+    if finished.stopped:
+        raise CannotJudge(f"`{command}` {finished.stopped}")
+    if finished.status in _NOT_RUNNABLE or finished.status < 0:
+        raise CannotJudge(f"`{command}` could not run to its end: {finished.tail(3)}")
+    return finished
+
+
+def _answer_of(command: str, finished: Finished) -> _Answer:
+    printed = _json_with_verdict(finished.stdout)
+    if printed is None:
+        return _Answer(Verdict.PASS, [], finished.tail(30), is_json=False)
+    verdict = printed["verdict"]
     if verdict not in (Verdict.PASS, Verdict.RETRY, Verdict.FATAL):
         raise CannotJudge(
             f"`{command}` gave the verdict {verdict!r}; it must be {Verdict.PASS}, {Verdict.RETRY} or {Verdict.FATAL}"
         )
-    listed = answer.get("violations") or []
-    if not isinstance(listed, list):
+    violations = printed.get("violations") or []
+    if not isinstance(violations, list):
         raise CannotJudge(f"`{command}` gave `violations` that are not a list")
-    steps = [f"Fix what it reports; run `{command}` to see it again."]
-    violations = [_violation(change, command, entry, steps) for entry in listed]
-    feedback = _text(answer.get("feedback")) if answer else finished.tail(30)
-    if verdict == Verdict.PASS and not finished.status:
-        return Outcome(
-            [v._replace(severity=Severity.WARNING) for v in violations], [feedback] if answer and feedback else []
-        )
-    if not errors(violations):
-        ending = f"exited with {finished.status}" if verdict == Verdict.PASS else f"says {verdict}"
-        violations.append(_general(change, command, f"`{command}` {ending}" + f": {feedback}" * bool(feedback), steps))
-    elif feedback:
-        violations = [v._replace(remediation=(*v.remediation, feedback)) for v in violations]
-    return Outcome(violations, fatal=verdict == Verdict.FATAL)
+    return _Answer(verdict, violations, _text(printed.get("feedback")), is_json=True)
 
 
-def _answer(finished: Finished) -> dict[str, Any]:
+def _json_with_verdict(stdout: str) -> dict[str, Any] | None:
     """The object that is all of the output, or that ends it."""
-    output = finished.stdout.lstrip("\ufeff").strip()
-    for text in (output, output[output.rfind("\n{") + 1 :]):
+    output = stdout.lstrip("\ufeff").strip()
+    last_object = output[output.rfind("\n{") + 1 :]
+    for text in (output, last_object):
         try:
-            found = json.loads(text)
+            parsed = json.loads(text)
         except (ValueError, RecursionError):
             continue
-        if isinstance(found, dict) and "verdict" in found:
-            return found
-    return {}
+        if isinstance(parsed, dict) and "verdict" in parsed:
+            return parsed
+    return None
+
+
+def _failure_message(command: str, answer: _Answer, finished: Finished) -> str:
+    if answer.verdict == Verdict.PASS:
+        message = f"`{command}` exited with {finished.status}"
+    else:
+        message = f"`{command}` says {answer.verdict}"
+    return f"{message}: {answer.feedback}" if answer.feedback else message
 
 
 def _text(value: object) -> str:
-    return ("\n".join(map(str, value)) if isinstance(value, list) else str(value or ""))[:_LONGEST_FEEDBACK]
+    """Any JSON value as text; a list gives a line for each item."""
+    text = "\n".join(map(str, value)) if isinstance(value, list) else str(value or "")
+    return text[:_MAX_TEXT_LENGTH]
 
 
-def _general(change: Change, command: str, message: str, steps: list[str]) -> Violation:
-    return in_policy(change.project, command.strip().partition("\n")[0], command, message, steps)
+def _at_command(change: Change, command: str, message: str, steps: list[str]) -> Violation:
+    """A violation that names no file is shown where the command is configured."""
+    first_line = command.strip().partition("\n")[0]
+    return in_policy(change.project, first_line, command, message, steps)
 
 
-def _violation(change: Change, command: str, entry: object, steps: list[str]) -> Violation:
-    given = entry if isinstance(entry, dict) else {"message": entry}
-    message = _text(given.get("message")) or f"`{command}` objects to this"
-    steps = _text(given.get("remediation")).splitlines() or steps
-    severity = Severity.WARNING if given.get("severity") == Severity.WARNING else Severity.ERROR
+def _violation(change: Change, command: str, entry: object, default_steps: list[str]) -> Violation:
+    fields = entry if isinstance(entry, dict) else {"message": entry}
+    message = _text(fields.get("message")) or f"`{command}` reports a problem here"
+    steps = _text(fields.get("remediation")).splitlines() or default_steps
+    severity = Severity.WARNING if fields.get("severity") == Severity.WARNING else Severity.ERROR
     root = change.project.root
-    path = os.path.relpath(os.path.join(root, _text(given.get("path")).replace("\0", "")), root).replace(os.sep, "/")
-    if path.partition("/")[0] in (".", ".."):
-        return _general(change, command, message, steps)._replace(severity=severity)
-    line = given.get("line")
-    lines = (read_bytes(os.path.join(root, path), 5_000_000) or b"").decode("utf-8-sig", "replace").split("\n")
-    symbol = _text(given.get("symbol")) or command
-    return in_text(path, lines, line if isinstance(line, int) and line > 0 else 1, symbol, message, steps, severity)
+    path = _path_inside(root, _text(fields.get("path")))
+    if path is None:
+        return _at_command(change, command, message, steps)._replace(severity=severity)
+    line = fields.get("line")
+    if not isinstance(line, int) or line < 1:
+        line = 1
+    content = read_bytes(os.path.join(root, path), _MAX_FILE_BYTES) or b""
+    lines = content.decode("utf-8-sig", "replace").split("\n")
+    symbol = _text(fields.get("symbol")) or command
+    return in_text(path, lines, line, symbol, message, steps, severity)
+
+
+def _path_inside(root: str, given: str) -> str | None:
+    """The path from the project root; None for the root itself, and for a path outside it."""
+    absolute = os.path.join(root, given.replace("\0", ""))
+    path = os.path.relpath(absolute, root).replace(os.sep, "/")
+    return None if path.partition("/")[0] in (".", "..") else path

@@ -24,64 +24,98 @@ class Match(NamedTuple):
 
 
 def uses(module: Module, wanted: Options) -> Iterator[Match]:
-    yield from _imports(module, wanted["imports"]) if wanted.get("imports") else ()
-    yield from _calls(module, wanted["calls"]) if wanted.get("calls") else ()
-    yield from _literals(module, wanted["literals"]) if wanted.get("literals") else ()
+    if wanted.get("imports"):
+        yield from _imports(module, wanted["imports"])
+    if wanted.get("calls"):
+        yield from _calls(module, wanted["calls"])
+    if wanted.get("literals"):
+        yield from _literals(module, wanted["literals"])
 
 
 def _covers(pattern: str, name: str) -> bool:
+    """A pattern covers what it matches, and all that is inside that."""
     return fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}.*")
 
 
-def _split(patterns: Sequence[str]) -> tuple[list[str], list[str]]:
+def _split_exceptions(written: Sequence[str]) -> tuple[list[str], list[str]]:
     """The patterns, and the exceptions to them, which are written with a `!`."""
-    return [p for p in patterns if not p.startswith("!")], [p[1:] for p in patterns if p.startswith("!")]
+    patterns = [text for text in written if not text.startswith("!")]
+    exceptions = [text.removeprefix("!") for text in written if text.startswith("!")]
+    return patterns, exceptions
 
 
 def _imports(module: Module, written: Sequence[str]) -> Iterator[Match]:
-    patterns, exceptions = _split(written)
+    patterns, exceptions = _split_exceptions(written)
     # A package may import its own parts.
     patterns = [pattern for pattern in patterns if "*" in pattern or not _covers(pattern, module.name)]
-    seen = set()
-    for known in module.imports:
-        names = [] if known.level else [".".join(filter(None, (known.module, known.name)))]
-        if located := module.project.target_of(module, known):
-            symbol = resolve_import(module, known)
-            origin = symbol.qualified if isinstance(symbol, Defined) else symbol if isinstance(symbol, str) else ""
-            names += [".".join(filter(None, (located[0].name, located[1]))), origin]
-            names += _longer_spellings(*located)
+    reported = set()
+    for imported in module.imports:
+        names = _names_of_import(module, imported)
         if any(_covers(exception, name) for exception in exceptions for name in names):
             continue
         for pattern in patterns:
-            if (known.position, pattern) not in seen and (hit := [n for n in names if n and _covers(pattern, n)]):
-                seen.add((known.position, pattern))
-                yield Match(known, pattern, f"imports {hit[0].removesuffix('.*')}")
+            name = _first_covered(pattern, names)
+            if name and (imported.position, pattern) not in reported:
+                reported.add((imported.position, pattern))
+                yield Match(imported, pattern, f"imports {name.removesuffix('.*')}")
+
+
+def _first_covered(pattern: str, names: list[str]) -> str | None:
+    return next((name for name in names if name and _covers(pattern, name)), None)
+
+
+def _names_of_import(module: Module, imported: Import) -> list[str]:
+    """The names by which a rule may mean an import: as it is written, as it resolves, and where it is defined."""
+    names = []
+    if not imported.level:
+        names.append(_joined(imported.module, imported.name))
+    if located := module.project.target_of(module, imported):
+        target, rest = located
+        names += [_joined(target.name, rest), _origin_of(module, imported), *_longer_spellings(target, rest)]
+    return names
+
+
+def _origin_of(module: Module, imported: Import) -> str:
+    symbol = resolve_import(module, imported)
+    if isinstance(symbol, Defined):
+        return symbol.qualified
+    return symbol if isinstance(symbol, External) else ""
+
+
+def _joined(*parts: str) -> str:
+    return ".".join(part for part in parts if part)
 
 
 def _longer_spellings(target: Module, rest: str) -> list[str]:
     """A rule may name a module from a folder above its source root, as in `src.shop.db`."""
-    parts, below = target.stem.split("/"), [rest] if rest else []
-    return [".".join(parts[start:] + below) for start in range(len(parts) - len(target.name.split(".")))]
+    parts = target.stem.split("/")
+    folders_in_root = len(parts) - len(target.name.split("."))
+    return [_joined(*parts[start:], rest) for start in range(folders_in_root)]
 
 
 def _with_definitions(module: Module, patterns: list[str]) -> list[str]:
     """A project's name may be given as its package re-exports it."""
-    meant = [resolve_qualified(module, pattern) for pattern in patterns if "*" not in pattern]
-    return [*patterns, *(found.qualified for found in meant if isinstance(found, Defined))]
+    symbols = [resolve_qualified(module, pattern) for pattern in patterns if "*" not in pattern]
+    return patterns + [symbol.qualified for symbol in symbols if isinstance(symbol, Defined)]
 
 
 def _calls(module: Module, written: Sequence[str]) -> Iterator[Match]:
-    patterns, exceptions = (_with_definitions(module, part) for part in _split(written))
+    patterns, exceptions = _split_exceptions(written)
+    patterns = _with_definitions(module, patterns)
+    exceptions = _with_definitions(module, exceptions)
     for scope in scopes_of(module):
-        for call in dict.fromkeys(node for node in scope.nodes_with_lambdas if isinstance(node, ast.Call)):
-            names = _names_of(scope, call.func)
-            if any(_is_named(name, exception) for name in names for exception in exceptions):
+        for node in scope.nodes_with_lambdas:
+            if not isinstance(node, ast.Call):
                 continue
-            if hit := [name for name in names if any(_is_named(name, pattern) for pattern in patterns)]:
-                yield Match(call, hit[0].lstrip("."), f"calls {hit[0].lstrip('.')}")
+            names = _names_of_callee(scope, node.func)
+            if _callee_names_matching(names, exceptions):
+                continue
+            if matching := _callee_names_matching(names, patterns):
+                name = matching[0].lstrip(".")
+                yield Match(node, name, f"calls {name}")
 
 
-def _names_of(scope: Scope, callee: ast.expr) -> list[str]:
+def _names_of_callee(scope: Scope, callee: ast.expr) -> list[str]:
     """Where only the method's own name is known it is given as `.name`, which only `*.name` matches."""
     symbol = scope.symbol(callee)
     if isinstance(symbol, Defined):
@@ -91,11 +125,16 @@ def _names_of(scope: Scope, callee: ast.expr) -> list[str]:
     if isinstance(callee, ast.Attribute):
         owners = [kind for kind in scope.types(callee.value) if isinstance(kind, External)]
         return [*(f"{owner}.{callee.attr}" for owner in owners), f".{callee.attr}"]
-    stars = [known.module for known in scope.module.imports if known.name == "*" and not known.level]
-    return [f"{star}.{dotted(callee)}" for star in stars]
+    # An unknown name may come from any `from module import *`.
+    starred = [imported.module for imported in scope.module.imports if imported.name == "*" and not imported.level]
+    return [f"{origin}.{dotted(callee)}" for origin in starred]
 
 
-def _is_named(name: str, pattern: str) -> bool:
+def _callee_names_matching(names: list[str], patterns: list[str]) -> list[str]:
+    return [name for name in names if any(_matches_callee(name, pattern) for pattern in patterns)]
+
+
+def _matches_callee(name: str, pattern: str) -> bool:
     """`datetime.now` is how people write `datetime.datetime.now`."""
     return fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern.partition('.')[0]}.{pattern}")
 
@@ -103,34 +142,52 @@ def _is_named(name: str, pattern: str) -> bool:
 def _literals(module: Module, patterns: Sequence[str]) -> Iterator[Match]:
     docstrings = {node.value for node in module.nodes if isinstance(node, ast.Expr)}
     for node in module.nodes:
-        if (text := string_of(node)) and node not in docstrings:
-            # The literal may be a secret, so the baseline's key is the pattern.
-            hits = (pattern for pattern in patterns if re.search(pattern, text))
-            yield from [Match(node, pattern, f"has a literal that matches {pattern}") for pattern in hits][:1]
+        text = string_of(node)
+        if not text or node in docstrings:
+            continue
+        for pattern in patterns:
+            if re.search(pattern, text):
+                # The literal may be a secret, so the baseline's key is the pattern.
+                yield Match(node, pattern, f"has a literal that matches {pattern}")
+                break
 
 
-def misfits(module: Module, required: Options) -> Iterator[Match]:
-    name, base, extending = required.get("name"), required.get("base"), required.get("extending")
+def unmet_requirements(module: Module, required: Options) -> Iterator[Match]:
+    name, base = required.get("name"), required.get("base")
     for subject, node in class_nodes(module):
-        if "classes" not in required and (node.name.startswith("_") or "." in subject.name):
-            continue
-        if not fnmatchcase(node.name, required.get("classes", "*")):
-            continue
-        if extending and not _among(module, extending, _ancestors(subject)):
+        if not _is_selected(subject, node.name, required):
             continue
         if name and not fnmatchcase(node.name, name):
             yield Match(node, subject.name, f"is not named {name}")
-        if base and not _among(module, base, [subject, *_ancestors(subject)]):
+        if base and not _is_among(module, base, [subject, *_all_bases(subject)]):
             yield Match(node, subject.name, f"does not extend {base}")
 
 
-def _ancestors(subject: Class) -> list[Class | External]:
-    written = [base for ancestor in lineage(subject) for base in bases(ancestor)]
-    built_in = [getattr(builtins, base.removeprefix("builtins."), None) for base in written if isinstance(base, str)]
-    above = [kind for base in built_in if isinstance(base, type) for kind in base.__mro__]
-    return [*written, *(External(f"builtins.{kind.__name__}") for kind in above)]
+def _is_selected(subject: Class, own_name: str, required: Options) -> bool:
+    """Private and nested classes count only where the rule's `classes` matches them."""
+    if "classes" in required:
+        if not fnmatchcase(own_name, required["classes"]):
+            return False
+    elif own_name.startswith("_") or "." in subject.name:
+        return False
+    extending = required.get("extending")
+    return not extending or _is_among(subject.module, extending, _all_bases(subject))
 
 
-def _among(module: Module, wanted: str, classes: Sequence[Class | External]) -> bool:
+def _all_bases(subject: Class) -> list[Class | External]:
+    """With those of built-in classes, so that a class that extends `ValueError` also extends `Exception`."""
+    declared = [base for ancestor in lineage(subject) for base in bases(ancestor)]
+    implied: list[Class | External] = []
+    for base in declared:
+        built_in = getattr(builtins, base.removeprefix("builtins."), None) if isinstance(base, External) else None
+        if isinstance(built_in, type):
+            implied += [External(f"builtins.{kind.__name__}") for kind in built_in.__mro__]
+    return declared + implied
+
+
+def _is_among(module: Module, wanted: str, classes: Sequence[Class | External]) -> bool:
+    """`wanted` is a class's dotted name, or a pattern for the end of one."""
+    if resolve_qualified(module, wanted) in classes:
+        return True
     names = [kind.qualified if isinstance(kind, Class) else kind for kind in classes]
-    return resolve_qualified(module, wanted) in classes or any(fnmatchcase(f".{n}", f"*.{wanted}") for n in names)
+    return any(fnmatchcase(f".{name}", f"*.{wanted}") for name in names)

@@ -13,7 +13,7 @@ def selects(place: Options, layout: Layout, path: str) -> bool:
     return layer in place.get("layers", ()) or matches_path(path, place.get("paths", ()))
 
 
-def spoken(place: Options) -> str:
+def describe_place(place: Options) -> str:
     layers = [layer if layer == "tests" else f"the {layer} layer" for layer in place.get("layers", ())]
     return " or ".join([*layers, *place.get("paths", ())])
 
@@ -26,4 +26,4 @@ def require_selection(project: Project, name: str, place: Options) -> None:
         return any(selects(place, project.layout, path) for path in project.files)
 
     if not project.store.remember(f"selection {digest(name)}", stamp, search):
-        raise CannotJudge(f"rule '{name}' applies in {spoken(place)}, where there is no Python file")
+        raise CannotJudge(f"rule '{name}' applies in {describe_place(place)}, where there is no Python file")

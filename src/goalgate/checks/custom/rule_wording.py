@@ -5,7 +5,11 @@ from goalgate.core.violation import Violation
 
 
 def in_rules_words(violation: Violation, rule: Options, keep_steps: bool = True) -> Violation:
-    own = tuple(rule.get("remediation", ()))
-    steps = own + violation.remediation if keep_steps else own or violation.remediation
-    message = f"{violation.message} ({rule['reason'].strip()})" if rule.get("reason") else violation.message
+    """The rule's steps go before the violation's own, or replace them if `keep_steps` is false."""
+    steps = tuple(rule.get("remediation", ()))
+    if keep_steps or not steps:
+        steps += violation.remediation
+    message = violation.message
+    if reason := rule.get("reason"):
+        message += f" ({reason.strip()})"
     return violation._replace(message=message, remediation=steps)
