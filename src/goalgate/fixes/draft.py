@@ -1,151 +1,169 @@
 """A file that is being edited. It knows how this file would spell a name, and fixes its imports at the end."""
 
-import ast
-import re
 from collections.abc import Iterable
-from itertools import takewhile
 
 import libcst as cst
 import libcst.matchers as m
 
 from goalgate.fixes.edit import Declined, concrete_tree
-from goalgate.fixes.import_lines import TYPE_CHECKING_BLOCK, Wanted, with_import, without_import
-from goalgate.fixes.other_files import unread_code
+from goalgate.fixes.import_lines import TYPE_CHECKING_BLOCK, ImportLine, with_import, without_import
+from goalgate.fixes.import_usage import is_used_elsewhere, is_used_in
 from goalgate.fixes.spelling import spelling_of
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import Defined, External, resolve, resolve_import
 from goalgate.source.syntax.facts import Import
-from goalgate.source.syntax.nodes import string_of, walk
-from goalgate.source.syntax.parsing import parse
 
 
 class Draft:
     def __init__(self, module: Module, style_of: Module | None = None) -> None:
-        self.module, self.tree = module, concrete_tree(module)
-        # A new file follows the habits of the one that it is made for.
-        self._model = model = style_of or module
-        self._habits = [known for known in model.imports if model.project.target_of(model, known)]
+        """A new file has no import style of its own, so it takes that of `style_of`."""
+        self.module = module
+        self.tree = concrete_tree(module)
+        self._style_of = style_of or module
+        self._prefers_relative = _imports_only_relatively(self._style_of)
         # Each import to add, and whether it belongs under TYPE_CHECKING.
-        self._wanted: dict[Wanted, bool] = {}
+        self._new_imports: dict[ImportLine, bool] = {}
 
     def spell(self, home: Module, name: str, like: Import | None = None) -> str:
-        """How to write a name that another module defines, importing it as `like` is imported."""
+        """How to write a name that the module `home` defines, importing it as `like` is imported."""
         if home is self.module:
             return name
-        for_types = bool(like and "type_checking" in like.context)
-        for known in self.module.imports:
-            if "local" not in known.context and (for_types or "type_checking" not in known.context):
-                found = resolve_import(self.module, known)
-                if isinstance(found, Defined) and (found.module, found.name) == (home, name):
-                    return known.alias or known.name
-                if found is home and known.name != "*":
-                    return f"{known.alias or known.name or known.module}.{name}"
-        relative = like.level > 0 if like else bool(self._habits) and all(known.level for known in self._habits)
-        source = (relative and self._relative(home)) or self._absolute(home)
-        package, _, last = source.rpartition(".")
-        if like and not like.name and not source.startswith("."):
-            self._wanted[Wanted(source)] = for_types
-            return f"{source}.{name}"
-        if like and isinstance(resolve_import(self.module, like), Module) and last != source and self._is_free(last):
-            self._wanted[Wanted(package if package.strip(".") else f"{package}.", last)] = for_types
-            return f"{last}.{name}"
-        first = name.partition(".")[0]
-        self._want(Wanted(source, first), first, for_types)
+        types_only = like is not None and "type_checking" in like.context
+        if spelling := self._through_existing_import(home, name, types_only):
+            return spelling
+        source = self._import_source(home, like)
+        if like and (prefix := self._import_whole_module(source, like, types_only)):
+            return f"{prefix}.{name}"
+        outermost = name.partition(".")[0]
+        self._add_import(ImportLine(source, outermost), outermost, types_only)
         return name
 
-    def borrow(self, origin: Module, name: str) -> str:
+    def spell_name_from(self, origin: Module, name: str) -> str:
         """How to write here what a dotted name means in another module."""
-        found, first = resolve(origin, name), name.partition(".")[0]
-        if isinstance(found, Defined):
-            return self.spell(found.module, found.name)
-        if not isinstance(found, External):
+        symbol = resolve(origin, name)
+        if isinstance(symbol, Defined):
+            return self.spell(symbol.module, symbol.name)
+        if not isinstance(symbol, External):
             raise Declined(f"`{name}` in {origin.path} cannot be resolved")
-        if resolve(self.module, name) != found:
-            bound = [
-                known
-                for known in origin.imports
-                if first == (known.alias or known.name or known.module.partition(".")[0])
-            ]
-            if not bound:
-                return self.outside(found)
-            self._want(Wanted(bound[0].module, bound[0].name, bound[0].alias), first, False)
-        return name
+        if resolve(self.module, name) == symbol:
+            return name
+        outermost = name.partition(".")[0]
+        for imported in origin.imports:
+            if _bound_name(imported) == outermost:
+                line = ImportLine(imported.module, imported.name, imported.alias)
+                self._add_import(line, outermost, types_only=False)
+                return name
+        return self.spell_external(symbol)
 
-    def outside(self, qualified: str) -> str:
+    def spell_external(self, qualified: str) -> str:
+        """How to write a name from outside the project, such as `typing.Protocol`."""
         source, _, name = qualified.rpartition(".")
         if resolve(self.module, name) != qualified:
-            self._want(Wanted(source, name), name, False)
-        return name
-
-    def _want(self, wanted: Wanted, binds: str, for_types: bool) -> None:
-        if wanted not in self._wanted and not self._is_free(binds):
-            raise Declined(f"the name `{binds}` already means something else in {self.module.path}")
-        self._wanted[wanted] = for_types
-
-    def _is_free(self, name: str) -> bool:
-        is_added = any(name == (wanted.alias or wanted.name) for wanted in self._wanted)
-        is_local = any(name in (getattr(node, "id", None), getattr(node, "arg", None)) for node in self.module.nodes)
-        return not (is_added or is_local or self.module.definition(name))
-
-    def _relative(self, home: Module) -> str:
-        here, there = self.module.path.split("/")[:-1], home.stem.split("/")
-        shared = len(list(takewhile(bool, map(str.__eq__, here, there))))
-        if self._absolute(home).partition(".")[0] != self._absolute(self.module).partition(".")[0]:
-            return ""
-        return "." * (len(here) - shared + 1) + ".".join(there[shared:])
-
-    def _absolute(self, home: Module) -> str:
-        name = spelling_of(home, self._model)
-        if not all(part.isidentifier() for part in name.split(".")):
-            raise Declined(f"there is no telling by what name {home.path} is imported")
+            self._add_import(ImportLine(source, name), name, types_only=False)
         return name
 
     def finish(self, perhaps_unused: Iterable[str] = ()) -> bytes:
         """The new content. Of the dotted names given, the imports that nothing uses any more are dropped."""
-        for wanted, for_types in self._wanted.items():
-            blocks = [line for line in self.tree.body if for_types and m.matches(line, TYPE_CHECKING_BLOCK)]
-            holders = [block.body for block in blocks if isinstance(block.body, cst.IndentedBlock)]
-            holder: cst.IndentedBlock | cst.Module = holders[0] if holders else self.tree
-            body = with_import(holder.body, wanted, lambda top: bool(self.module.project.locate(top, self.module)))
-            self.tree = self.tree.with_deep_changes(holder, body=body)
+        for line, types_only in self._new_imports.items():
+            block = self._block_for_import(types_only)
+            self.tree = self.tree.with_deep_changes(block, body=with_import(block.body, line, self._is_first_party))
         for name in perhaps_unused:
-            self._drop(name)
-        if any("type_checking" in known.context for known in self.module.imports):
-            self._drop("TYPE_CHECKING")
+            self._drop_import_if_unused(name)
+        if any("type_checking" in imported.context for imported in self.module.imports):
+            self._drop_import_if_unused("TYPE_CHECKING")
         try:
             return self.tree.bytes
         except UnicodeEncodeError:
-            raise Declined(f"the coding of {self.module.path} cannot hold the new name") from None
+            raise Declined(f"the new name cannot be written in the encoding of {self.module.path}") from None
 
-    def _drop(self, name: str) -> None:
-        def is_idle(alias: cst.ImportAlias) -> bool:
-            bound = alias.evaluated_alias or alias.evaluated_name
-            return f"{name}.".startswith(f"{bound}.") and not self._is_used(bound)
+    def _through_existing_import(self, home: Module, name: str, types_only: bool) -> str | None:
+        for imported in self.module.imports:
+            if "local" in imported.context:
+                continue
+            if "type_checking" in imported.context and not types_only:
+                continue
+            symbol = resolve_import(self.module, imported)
+            if isinstance(symbol, Defined) and symbol.module == home and symbol.name == name:
+                return imported.alias or imported.name
+            if symbol is home and imported.name != "*":
+                return f"{imported.alias or imported.name or imported.module}.{name}"
+        return None
 
-        self.tree = self.tree.with_changes(body=without_import(self.tree.body, is_idle))
+    def _import_whole_module(self, source: str, like: Import, types_only: bool) -> str | None:
+        """If `like` imports a whole module, import `source` in the same way, and return the name that it gets."""
+        is_plain_import = not like.name
+        if is_plain_import and not source.startswith("."):
+            self._new_imports[ImportLine(source)] = types_only
+            return source
+        package, dot, last = source.rpartition(".")
+        if dot and isinstance(resolve_import(self.module, like), Module) and self._is_free(last):
+            if not package.strip("."):
+                # In `..ports` every dot belongs to the package.
+                package += "."
+            self._new_imports[ImportLine(package, last)] = types_only
+            return last
+        return None
 
-    def _is_used(self, bound: str) -> bool:
-        tree = parse(self.tree.code.encode(self.tree.encoding, errors="replace"))
-        nodes = walk(tree) if isinstance(tree, ast.Module) else []
-        prose = {node.value for node in nodes if isinstance(node, ast.Expr)}
-        code = [ast.unparse(node) for node in nodes if isinstance(node, ast.Name | ast.Attribute)]
-        quoted = [text for node in nodes if node not in prose and (text := string_of(node))]
-        as_type = re.compile(rf"(^|[\[|,] *){re.escape(bound)}($|[.\[\],]| \|)")
-        return bound in code or any(map(as_type.search, quoted)) or self._is_exported(bound)
+    def _add_import(self, line: ImportLine, bound_name: str, types_only: bool) -> None:
+        if line not in self._new_imports and not self._is_free(bound_name):
+            raise Declined(f"the name `{bound_name}` already means something else in {self.module.path}")
+        self._new_imports[line] = types_only
 
-    def _is_exported(self, bound: str) -> bool:
-        """Whether another module imports the name from this one, or patches it here."""
-        project, own = self.module.project, self.module.name.rpartition(".")[2]
-        reached = re.compile(rf"\b{re.escape(own)}(\.|, *['\"]){re.escape(bound)}\b".encode())
-        if bound == "TYPE_CHECKING":
-            return False
-        if any(own.encode() in content for content in unread_code(project, bound).values()):
-            return True
-        return any(
-            reached.search(other.source)
-            or any(
-                project.target_of(other, known) in ((self.module, bound), (self.module, "*")) for known in other.imports
-            )
-            for other in project.modules()
-            if other is not self.module and bound.encode() in other.source
-        )
+    def _is_free(self, name: str) -> bool:
+        is_added = any(name == (line.alias or line.name) for line in self._new_imports)
+        is_local = any(name in (getattr(node, "id", None), getattr(node, "arg", None)) for node in self.module.nodes)
+        return not (is_added or is_local or self.module.definition(name))
+
+    def _import_source(self, home: Module, like: Import | None) -> str:
+        """What goes after `from`."""
+        wants_relative = like.level > 0 if like else self._prefers_relative
+        absolute = self._absolute_name(home)
+        if not wants_relative:
+            return absolute
+        in_same_package = absolute.partition(".")[0] == self._absolute_name(self.module).partition(".")[0]
+        return self._relative_name(home) if in_same_package else absolute
+
+    def _relative_name(self, home: Module) -> str:
+        here = self.module.path.split("/")[:-1]
+        there = home.stem.split("/")
+        while here and there and here[0] == there[0]:
+            del here[0], there[0]
+        return "." * (len(here) + 1) + ".".join(there)
+
+    def _absolute_name(self, home: Module) -> str:
+        name = spelling_of(home, self._style_of)
+        if not all(part.isidentifier() for part in name.split(".")):
+            raise Declined(f"goalgate cannot work out the name by which {home.path} is imported")
+        return name
+
+    def _is_first_party(self, package: str) -> bool:
+        return bool(self.module.project.locate(package, self.module))
+
+    def _block_for_import(self, types_only: bool) -> cst.IndentedBlock | cst.Module:
+        if types_only:
+            for statement in self.tree.body:
+                if m.matches(statement, TYPE_CHECKING_BLOCK) and isinstance(statement.body, cst.IndentedBlock):
+                    return statement.body
+        return self.tree
+
+    def _drop_import_if_unused(self, name: str) -> None:
+        def should_drop(alias: cst.ImportAlias) -> bool:
+            bound_name = alias.evaluated_alias or alias.evaluated_name
+            provides_name = f"{name}.".startswith(f"{bound_name}.")
+            return provides_name and not self._is_used(bound_name)
+
+        self.tree = self.tree.with_changes(body=without_import(self.tree.body, should_drop))
+
+    def _is_used(self, name: str) -> bool:
+        source = self.tree.code.encode(self.tree.encoding, errors="replace")
+        return is_used_in(source, name) or is_used_elsewhere(self.module, name)
+
+
+def _imports_only_relatively(module: Module) -> bool:
+    """Whether the module imports the project's own code, and always with leading dots."""
+    first_party = [imported for imported in module.imports if module.project.target_of(module, imported)]
+    return bool(first_party) and all(imported.level for imported in first_party)
+
+
+def _bound_name(imported: Import) -> str:
+    return imported.alias or imported.name or imported.module.partition(".")[0]

@@ -1,4 +1,4 @@
-"""What a remedy comes to: new content for some files, or a reason to leave them alone."""
+"""The outcome of one fix: new content for some files, or a reason to leave them alone."""
 
 import ast
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,7 @@ from goalgate.source.module import Module
 
 
 class Declined(Exception):
-    """The remedy is not mechanical here; the message says why."""
+    """The fix cannot be made automatically here; the message says why."""
 
 
 class Edit(NamedTuple):
@@ -26,13 +26,13 @@ def place(module: Module, node: ast.AST) -> str:
 
 
 def concrete_tree(module: Module) -> cst.Module:
-    """A tree that gives back the file byte for byte: its BOM, coding, line endings and spacing."""
-    try:
-        tree = None if module.syntax_problem else cst.parse_module(module.source)
-    except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError):
-        tree = None
-    if tree is None:
+    """A tree that gives back the file byte for byte: its BOM, encoding, line endings and spacing."""
+    if module.syntax_problem:
         raise Declined(f"{module.path} does not parse")
+    try:
+        tree = cst.parse_module(module.source)
+    except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError):
+        raise Declined(f"{module.path} does not parse") from None
     if tree.bytes != module.source:
         raise Declined(f"{module.path} cannot be rewritten without changing its formatting")
     return tree

@@ -22,19 +22,11 @@ def exclusively(root: str) -> AbstractContextManager[None]:
 
 
 def write_all(root: str, rewrites: Rewrites) -> None:
-    for path, (before, _) in rewrites.items():
-        if read_bytes(_inside(root, path)) != before:
-            raise CannotJudge("it changed while the fixes were worked out; nothing was written", path)
-        if before is None and is_left_out_by_sparse_checkout(root, path):
-            raise CannotJudge("git has this file, but the sparse checkout leaves it out; nothing was written", path)
-    outcomes: dict[str, bytes] = {}
-    for path, (_, after) in rewrites.items():
-        if outcomes.setdefault(_inside(root, path), after) != after:
-            raise CannotJudge("it is a link to a file that needs another edit; nothing was written", path)
-    entries = {
-        path: [None if content is None else content.decode(_AS_TEXT) for content in pair]
-        for path, pair in rewrites.items()
-    }
+    _require_unchanged(root, rewrites)
+    _require_links_to_agree(root, rewrites)
+    entries = {}
+    for path, (before, after) in rewrites.items():
+        entries[path] = [None if before is None else before.decode(_AS_TEXT), after.decode(_AS_TEXT)]
     write_atomically(os.path.join(root, JOURNAL), json.dumps(entries).encode(), new_mode=0o600)
     _complete(root, rewrites)
 
@@ -55,7 +47,7 @@ def recover(root: str) -> int:
     """Complete an interrupted run, and say how many files it had."""
     rewrites = unfinished(root)
     for path, versions in rewrites.items():
-        if read_bytes(_inside(root, path)) not in versions:
+        if read_bytes(_real_path(root, path)) not in versions:
             advice = f"review {', '.join(rewrites)}, then delete {JOURNAL}"
             raise CannotJudge(f"it was edited after a run of `goalgate fix` was interrupted; {advice}", path)
     if rewrites:
@@ -63,14 +55,29 @@ def recover(root: str) -> int:
     return len(rewrites)
 
 
+def _require_unchanged(root: str, rewrites: Rewrites) -> None:
+    for path, (before, _) in rewrites.items():
+        if read_bytes(_real_path(root, path)) != before:
+            raise CannotJudge("it changed while the fixes were worked out; nothing was written", path)
+        if before is None and is_left_out_by_sparse_checkout(root, path):
+            raise CannotJudge("git has this file, but the sparse checkout leaves it out; nothing was written", path)
+
+
+def _require_links_to_agree(root: str, rewrites: Rewrites) -> None:
+    content_by_real_path: dict[str, bytes] = {}
+    for path, (_, after) in rewrites.items():
+        if content_by_real_path.setdefault(_real_path(root, path), after) != after:
+            raise CannotJudge("it is a link to a file that needs another edit; nothing was written", path)
+
+
 def _complete(root: str, rewrites: Rewrites) -> None:
     try:
         for path, (before, after) in rewrites.items():
-            if not _replace(_inside(root, path), before, after):
+            if not _replace(_real_path(root, path), before, after):
                 raise CannotJudge("it changed while the fixes were written", path)
     except (OSError, CannotJudge) as error:
         for path, (before, after) in rewrites.items():
-            _replace(_inside(root, path), after, before)
+            _replace(_real_path(root, path), after, before)
         os.remove(os.path.join(root, JOURNAL))
         raise CannotJudge(f"a file could not be written, so none was changed: {error}") from None
     os.remove(os.path.join(root, JOURNAL))
@@ -90,7 +97,8 @@ def _replace(path: str, expected: bytes | None, content: bytes | None) -> bool:
     return True
 
 
-def _inside(root: str, path: str) -> str:
+def _real_path(root: str, path: str) -> str:
+    """With links followed. It must lie in the project, and outside .git."""
     real = os.path.realpath(os.path.join(root, path))
     if not real.startswith(os.path.join(root, "")) or ".git" in real[len(root) :].split(os.sep):
         raise CannotJudge("this is not one of the project's files; nothing was written", path)

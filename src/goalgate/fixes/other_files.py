@@ -11,7 +11,7 @@ from goalgate.source.project import Project
 
 _CODE_SUFFIXES = (".py", ".pyi", ".pyw", ".pyx", ".pxd", ".ipynb", ".wsgi", ".tac", ".spec")
 _PROSE_SUFFIXES = (".md", ".markdown", ".rst", ".adoc")
-_RECORDS = (
+_HISTORY_FILE = (
     r"(?i)(^|/)\.?(change-?logs?|changes|changesets?|history|news(fragments)?|release[-_]?notes|releases|whatsnew"
     r"|adrs?|decisions)([/._-]|$)"
 )
@@ -20,12 +20,14 @@ _HISTORY_SECTION = r"(?im)^(?:(?P<marks>#+) +)?(change ?log|changes|(release|ver
 
 def others_mentioning(project: Project, name: str) -> dict[str, bytes]:
     """Each one's content, by its path from the project's root. In a monorepo, the other projects' files count."""
-    root, top = project.root, [".", *folders_above(project.root)][-1]
+    root = project.root
+    repository_top = [".", *folders_above(root)][-1]
     # No one search finds the untracked files, the tracked ones that .gitignore matches, and those that are not on disk.
     searches = [["--untracked"], [], ["--cached"]] if git_folder(root) else [["--no-index", "--exclude-standard"]]
     paths = set(_ignored_modules(root))
     for options in searches:
-        paths.update(split_paths(try_git(root, "grep", "--no-full-name", *options, "-IlzF", "-e", name, "--", top)))
+        listed = try_git(root, "grep", "--no-full-name", *options, "-IlzF", "-e", name, "--", repository_top)
+        paths.update(split_paths(listed))
     contents = {path: _content(root, path) for path in sorted(paths - project.files.keys())}
     return {path: text for path, text in contents.items() if name.encode() in text and not path.endswith(BASELINE_FILE)}
 
@@ -47,20 +49,22 @@ def outside_history(text: str, rewrite: Callable[[str], str]) -> str:
     section = re.search(_HISTORY_SECTION, text)
     if not section:
         return rewrite(text)
-    level = len(section["marks"] or "")
-    following = re.compile(rf"(?m)^#{{1,{level}}} ").search(text, section.end()) if level else None
-    end = following.start() if following else len(text)
+    end = len(text)
+    if marks := section["marks"]:
+        next_heading = re.compile(rf"(?m)^#{{1,{len(marks)}}} ").search(text, section.end())
+        if next_heading:
+            end = next_heading.start()
     return rewrite(text[: section.start()]) + text[section.start() : end] + rewrite(text[end:])
 
 
-def tells_of_the_past(path: str) -> bool:
-    """A changelog or a decision record is right about the names of its day."""
+def is_history_file(path: str) -> bool:
+    """A changelog or a decision record should keep the names that were right when it was written."""
     is_text = path.endswith((*_PROSE_SUFFIXES, ".txt")) or "." not in os.path.basename(path)
-    return is_text and re.search(_RECORDS, path) is not None
+    return is_text and re.search(_HISTORY_FILE, path) is not None
 
 
-def unread_code(project: Project, name: str) -> dict[str, bytes]:
-    """Those that run Python which may use the name."""
+def code_using(project: Project, name: str) -> dict[str, bytes]:
+    """The files, among those others, that run Python which may use the name."""
     others = others_mentioning(project, name)
     return {path: content for path, content in others.items() if _uses_in_code(project, path, content, name)}
 
@@ -71,10 +75,11 @@ def _uses_in_code(project: Project, path: str, content: bytes, name: str) -> boo
         return False
     if path.endswith(_CODE_SUFFIXES) or re.match(rb"#!.*\b(python|pypy|uv run)", content):
         return True
-    if tells_of_the_past(path):
+    if is_history_file(path):
         return False
     word = re.escape(name).encode()
-    if re.search(rb"(?m)^\s*(>>>|\.\.\.) .*" + word, content):
+    in_doctest = re.search(rb"(?m)^\s*(>>>|\.\.\.) .*" + word, content)
+    if in_doctest:
         return True
     # Such as `python -c` in a Makefile. An example in a doc does not run.
     imports = re.search(rb"\bimport\s+(\([^)]*|[^\n(]*)" + word, content)

@@ -16,21 +16,27 @@ from goalgate.source.syntax.facts import Import
 
 DOTTED_PATH = r"\w+(?:[.:]\w+)+"
 _DOTTED_NAME = r"\w+(?:\.\w+)*"
-_BY_NAME = ("getattr", "setattr", "hasattr", "delattr", "object")
+# `object` is `patch.object`.
+_ATTRIBUTE_LOOKUPS = ("getattr", "setattr", "hasattr", "delattr", "object")
 _TAKING_TYPES = ("cast", "TypeVar", "ForwardRef", "NewType", "assert_type")
 _COMPARISON = m.Comparison() | m.Call(m.Attribute(attr=m.Name("assertEqual")))
-_OWN_NAME = m.Attribute(attr=m.Name("__name__") | m.Name("__qualname__"))
+_NAME_ATTRIBUTE = m.Attribute(attr=m.Name("__name__") | m.Name("__qualname__"))
+_GLOBALS_LOOKUP = m.Subscript(m.Call(m.Name("globals")))
+_ALL_OR_TYPE_ALIAS = m.Name("__all__") | m.Name("TypeAlias")
 
 
 def renamed_path(module: Module, path: str, names: Mapping[Class, str], absolute: bool = True) -> str:
     """A dotted name, with each part that means a renamed class replaced."""
-    parts = re.split(r"([.:])", path)
-    for index in range(0, len(parts), 2):
-        prefix = ".".join(re.split(r"[.:]", path)[: index // 2 + 1])
+    lookup = resolve_qualified if absolute else resolve
+
+    def renamed_part(part: re.Match[str]) -> str:
+        prefix = path[: part.end()].replace(":", ".")
         for old, new in names.items():
-            if parts[index] == old.name and (resolve_qualified if absolute else resolve)(module, prefix) == old:
-                parts[index] = new
-    return "".join(parts)
+            if part[0] == old.name and lookup(module, prefix) == old:
+                return new
+        return part[0]
+
+    return re.sub(r"[^.:]+", renamed_part, path)
 
 
 class Renamer(cst.CSTTransformer):
@@ -39,7 +45,9 @@ class Renamer(cst.CSTTransformer):
     METADATA_DEPENDENCIES = (metadata.ParentNodeProvider, metadata.ScopeProvider, metadata.PositionProvider)
 
     def __init__(self, module: Module, names: Mapping[Class, str], shared: Collection[str]) -> None:
-        self.module, self.names, self.shared = module, names, shared
+        self.module = module
+        self.names = names
+        self.shared = shared
         self.by_name = {old.name: new for old, new in names.items()}
         self.notes: list[str] = []
 
@@ -60,30 +68,34 @@ class Renamer(cst.CSTTransformer):
         if isinstance(alias, cst.ImportAlias):
             return self._imported(self._parent(alias), alias.evaluated_name)
         if isinstance(parent, cst.Attribute) and parent.attr is node:
-            found = resolve(self.module, get_full_name_for_node(parent) or "")
+            found = self._resolve(parent)
             if found is None and node.value not in self.shared:
                 raise Declined(f"it is ambiguous: `{node.value}` at {self._place(node)} may or may not be the factory")
             return found
-        if not self._is_variable(node):
-            return None
+        return self._meaning_of_variable(node) if self._is_variable(node) else None
+
+    def _meaning_of_variable(self, node: cst.Name) -> Symbol:
         scope = self.get_metadata(metadata.ScopeProvider, node, None)
-        meanings = [self._assigned(found, node.value) for found in (scope[node.value] if scope else ())]
-        if len({meaning in self.names for meaning in meanings}) > 1:
+        assignments = scope[node.value] if scope else ()
+        meanings = [self._assigned(assignment, node.value) for assignment in assignments]
+        are_renamed = [meaning in self.names for meaning in meanings]
+        if any(are_renamed) and not all(are_renamed):
             raise Declined(f"it is ambiguous: `{node.value}` is bound in more than one way at {self._place(node)}")
         return meanings[0] if meanings else resolve(self.module, node.value)
 
     def _assigned(self, assignment: metadata.BaseAssignment, name: str) -> Symbol:
         node = getattr(assignment, "node", None)
         if isinstance(node, cst.ImportFrom) and not isinstance(node.names, cst.ImportStar):
-            taken = next(a for a in node.names if name == (a.evaluated_alias or a.evaluated_name))
-            return self._imported(node, taken.evaluated_name)
+            alias = next(alias for alias in node.names if name == (alias.evaluated_alias or alias.evaluated_name))
+            return self._imported(node, alias.evaluated_name)
         return resolve(self.module, name) if isinstance(assignment.scope, metadata.GlobalScope) else None
 
     def _imported(self, statement: cst.CSTNode, name: str) -> Symbol:
         if not isinstance(statement, cst.ImportFrom):
             return None
         source = source_of(statement).lstrip(".")
-        return resolve_import(self.module, Import(len(statement.relative), source, name, "", (), (0, 0, 0)))
+        imported = Import(len(statement.relative), source, name, alias="", context=(), position=(0, 0, 0))
+        return resolve_import(self.module, imported)
 
     def leave_Comment(self, original_node: cst.Comment, updated_node: cst.Comment) -> cst.Comment:
         return updated_node.with_changes(value=self._in_prose(updated_node.value))
@@ -99,74 +111,84 @@ class Renamer(cst.CSTTransformer):
     def _in_string(self, node: cst.SimpleString | cst.FormattedStringText, text: str) -> str:
         if not any(name in text for name in self.by_name):
             return node.value
-        chain = self._ancestors(node)
-        if isinstance(chain[0], cst.Expr):
-            new = self._in_prose(text)
-        elif re.fullmatch(DOTTED_PATH, text) and (path := renamed_path(self.module, text, self.names)) != text:
-            new = path
-        elif any(owner in self.names for owner in self._compared_with(chain)):
-            new = self.by_name.get(text, text)
-        elif re.fullmatch(rf"[.:]{_DOTTED_NAME}", text) or self._compared_with(chain):
-            # The end of a path whose start is computed, or the name of an object's class.
-            new = self._in_prose(text)
-        elif self._is_code(chain):
-            new = re.sub(_DOTTED_NAME, lambda found: renamed_path(self.module, found[0], self.names, False), text)
-        else:
-            new = self._as_attribute(node, chain, text)
+        new = self._renamed_text(node, text)
         if new == text and self._in_prose(text) != text:
             self.notes.append(f"{self._place(node)} has a string that still says the old name")
         return node.value.replace(text, new)
 
-    def _as_attribute(self, node: cst.CSTNode, chain: list[cst.CSTNode], text: str) -> str:
+    def _renamed_text(self, node: cst.CSTNode, text: str) -> str:
+        ancestors = self._ancestors(node)
+        is_docstring = isinstance(ancestors[0], cst.Expr)
+        if is_docstring:
+            return self._in_prose(text)
+        if re.fullmatch(DOTTED_PATH, text):
+            path = renamed_path(self.module, text, self.names)
+            if path != text:
+                return path
+        compared = self._compared_with(ancestors)
+        if any(symbol in self.names for symbol in compared):
+            return self.by_name.get(text, text)
+        if compared or re.fullmatch(rf"[.:]{_DOTTED_NAME}", text):
+            # The name of an object's class, or the end of a path whose start is computed.
+            return self._in_prose(text)
+        if self._is_code(ancestors):
+            return self._in_code(text)
+        return self._as_attribute(node, ancestors, text)
+
+    def _as_attribute(self, node: cst.CSTNode, ancestors: list[cst.CSTNode], text: str) -> str:
         """`patch.object(module, "Name")`, `getattr(module, "Name")` and `globals()["Name"]`."""
         if text not in self.by_name:
             return text
-        call = chain[1]
-        if isinstance(call, cst.Call) and _called(call) in _BY_NAME and chain[0] in call.args[1:2]:
-            found = descend(resolve(self.module, get_full_name_for_node(call.args[0].value) or ""), text)
+        if target := _looked_up_on(ancestors):
+            found = descend(self._resolve(target), text)
             if found is None and text in self.shared:
                 raise Declined(f"it is ambiguous: `{text}` is looked up by name at {self._place(node)}")
             return self.by_name[text] if found is None or found in self.names else text
-        is_global = any(m.matches(outer, m.Subscript(m.Call(m.Name("globals")))) for outer in chain[:3])
+        is_global = any(m.matches(outer, _GLOBALS_LOOKUP) for outer in ancestors[:3])
         return self._in_prose(text) if is_global else text
 
-    def _is_code(self, chain: list[cst.CSTNode]) -> bool:
+    def _is_code(self, ancestors: list[cst.CSTNode]) -> bool:
         """Whether a string is a type, or an entry of `__all__`."""
-        heads = [get_full_name_for_node(outer.value) or "" for outer in chain if isinstance(outer, cst.Subscript)]
-        if heads and heads[0].endswith("Literal"):
-            return False
-        is_generic = bool(heads) and str(resolve(self.module, heads[0])).startswith(
-            ("typing", "builtins.", "collections.")
-        )
-        statement = next(outer for outer in chain if isinstance(outer, cst.BaseSmallStatement | cst.BaseStatement))
-        names = m.Name("__all__") | m.Name("TypeAlias")
-        return (
-            is_generic
-            or any(isinstance(outer, cst.Annotation) for outer in chain)
-            or (isinstance(chain[1], cst.Call) and _called(chain[1]) in _TAKING_TYPES)
-            or (isinstance(statement, cst.BaseSmallStatement) and bool(m.findall(statement, names)))
-        )
+        subscript = next((outer for outer in ancestors if isinstance(outer, cst.Subscript)), None)
+        if subscript:
+            if (get_full_name_for_node(subscript.value) or "").endswith("Literal"):
+                return False
+            if str(self._resolve(subscript.value)).startswith(("typing", "builtins.", "collections.")):
+                return True
+        if any(isinstance(outer, cst.Annotation) for outer in ancestors):
+            return True
+        if isinstance(ancestors[1], cst.Call) and _called(ancestors[1]) in _TAKING_TYPES:
+            return True
+        return _is_in_all_or_type_alias(ancestors)
 
-    def _compared_with(self, chain: list[cst.CSTNode]) -> list[Symbol]:
+    def _compared_with(self, ancestors: list[cst.CSTNode]) -> list[Symbol]:
         """The things whose `__name__` a string is compared with."""
-        comparisons = [outer for outer in chain[:2] if m.matches(outer, _COMPARISON)]
-        names = [
-            cst.ensure_type(found, cst.Attribute) for outer in comparisons for found in m.findall(outer, _OWN_NAME)
-        ]
-        return [resolve(self.module, get_full_name_for_node(name.value) or "") for name in names]
+        symbols = []
+        for outer in ancestors[:2]:
+            if m.matches(outer, _COMPARISON):
+                for attribute in m.findall(outer, _NAME_ATTRIBUTE):
+                    symbols.append(self._resolve(cst.ensure_type(attribute, cst.Attribute).value))
+        return symbols
+
+    def _in_code(self, text: str) -> str:
+        return re.sub(_DOTTED_NAME, lambda name: renamed_path(self.module, name[0], self.names, absolute=False), text)
 
     def _in_prose(self, text: str) -> str:
-        ours = {
+        certain = {
             old: new
             for old, new in self.by_name.items()
             if old not in self.shared or resolve(self.module, old) in self.names
         }
-        return re.sub(r"\w+", lambda word: ours.get(word[0], word[0]), text)
+        return re.sub(r"\w+", lambda word: certain.get(word[0], word[0]), text)
+
+    def _resolve(self, node: cst.CSTNode) -> Symbol:
+        return resolve(self.module, get_full_name_for_node(node) or "")
 
     def _parent(self, node: cst.CSTNode) -> cst.CSTNode:
         return self.get_metadata(metadata.ParentNodeProvider, node)
 
     def _ancestors(self, node: cst.CSTNode) -> list[cst.CSTNode]:
+        """From the parent outward."""
         chain = [self._parent(node)]
         while not isinstance(chain[-1], cst.Module):
             chain.append(self._parent(chain[-1]))
@@ -174,6 +196,21 @@ class Renamer(cst.CSTTransformer):
 
     def _place(self, node: cst.CSTNode) -> str:
         return f"{self.module.path}:{self.get_metadata(metadata.PositionProvider, node).start.line}"
+
+
+def _looked_up_on(ancestors: list[cst.CSTNode]) -> cst.BaseExpression | None:
+    """The first argument of a call such as `getattr`, if the string is its second."""
+    argument, call, *_ = ancestors
+    if isinstance(call, cst.Call) and _called(call) in _ATTRIBUTE_LOOKUPS:
+        match call.args:
+            case [target, name, *_] if name is argument:
+                return target.value
+    return None
+
+
+def _is_in_all_or_type_alias(ancestors: list[cst.CSTNode]) -> bool:
+    statement = next(outer for outer in ancestors if isinstance(outer, cst.BaseSmallStatement | cst.BaseStatement))
+    return isinstance(statement, cst.BaseSmallStatement) and bool(m.findall(statement, _ALL_OR_TYPE_ALIAS))
 
 
 def _called(call: cst.Call) -> str:

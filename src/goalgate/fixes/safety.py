@@ -1,4 +1,4 @@
-"""What an edit would make worse. It is asked before anything is written."""
+"""Declines an edit that would add an error or an import cycle, before anything is written."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -9,7 +9,7 @@ from goalgate.source.architecture.chains import loaded_by
 from goalgate.source.module import Module
 from goalgate.source.project import Project
 
-# These speak only once a port exists, so a new port reveals their faults without causing them.
+# These checks apply only once a port exists, so a new port reveals their faults without causing them.
 _REVEALED = ("factory-interfaces-in-domain", "container-injects-abstractions")
 
 
@@ -17,6 +17,7 @@ def require_no_new_errors(before: Sequence[Violation], after: Sequence[Violation
     """They are counted by check and file, as a renaming changes their symbols."""
     allowed = Counter((violation.check, violation.path) for violation in errors(before))
     known = {violation.key for violation in before}
+    # The known ones use up the allowance first, so that a new one is named.
     for violation in sorted(errors(after), key=lambda violation: violation.key not in known):
         allowed[violation.check, violation.path] -= 1
         if allowed[violation.check, violation.path] < 0 and violation.check not in _REVEALED:
@@ -24,17 +25,26 @@ def require_no_new_errors(before: Sequence[Violation], after: Sequence[Violation
 
 
 def require_no_new_cycle(before: Project, after: Project, paths: Collection[str]) -> None:
-    for path in (path for path in paths if path in after.files):
+    for path in paths:
+        if path not in after.files:
+            continue
         module = after.module(path)
-        old = {loaded.path for loaded in _loaded(before.module(path))}
-        for start in (loaded for loaded in _loaded(module) if loaded.path not in old):
-            reached = [start]
-            for current in reached:
-                reached += [loaded for loaded in _loaded(current) if loaded not in reached]
-            if module in reached:
-                raise Declined(f"importing {start.name} into {module.name} would make a cycle")
+        already_imported = {imported.path for imported in _imported_on_load(before.module(path))}
+        for imported in _imported_on_load(module):
+            if imported.path not in already_imported and module in _reachable_from(imported):
+                raise Declined(f"importing {imported.name} into {module.name} would make a cycle")
 
 
-def _loaded(module: Module) -> list[Module]:
-    eager = [known for known in module.imports if not {"local", "type_checking"} & set(known.context)]
-    return list(dict.fromkeys(loaded for known in eager for loaded in loaded_by(module, known)))
+def _reachable_from(start: Module) -> list[Module]:
+    reached = [start]
+    for module in reached:
+        reached += [imported for imported in _imported_on_load(module) if imported not in reached]
+    return reached
+
+
+def _imported_on_load(module: Module) -> list[Module]:
+    modules: list[Module] = []
+    for imported in module.imports:
+        if "local" not in imported.context and "type_checking" not in imported.context:
+            modules += loaded_by(module, imported)
+    return list(dict.fromkeys(modules))
