@@ -6,10 +6,11 @@ from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from goalgate.core.violation import EDIT_ALLOWED, Violation
 
 # A name that does not exist yet is often the next edit's work.
-_AWAIT_OTHER_FILES = ("imports-resolve", "mocks-match-reality")
+_MISSING_NAME_CHECKS = ("imports-resolve", "mocks-match-reality")
 # These report a chain of imports at its start, though the edit that completes it is the one at fault.
-_FOLLOW_CHAINS = ("dependency-direction", "domain-is-pure", "import-contracts")
-_SAME_IF: Sequence[Callable[[Violation], Hashable]] = (
+_IMPORT_CHAIN_CHECKS = ("dependency-direction", "domain-is-pure", "import-contracts")
+# Ways to recognise a violation from before the edit, tried in this order.
+_IDENTITIES: Sequence[Callable[[Violation], Hashable]] = (
     # Matching the line first makes a second copy, and not the original, the one that is reported.
     lambda violation: (violation.key, violation.excerpt),
     lambda violation: violation.key,
@@ -19,9 +20,13 @@ _SAME_IF: Sequence[Callable[[Violation], Hashable]] = (
 
 
 def added(before: Sequence[Violation], after: Sequence[Violation], moves: Mapping[str, str]) -> list[Violation]:
-    old = [v._replace(path=moves.get(v.path, v.path)) for v in before if v.check != EDIT_ALLOWED]
+    old = [
+        violation._replace(path=moves.get(violation.path, violation.path))
+        for violation in before
+        if violation.check != EDIT_ALLOWED
+    ]
     new = list(after)
-    for identity in _SAME_IF:
+    for identity in _IDENTITIES:
         old, new = _without(old, new, identity), _without(new, old, identity)
     return new
 
@@ -29,17 +34,18 @@ def added(before: Sequence[Violation], after: Sequence[Violation], moves: Mappin
 def _without(
     violations: Sequence[Violation], others: Sequence[Violation], identity: Callable[[Violation], Hashable]
 ) -> list[Violation]:
-    spare = Counter(map(identity, others))
+    """Each of `others` cancels one violation of the same identity."""
+    unmatched = Counter(map(identity, others))
     left = []
     for violation in violations:
-        spare[identity(violation)] -= 1
-        if spare[identity(violation)] < 0:
+        unmatched[identity(violation)] -= 1
+        if unmatched[identity(violation)] < 0:
             left.append(violation)
     return left
 
 
 def can_wait(violation: Violation, edited: Collection[str]) -> bool:
     """Whether it is what a change to several files looks like halfway. The check at stop still catches it."""
-    if violation.check == EDIT_ALLOWED or violation.check in _FOLLOW_CHAINS:
+    if violation.check == EDIT_ALLOWED or violation.check in _IMPORT_CHAIN_CHECKS:
         return False
-    return violation.check in _AWAIT_OTHER_FILES or violation.path not in edited
+    return violation.check in _MISSING_NAME_CHECKS or violation.path not in edited

@@ -13,9 +13,10 @@ from goalgate.agents.events import (
     Subscription,
     as_json,
 )
-from goalgate.agents.payload import Fields, folder_of, mapping, text
+from goalgate.agents.payload import Fields, folder_of, text, tool_input
 
-_EDITORS, _SHELLS = ("Write", "Edit", "MultiEdit", "NotebookEdit"), ("Bash", "PowerShell")
+_EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_SHELLS = ("Bash", "PowerShell")
 
 SETTINGS = ".claude/settings.json"
 PROJECT_FOLDER = "${CLAUDE_PROJECT_DIR:-.}"
@@ -31,11 +32,13 @@ def read(payload: Fields) -> Event:
     name, folder = text(payload, "hook_event_name"), folder_of(payload)
     if name in ("Stop", "SubagentStop"):
         return Event(STOP, folder, last_stop=bool(payload.get("stop_hook_active")))
-    tool = text(payload, "tool_name") if name in EDIT_EVENTS else ""
+    if name not in EDIT_EVENTS:
+        return Event(OTHER)
+    tool = text(payload, "tool_name")
     if tool in _EDITORS:
-        return Event(EDIT_EVENTS[name], folder, [file_edit(folder, mapping(payload.get("tool_input"), "'tool_input'"))])
+        return Event(EDIT_EVENTS[name], folder, [file_edit(folder, tool_input(payload))])
     if tool in _SHELLS and name == "PreToolUse":
-        return Event(BEFORE_SHELL, folder, command=text(mapping(payload.get("tool_input"), "'tool_input'"), "command"))
+        return Event(BEFORE_SHELL, folder, command=text(tool_input(payload), "command"))
     return Event(OTHER)
 
 

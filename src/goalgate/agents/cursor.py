@@ -14,7 +14,7 @@ from goalgate.agents.events import (
     Subscription,
     as_json,
 )
-from goalgate.agents.payload import Fields, mapping, resolved, text
+from goalgate.agents.payload import Fields, resolved, text, tool_input
 
 _EDITORS = ("Write", "StrReplace", "Edit", "Delete")
 _EDIT_EVENTS = {"preToolUse": BEFORE_EDIT, "postToolUse": AFTER_EDIT}
@@ -35,21 +35,28 @@ SUBSCRIPTIONS = (
 def read(payload: Fields) -> Event:
     name, folder = text(payload, "hook_event_name"), _folder(payload)
     if name in ("stop", "subagentStop"):
-        loops = payload.get("loop_count", 0)
-        if payload.get("status", "completed") != "completed":
-            return Event(OTHER)
-        return Event(STOP, folder, last_stop=not isinstance(loops, int) or loops >= _MAX_FOLLOW_UPS)
+        return _stop(payload, folder)
     if name == "beforeShellExecution":
         return Event(BEFORE_SHELL, folder, command=text(payload, "command"))
-    tool = text(payload, "tool_name") if name in _EDIT_EVENTS else ""
-    if tool not in _EDITORS and (tool, name) != ("Shell", "preToolUse"):
+    if name not in _EDIT_EVENTS:
         return Event(OTHER)
-    arguments = mapping(payload.get("tool_input"), "'tool_input'")
-    if tool == "Shell":
+    tool = text(payload, "tool_name")
+    if tool in _EDITORS:
+        arguments = tool_input(payload)
+        edit = Edit(target(folder, arguments), None) if tool == "Delete" else file_edit(folder, arguments)
+        return Event(_EDIT_EVENTS[name], folder, [edit])
+    if tool == "Shell" and name == "preToolUse":
+        arguments = tool_input(payload)
         folder = resolved(folder, text(arguments, "working_directory", default=""))
         return Event(BEFORE_SHELL, folder, command=text(arguments, "command"))
-    edit = Edit(target(folder, arguments), None) if tool == "Delete" else file_edit(folder, arguments)
-    return Event(_EDIT_EVENTS[name], folder, [edit])
+    return Event(OTHER)
+
+
+def _stop(payload: Fields, folder: str) -> Event:
+    if payload.get("status", "completed") != "completed":
+        return Event(OTHER)
+    follow_ups = payload.get("loop_count", 0)
+    return Event(STOP, folder, last_stop=not isinstance(follow_ups, int) or follow_ups >= _MAX_FOLLOW_UPS)
 
 
 def _folder(payload: Fields) -> str:
@@ -69,5 +76,9 @@ def reply(kind: str, answer: Answer) -> Reply:
 
 
 def settings_entry(subscription: Subscription, command: str) -> Fields:
-    matcher = {"matcher": "|".join(subscription.tools)} if subscription.tools else {}
-    return {"command": command, **matcher, **({"failClosed": True} if subscription.kind == BEFORE_EDIT else {})}
+    entry: dict[str, object] = {"command": command}
+    if subscription.tools:
+        entry["matcher"] = "|".join(subscription.tools)
+    if subscription.kind == BEFORE_EDIT:
+        entry["failClosed"] = True
+    return entry

@@ -33,6 +33,7 @@ def file_edit(folder: str, arguments: Fields, replace_all: bool = False) -> Edit
 def _replaced(content: bytes | None, step: Fields, replace_all: bool) -> bytes | None:
     old, new = encoded(text(step, "old_string")), encoded(text(step, "new_string"))
     if not old:
+        # This creates a file, or fills an empty one; any other file stays as it is.
         return content if content and content.strip() else new
     if content is None:
         return None

@@ -4,7 +4,11 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-BEFORE_EDIT, AFTER_EDIT, BEFORE_SHELL, STOP, OTHER = "before edit", "after edit", "before shell", "stop", "other"
+BEFORE_EDIT = "before edit"
+AFTER_EDIT = "after edit"
+BEFORE_SHELL = "before shell"
+STOP = "stop"
+OTHER = "other"
 
 
 class Edit(NamedTuple):

@@ -6,29 +6,37 @@ from goalgate.core.violation import EDIT_ALLOWED, Violation
 from goalgate.reports.escaping import printable
 from goalgate.reports.wording import label, place, steps
 
-_SHOWN = 5
+_MAX_VIOLATIONS = 5
+_MAX_STEPS = 4
 # Together these stay under the 10,000 characters at which Claude Code cuts a message.
-_MAX_LINE, _MAX_BODY = 600, 7000
+_MAX_LINE = 600
+_MAX_BODY = 7000
 # Each of these hides or causes other violations, so it is fixed first.
 _FIRST = (EDIT_ALLOWED, "parses", "imports-resolve", "dependency-direction", "domain-is-pure")
 
 
 def message(headline: str, next_step: str, violations: Sequence[Violation] = ()) -> str:
-    ranked = sorted(violations, key=lambda v: _FIRST.index(v.check) if v.check in _FIRST else len(_FIRST))
     entries: list[str] = []
-    for violation in ranked[:_SHOWN]:
+    for violation in sorted(violations, key=_priority)[:_MAX_VIOLATIONS]:
         entry = _entry(violation)
         if entries and sum(map(len, entries)) + len(entry) > _MAX_BODY:
             break
         entries.append(entry)
-    rest = [f"... and {len(ranked) - len(entries)} more."] if len(ranked) > len(entries) else []
-    return "\n".join([_line(f"goalgate: {headline}"), *entries, *rest, _line(f"Next: {next_step}")])
+    if omitted := len(violations) - len(entries):
+        entries.append(f"... and {omitted} more.")
+    return "\n".join([_line(f"goalgate: {headline}"), *entries, _line(f"Next: {next_step}")])
+
+
+def _priority(violation: Violation) -> int:
+    return _FIRST.index(violation.check) if violation.check in _FIRST else len(_FIRST)
 
 
 def _entry(violation: Violation) -> str:
-    excerpt = [f"  > {violation.excerpt.strip()}"] if violation.excerpt.strip() else []
-    remedy = [f"  {step}" for step in steps(violation)[:4]]
-    return "\n".join(map(_line, [f"{place(violation)} [{label(violation)}] {violation.message}", *excerpt, *remedy]))
+    lines = [f"{place(violation)} [{label(violation)}] {violation.message}"]
+    if excerpt := violation.excerpt.strip():
+        lines.append(f"  > {excerpt}")
+    lines += [f"  {step}" for step in steps(violation)[:_MAX_STEPS]]
+    return "\n".join(map(_line, lines))
 
 
 def _line(text: str) -> str:

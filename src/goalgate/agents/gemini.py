@@ -14,9 +14,10 @@ from goalgate.agents.events import (
     Subscription,
     as_json,
 )
-from goalgate.agents.payload import Fields, folder_of, mapping, resolved, text
+from goalgate.agents.payload import Fields, folder_of, resolved, text, tool_input
 
-_EDITORS, _SHELL = ("write_file", "replace"), "run_shell_command"
+_EDITORS = ("write_file", "replace")
+_SHELL = "run_shell_command"
 _EDIT_EVENTS = {"BeforeTool": BEFORE_EDIT, "AfterTool": AFTER_EDIT}
 
 SETTINGS = ".gemini/settings.json"
@@ -36,15 +37,17 @@ def read(payload: Fields) -> Event:
     name, folder = text(payload, "hook_event_name"), folder_of(payload)
     if name == "AfterAgent":
         return Event(STOP, folder, last_stop=bool(payload.get("stop_hook_active")))
-    tool = text(payload, "tool_name") if name in _EDIT_EVENTS else ""
-    if tool not in _EDITORS and (tool, name) != (_SHELL, "BeforeTool"):
+    if name not in _EDIT_EVENTS:
         return Event(OTHER)
-    arguments = mapping(payload.get("tool_input"), "'tool_input'")
-    if tool == _SHELL:
+    tool = text(payload, "tool_name")
+    if tool in _EDITORS:
+        # `replace` fails unless it expects as many matches as there are, so it always replaces them all.
+        return Event(_EDIT_EVENTS[name], folder, [file_edit(folder, tool_input(payload), replace_all=True)])
+    if tool == _SHELL and name == "BeforeTool":
+        arguments = tool_input(payload)
         folder = resolved(folder, text(arguments, "dir_path", "directory", default=""))
         return Event(BEFORE_SHELL, folder, command=text(arguments, "command"))
-    # The tool fails unless it expects as many matches as there are, so it always replaces them all.
-    return Event(_EDIT_EVENTS[name], folder, [file_edit(folder, arguments, replace_all=True)])
+    return Event(OTHER)
 
 
 def reply(kind: str, answer: Answer) -> Reply:

@@ -48,31 +48,50 @@ def invocations(script: str, folder: str, environment: Mapping[str, str] = {}, d
         raise RecursionError
     exported = dict(environment)
     for command in commands_in(script):
-        own = dict(exported)
-        name, *arguments = _unwrapped(command.words, own) or [""]
-        program, stdin = _program(name), _input_of(command)
-        if "xargs" in command.words[:1]:
-            arguments += stdin.split()
-        yield Invocation(program, arguments, own, folder, command.outputs, stdin)
+        invocation = _invocation(command, folder, exported)
+        yield invocation
+        program, arguments = invocation.program, invocation.arguments
         if not program:
-            exported = own
+            # Only assignments, which last for the rest of the script.
+            exported = dict(invocation.environment)
         elif program == "unset":
             exported = {name: value for name, value in exported.items() if name not in arguments}
         elif program in ("cd", "pushd") and arguments:
             folder = os.path.normpath(os.path.join(folder, arguments[-1]))
         elif program == "eval":
-            yield from invocations(" ".join(arguments), folder, own, depth + 1)
+            yield from invocations(" ".join(arguments), folder, invocation.environment, depth + 1)
         elif program in _SHELLS:
-            is_inline = any(re.fullmatch(r"-[a-z]*c[a-z]*|-Command", argument) for argument in arguments)
-            inline = after_options(arguments, "-o -O")[:1] if is_inline else [stdin]
-            yield from invocations("".join(inline), folder, own, depth + 1)
+            yield from invocations(_script_of_shell(invocation), folder, invocation.environment, depth + 1)
+
+
+def split_options(words: Sequence[str], with_value: str) -> tuple[Sequence[str], Sequence[str]]:
+    """The leading options, and the words after them. `with_value` lists the options that take a value."""
+    index = 0
+    while index < len(words) and words[index].startswith("-"):
+        index += 2 if words[index] in with_value.split() else 1
+    return words[:index], words[index:]
 
 
 def after_options(words: Sequence[str], with_value: str) -> Sequence[str]:
-    index = 0
-    while index < len(words) and words[index].startswith("-"):
-        index += 1 + (words[index] in with_value.split())
-    return words[index:]
+    _, rest = split_options(words, with_value)
+    return rest
+
+
+def _invocation(command: Command, folder: str, exported: Mapping[str, str]) -> Invocation:
+    environment = dict(exported)
+    name, *arguments = _unwrapped(command.words, environment) or [""]
+    stdin = _input_of(command)
+    if command.words[:1] == ["xargs"]:
+        arguments += stdin.split()
+    return Invocation(_program(name), arguments, environment, folder, command.outputs, stdin)
+
+
+def _script_of_shell(shell: Invocation) -> str:
+    """The argument of `-c`, or else what the shell reads from stdin."""
+    if not any(re.fullmatch(r"-[a-z]*c[a-z]*|-Command", argument) for argument in shell.arguments):
+        return shell.stdin
+    operands = after_options(shell.arguments, "-o -O")
+    return operands[0] if operands else ""
 
 
 def _program(word: str) -> str:
@@ -86,11 +105,15 @@ def _unwrapped(words: Sequence[str], environment: dict[str, str]) -> Sequence[st
         name, equals, value = words[0].partition("=")
         program, rest = _program(words[0]), words[1:]
         if equals and name.isidentifier():
-            environment[name], words = value, rest
+            environment[name] = value
+            words = rest
         elif program in _KEYWORDS:
             words = rest
         elif program in _LAUNCHERS:
-            words = after_options(rest, _LAUNCHERS[program])[program == "timeout" :]
+            words = after_options(rest, _LAUNCHERS[program])
+            if program == "timeout":
+                # The duration comes before the command.
+                words = words[1:]
         elif program == "uvx":
             words = after_options(rest, _RUNNER_OPTIONS)
         elif program in _RUNNERS and "run" in rest:
@@ -103,10 +126,14 @@ def _unwrapped(words: Sequence[str], environment: dict[str, str]) -> Sequence[st
 
 
 def _module_run(arguments: Sequence[str]) -> Sequence[str]:
-    options = arguments[: len(arguments) - len(after_options(arguments, "-X -W"))]
+    """`-m pre_commit uninstall` gives `pre-commit uninstall`. Empty if Python is not told to run a module."""
+    options, _ = split_options(arguments, "-X -W")
     for index, option in enumerate(options):
-        if match := re.fullmatch(r"-[A-Zbqsu]*m(.*)", option):
-            module, *rest = [*filter(None, [match[1]]), *arguments[index + 1 :]] or [""]
+        if match := re.fullmatch(r"-[A-Zbqsu]*m(?P<module>.*)", option):
+            words = list(arguments[index + 1 :])
+            if match["module"]:
+                words.insert(0, match["module"])
+            module, *rest = words or [""]
             return [module.partition(".")[0].replace("_", "-"), *rest]
     return []
 

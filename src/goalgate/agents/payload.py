@@ -35,6 +35,10 @@ def text(fields: Fields, *names: str, default: str | None = None) -> str:
     return value
 
 
+def tool_input(payload: Fields) -> Fields:
+    return mapping(payload.get("tool_input"), "'tool_input'")
+
+
 def resolved(folder: str, path: str) -> str:
     try:
         usable = b"\0" not in os.fsencode(path)

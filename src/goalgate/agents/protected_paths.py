@@ -14,4 +14,6 @@ def why_protected(path: str) -> str | None:
     parts = path.lower().split(os.sep)
     if STATE_FOLDER in parts:
         return STATE
-    return COMMIT_HOOK if parts[-3:] == [".git", "hooks", "pre-commit"] or parts[-2:] == [".git", "hooks"] else None
+    if parts[-3:] == [".git", "hooks", "pre-commit"] or parts[-2:] == [".git", "hooks"]:
+        return COMMIT_HOOK
+    return None

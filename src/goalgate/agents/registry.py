@@ -1,4 +1,4 @@
-"""Every agent whose hooks goalgate speaks. Each is one module, imported when it is asked for."""
+"""Every agent whose hooks goalgate supports. Each is one module, imported when it is asked for."""
 
 from collections.abc import Sequence
 from importlib import import_module

@@ -4,7 +4,9 @@ shlex knows nothing of here-documents or `$(…)`, and agents put most commit me
 """
 
 import re
+from typing import NamedTuple
 
+_SPACE_AND_COMMENT = r"(?:[^\S\n]|\\\r?\n)*(?:#.*)?"
 _OPERATOR = r"&>>?|\d*(?:<<<|<<-?|>>|>\||>&|<&|<>|[<>](?!\())|&&|\|[|&]?|[;&()\n]"
 _PLAIN = r"""[^\s;&|()<>'"`$\\]+"""
 _VARIABLE = r"\$(?:\{(\w+)\}|(\w+))"
@@ -19,6 +21,13 @@ class Command:
         self.piped_from: Command | None = None
 
 
+class _HereDocument(NamedTuple):
+    command: Command
+    delimiter: str
+    # Whether `$(…)` runs in it, as it does unless the delimiter is quoted.
+    expands: bool
+
+
 def commands_in(script: str) -> list[Command]:
     scanner = _Scanner(script)
     scanner.commands_until("")
@@ -27,11 +36,12 @@ def commands_in(script: str) -> list[Command]:
 
 class _Scanner:
     def __init__(self, script: str) -> None:
-        self.script, self.position = script, 0
+        self.script = script
+        self.position = 0
         self.found: list[Command] = []
         self.variables: dict[str, str] = {}
-        # The here-documents that begin on the next line: their command, their last line, whether `$(…)` runs in them.
-        self.awaited: list[tuple[Command, str, bool]] = []
+        # The here-documents that begin on the next line.
+        self.pending: list[_HereDocument] = []
 
     def take(self, pattern: str) -> re.Match[str] | None:
         if match := re.compile(pattern).match(self.script, self.position):
@@ -39,24 +49,37 @@ class _Scanner:
         return match
 
     def commands_until(self, closer: str) -> None:
-        command, depth = Command(), 0
-        while self.take(r"(?:[^\S\n]|\\\r?\n)*(?:#.*)?") and self.position < len(self.script):
-            match = self.take(_OPERATOR)
-            operator = match[0].lstrip("0123456789") if match else ""
-            if not operator:
-                command.words.append(self.word())
-            elif "<" in operator or ">" in operator:
-                self.redirect(command, operator)
-            elif operator == closer and not depth:
+        command = Command()
+        open_brackets = 0
+        while True:
+            self.take(_SPACE_AND_COMMENT)
+            if self.position >= len(self.script):
                 break
-            else:
-                depth += (operator == "(") - (operator == ")")
-                self.finish(command)
-                previous, command = command, Command()
-                command.piped_from = previous if operator in ("|", "|&") else None
-                if operator == "\n":
-                    self.here_documents()
+            match = self.take(_OPERATOR)
+            if not match:
+                command.words.append(self.word())
+                continue
+            operator = match[0].lstrip("0123456789")
+            if "<" in operator or ">" in operator:
+                self.redirect(command, operator)
+                continue
+            if operator == closer and not open_brackets:
+                break
+            if operator == "(":
+                open_brackets += 1
+            elif operator == ")":
+                open_brackets -= 1
+            command = self.next_command(command, operator)
         self.finish(command)
+
+    def next_command(self, previous: Command, separator: str) -> Command:
+        self.finish(previous)
+        command = Command()
+        if separator in ("|", "|&"):
+            command.piped_from = previous
+        elif separator == "\n":
+            self.here_documents()
+        return command
 
     def finish(self, command: Command) -> None:
         self.found.append(command)
@@ -67,19 +90,21 @@ class _Scanner:
 
     def redirect(self, command: Command, operator: str) -> None:
         self.take(r"[ \t]*")
-        start, target = self.position, self.word()
+        start = self.position
+        target = self.word()
         if operator == "<<<":
             command.here_text = target
         elif operator.startswith("<<"):
-            self.awaited.append((command, target, self.script[start : self.position] == target))
+            is_unquoted = self.script[start : self.position] == target
+            self.pending.append(_HereDocument(command, target, expands=is_unquoted))
         elif ">" in operator and not (operator == ">&" and target.isdigit()):
             command.outputs.append(target)
 
     def here_documents(self) -> None:
-        awaited, self.awaited = self.awaited, []
-        for command, last_line, expands in awaited:
+        pending, self.pending = self.pending, []
+        for command, delimiter, expands in pending:
             lines = []
-            while (line := self.take(r".*\n|.+")) and line[0].strip() != last_line:
+            while (line := self.take(r".*\n|.+")) and line[0].strip() != delimiter:
                 lines.append(line[0])
             command.here_text = "".join(lines)
             if expands:
@@ -106,8 +131,10 @@ class _Scanner:
     def quoted(self, plain: str, end: str) -> str:
         parts = []
         while not self.take(end):
-            match = self.take(plain)
-            parts.append(match[0] if match else self.expansion() or "")
+            if match := self.take(plain):
+                parts.append(match[0])
+            else:
+                parts.append(self.expansion() or "")
         return "".join(parts)
 
     def expansion(self) -> str | None:
