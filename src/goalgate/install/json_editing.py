@@ -12,14 +12,16 @@ _STRING = r'"(?:[^"\\\n]|\\.)*"'
 
 class JsonFile:
     def __init__(self, text: str, path: str) -> None:
-        self.text, self.path = text if _blanked(text).strip() else text + "{}\n", path
+        has_value = _plain_json(text).strip()
+        self.text = text if has_value else text + "{}\n"
+        self.path = path
         indented = re.search(r'(?m)^([ \t]+)"', self.text)
         self.indent = indented[1] if indented else "  "
 
     def get(self, keys: Sequence[str]) -> Any:
         """The value under these keys, or None."""
         try:
-            value = json.loads(_blanked(self.text))
+            value = json.loads(_plain_json(self.text))
         except json.JSONDecodeError as error:
             raise CannotJudge(f"not valid JSON: {error.msg}", self.path, error.lineno) from None
         except (RecursionError, ValueError):
@@ -29,7 +31,8 @@ class JsonFile:
                 raise CannotJudge(f"{'.'.join(keys[:depth]) or 'the file'} must be a JSON object", self.path)
             if key not in value:
                 return None
-            if (value := value[key]) is None:
+            value = value[key]
+            if value is None:
                 raise CannotJudge(f"'{key}' is null; remove the key", self.path)
         return value
 
@@ -45,25 +48,29 @@ class JsonFile:
         self._insert(keys, json.dumps(item, indent=self.indent))
 
     def _insert(self, keys: Sequence[str], member: str) -> None:
-        plain = _blanked(self.text)
-        start, closer = _span(plain, keys)
-        last = len(plain[:closer].rstrip())
-        # Comments after the last member stay with it.
-        tail = self.text[last:closer].rstrip()
-        needs_comma = last > start + 1 and not _without_comments(tail).strip()
+        """Add a last member to the object or list under these keys."""
+        plain = _plain_json(self.text)
+        opener, closer = _span(plain, keys)
+        end_of_members = len(plain[:closer].rstrip())
+        # Comments after the last member stay with it. There may be a trailing comma among them.
+        trailing = self.text[end_of_members:closer].rstrip()
+        has_members = end_of_members > opener + 1
+        comma = "," if has_members and not _without_comments(trailing).strip() else ""
         margin = self.indent * len(keys)
-        lines = "".join(f"\n{margin}{self.indent}{line}" for line in member.split("\n"))
-        closing = self.text[last + len(tail) : closer]
-        closing = closing if "\n" in closing else "\n" + margin
-        self.text = self.text[:last] + "," * needs_comma + tail + lines + closing + self.text[closer:]
+        new_lines = "".join(f"\n{margin}{self.indent}{line}" for line in member.split("\n"))
+        before_closer = self.text[end_of_members + len(trailing) : closer]
+        if "\n" not in before_closer:
+            before_closer = "\n" + margin
+        self.text = self.text[:end_of_members] + comma + trailing + new_lines + before_closer + self.text[closer:]
 
 
 def _without_comments(text: str) -> str:
-    return re.sub(rf"({_STRING})|//.*|/\*[\s\S]*?\*/", lambda m: m[1] or re.sub(r".", " ", m[0]), text)
+    """Text of the same length, with spaces in their place. Strings are matched so that `//` in one is left alone."""
+    return re.sub(rf"({_STRING})|//.*|/\*[\s\S]*?\*/", lambda match: match[1] or re.sub(r".", " ", match[0]), text)
 
 
-def _blanked(text: str) -> str:
-    """Plain JSON of the same length: spaces stand for comments and trailing commas."""
+def _plain_json(text: str) -> str:
+    """Text of the same length: spaces stand for comments and trailing commas."""
     return re.sub(rf"({_STRING})|,(?=\s*[\]}}])", lambda match: match[1] or " ", _without_comments(text))
 
 
@@ -75,6 +82,8 @@ def _span(plain: str, keys: Sequence[str]) -> tuple[int, int]:
         position = start + 1
         while member := re.compile(rf"[\s,]*({_STRING})\s*:\s*").match(plain, position):
             # Of two members with one key, readers keep the last.
-            start = member.end() if json.loads(member[1]) == key else start
-            position = decode(plain, member.end())[1]
-    return start, decode(plain, start)[1] - 1
+            if json.loads(member[1]) == key:
+                start = member.end()
+            _, position = decode(plain, member.end())
+    _, end = decode(plain, start)
+    return start, end - 1

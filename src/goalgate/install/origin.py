@@ -29,28 +29,41 @@ def find_origin(given: str | None) -> Origin | None:
     if "vcs_info" in record:
         return Origin(_without_secrets(record["url"]), record["vcs_info"]["commit_id"])
     checkout = url2pathname(urlsplit(record.get("url", "")).path)
-    if "dir_info" not in record or not os.path.exists(os.path.join(checkout, ".git")):
-        return None
-    # Only a commit that the remote has is of use to another machine.
-    remote = try_git(checkout, "remote", "get-url", "origin")
+    if "dir_info" in record and os.path.exists(os.path.join(checkout, ".git")):
+        return _remote_of(checkout)
+    return None
+
+
+def _remote_of(checkout: str) -> Origin | None:
+    """Only a commit that the remote has is of use to another machine."""
+    url = try_git(checkout, "remote", "get-url", "origin")
     commit = try_git(checkout, "merge-base", "HEAD", "origin/HEAD")
-    found = Origin(_without_secrets(remote), commit) if remote and commit else None
-    return None if found is None or found.is_on_this_machine else found
+    if not url or not commit:
+        return None
+    origin = Origin(_without_secrets(url), commit)
+    return None if origin.is_on_this_machine else origin
 
 
 def _given(source: str) -> Origin:
     # An `@` before the path belongs to a user name.
-    match = re.fullmatch(r"((?:[\w+]+://[^/]*|[^/:]+:)?[^@]*)(?:@(.+))?", source)
-    if not match or not match[1] or not source.isprintable():
+    match = re.fullmatch(r"(?P<url>(?:[\w+]+://[^/]*|[^/:]+:)?[^@]*)(?:@(?P<ref>.+))?", source)
+    if not match or not match["url"] or not source.isprintable():
         raise CannotJudge(f"--from takes a git URL, with an optional @REF; {source!r} is not one")
-    url, ref = os.path.abspath(match[1]) if os.path.isdir(match[1]) else match[1], match[2] or "HEAD"
-    if not re.fullmatch(r"[0-9a-f]{40}", ref):
-        listed = git(".", "ls-remote", "--", url, ref, ref + "^{}").split()
-        if not listed:
-            raise CannotJudge(f"{_without_secrets(url)} has no branch or tag '{ref}'; give one, or a whole commit id")
-        # For an annotated tag, the last line is the commit that it points at.
-        ref = listed[0 if ref == "HEAD" else -2]
-    return Origin(_without_secrets(url), ref)
+    url = match["url"]
+    if os.path.isdir(url):
+        url = os.path.abspath(url)
+    return Origin(_without_secrets(url), _commit_of(url, match["ref"] or "HEAD"))
+
+
+def _commit_of(url: str, ref: str) -> str:
+    if re.fullmatch(r"[0-9a-f]{40}", ref):
+        return ref
+    lines = git(".", "ls-remote", "--", url, ref, ref + "^{}").splitlines()
+    if not lines:
+        raise CannotJudge(f"{_without_secrets(url)} has no branch or tag '{ref}'; give one, or a whole commit id")
+    # For an annotated tag, the last line is the commit that it points at.
+    line = lines[0] if ref == "HEAD" else lines[-1]
+    return line.split()[0]
 
 
 def _without_secrets(url: str) -> str:

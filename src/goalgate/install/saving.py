@@ -13,16 +13,24 @@ def save(plan: Plan) -> bool:
     original = read_bytes(plan.path) or b""
     if decoded(original, plan.path) != plan.read:
         raise CannotJudge("it changed while goalgate worked out what to add; nothing was written", plan.path)
+    content = _in_style_of(original, plan.text)
+    if content == original:
+        return False
+    write_atomically(plan.path, content)
+    return True
+
+
+def _in_style_of(original: bytes, text: str) -> bytes:
+    """Lines that were there keep their own endings, and new ones get the ending that most lines have."""
+    is_mostly_crlf = 2 * original.count(b"\r\n") > original.count(b"\n")
+    ending = b"\r\n" if is_mostly_crlf else b"\n"
     old = original.removeprefix(BOM_UTF8).splitlines(keepends=True)
-    ending = b"\r\n" if 2 * original.count(b"\r\n") > original.count(b"\n") else b"\n"
-    new = [line.replace(b"\n", ending) for line in plan.text.encode().splitlines(keepends=True)]
+    new = [line.replace(b"\n", ending) for line in text.encode().splitlines(keepends=True)]
     matcher = SequenceMatcher(None, [_comparable(line) for line in old], [_comparable(line) for line in new])
     for old_start, new_start, size in matcher.get_matching_blocks():
         new[new_start : new_start + size] = old[old_start : old_start + size]
-    content = BOM_UTF8 * original.startswith(BOM_UTF8) + b"".join(new)
-    if content != original:
-        write_atomically(plan.path, content)
-    return content != original
+    bom = BOM_UTF8 if original.startswith(BOM_UTF8) else b""
+    return bom + b"".join(new)
 
 
 def _comparable(line: bytes) -> tuple[bytes, bool]:
