@@ -11,7 +11,15 @@ from glob import glob
 
 from goalgate.change.change import Change, Outcome, is_prose
 from goalgate.checks.check import ChangeCheck, Examples, Runs
-from goalgate.checks.tools.tool_findings import absent, broke, configured_in, is_judged, located, relative, run_if_there
+from goalgate.checks.tools.tool_findings import (
+    configured_in,
+    is_judged,
+    located,
+    not_applicable,
+    project_path,
+    run_if_installed,
+    tool_failed,
+)
 from goalgate.config.policy import Options
 from goalgate.config.tool_settings import settings_in_force
 from goalgate.core.files import read_bytes
@@ -26,41 +34,48 @@ _NAMES_BLACK = rb"""(?m)(?:^\s*|["']|id:\s*)black(?:\s*$|["'\[]|\s*[=<>~!])"""
 
 
 def check_change(change: Change, options: Options) -> Outcome:
-    def black() -> Finished | None:
-        return run_if_there(change, "black", ["--check", "--diff", "."], {"BLACK_CACHE_DIR": change.scratch()})
+    candidates = [("ruff format", _run_ruff_format), ("black", _run_black)]
+    if configured_in(change, "black") or _names_black(change.project):
+        candidates.reverse()
+    for command, run in candidates:
+        if finished := run(change):
+            return _outcome(change.project, command, finished)
+    return not_applicable("black or ruff")
 
-    finished = black() if configured_in(change, "black") or _names_black(change.project) else None
-    command = "black"
-    if finished is None:
-        command, finished = "ruff format", run_if_there(change, "ruff", ["format", "--diff", "--no-cache", "."])
-    if finished is None:
-        command, finished = "black", black()
-    return _outcome(change.project, command, finished) if finished else absent("black or ruff")
+
+def _run_black(change: Change) -> Finished | None:
+    return run_if_installed(change, "black", ["--check", "--diff", "."], {"BLACK_CACHE_DIR": change.scratch()})
+
+
+def _run_ruff_format(change: Change) -> Finished | None:
+    return run_if_installed(change, "ruff", ["format", "--diff", "--no-cache", "."])
 
 
 def _names_black(project: Project) -> bool:
-    _, ruff = settings_in_force(project.root, "ruff") or ("", {})
+    _, ruff_settings = settings_in_force(project.root, "ruff") or ("", {})
     listings = ["pyproject.toml", ".pre-commit-config.yaml", *glob("*requirements*.txt", root_dir=project.root)]
     text = b"\n".join(read_bytes(f"{project.root}/{name}") or b"" for name in listings)
-    return "format" not in ruff and b"ruff-format" not in text and bool(re.search(_NAMES_BLACK, text))
+    uses_ruff_format = "format" in ruff_settings or b"ruff-format" in text
+    return not uses_ruff_format and bool(re.search(_NAMES_BLACK, text))
 
 
 def _outcome(project: Project, command: str, finished: Finished) -> Outcome:
     violations = {}
     for match in re.finditer(_DIFFERENCE, finished.stdout):
-        path, line = relative(project, match["path"]), int(match["line"]) + match["same"].count("\n")
-        message, steps = f"{command} would reformat this file", [f"Run `{command} {shlex.quote(path)}`."]
+        path = project_path(project, match["path"])
+        # A hunk begins with unchanged lines.
+        line = int(match["line"]) + match["same"].count("\n")
+        message = f"{command} would reformat this file"
+        steps = [f"Run `{command} {shlex.quote(path)}`."]
         violations[path] = located(project, path, line, "unformatted", message, steps)
     for match in re.finditer(_UNREADABLE, finished.stderr):
-        path = relative(project, match["path"])
-        message, steps = (
-            f"{command} cannot parse this file",
-            [f"Fix its syntax, then run `{command} {shlex.quote(path)}`."],
-        )
+        path = project_path(project, match["path"])
+        message = f"{command} cannot parse this file"
+        steps = [f"Fix its syntax, then run `{command} {shlex.quote(path)}`."]
         violations[path] = located(project, path, int(match["line"] or 1), "unparsed", message, steps)
     if finished.status and not violations:
-        raise broke(command, finished)
-    # ruff also formats the examples in Markdown, which this check is not judged again for.
+        raise tool_failed(command, finished)
+    # ruff also formats the examples in Markdown, but an edit to prose does not make this check run again.
     return Outcome([found for path, found in violations.items() if is_judged(project, path) and not is_prose(path)])
 
 

@@ -1,26 +1,35 @@
 """mypy finds no type errors.
 
-It runs in the project's environment with the project's settings, or those of a folder above it.
-Where those name no files, it checks the production
-packages; where there are no settings at all, libraries that are missing or untyped are no error. Each error is keyed
-by its code and the function that holds it, so the baseline can hold old ones. Not applicable when the project
-neither has nor configures mypy.
+It runs in the project's environment with the project's settings, or those of a folder above it. Where those name no
+files, it checks the production packages; where there are no settings at all, libraries that are missing or untyped are
+no error. The baseline identifies an error by its code and the function that it is in, so old errors can be listed
+there. Not applicable when the project neither has nor configures mypy.
 """
 
 import os
 import re
 import shlex
 import time
+from collections.abc import Mapping
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.test_runs.interpreter_fit import require_fit
 from goalgate.change.test_runs.suite import bench_of
 from goalgate.checks.check import ChangeCheck, Examples, Runs
-from goalgate.checks.tools.tool_findings import absent, broke, is_judged, located, relative, run_if_there, scope_at
+from goalgate.checks.tools.tool_findings import (
+    is_judged,
+    located,
+    not_applicable,
+    project_path,
+    run_if_installed,
+    scope_at,
+    tool_failed,
+)
 from goalgate.config.policy import Options
 from goalgate.config.tool_settings import as_list, settings_in_force
 from goalgate.core.files import state_folder, write_atomically
 from goalgate.core.violation import Violation
+from goalgate.runners.process import Finished
 from goalgate.source.project import Project
 
 _PLAIN_OUTPUT = ("--no-pretty", "--no-color-output", "--show-column-numbers", "--show-error-codes")
@@ -29,33 +38,25 @@ _MESSAGE = (
     r"(?P<kind>error|note): (?P<text>.*?)(?:  \[(?P<code>[\w-]+)\])?\r?$"
 )
 _MISSING_MODULE = r'module named "([\w.]+)".*\[import-not-found\]'
+_MAX_STEPS = 6
 
 
 def check_change(change: Change, options: Options) -> Outcome:
     project = change.project
-    config, settings = settings_in_force(project.root, "mypy") or ("", {})
-    arguments = [*_PLAIN_OUTPUT, *settings_arguments(project.root), f"--cache-dir={_cache(change)}"]
+    config_path, settings = settings_in_force(project.root, "mypy") or ("", {})
+    arguments = [*_PLAIN_OUTPUT, *settings_arguments(project.root), f"--cache-dir={_cache_folder(change)}"]
     env = {}
-    # The files that settings in a parent folder name are relative to that folder, and may be other projects'.
-    if config.startswith("../") or not any(key in settings for key in ("files", "packages", "modules")):
-        if not (targets := _targets(project, settings.get("exclude", []))):
+    if not _settings_choose_files(config_path, settings):
+        targets = _targets(project, settings.get("exclude", []))
+        if not targets:
             return Outcome(skipped="the project has no production code for mypy")
-        listing = os.path.join(change.scratch(), "targets")
-        write_atomically(listing, os.fsencode("\n".join(f"./{path}" for path in targets)))
-        arguments += ["--namespace-packages", "--explicit-package-bases", f"@{listing}"]
+        arguments += ["--namespace-packages", "--explicit-package-bases", f"@{_write_list(change, targets)}"]
         env["MYPYPATH"] = os.pathsep.join(bench_of(change).roots)
-    _outwait_last_edit(project)
-    finished = run_if_there(change, "mypy", arguments, env=env)
+    _wait_for_next_second(project)
+    finished = run_if_installed(change, "mypy", arguments, env=env)
     if finished is None:
-        return absent("mypy")
-    violations = _violations(project, finished.stdout + finished.stderr)
-    missing = [name for found in violations for name in re.findall(_MISSING_MODULE, found.message)]
-    if missing:
-        require_fit(change, "mypy", missing)
-    if finished.status and not violations:
-        raise broke("mypy", finished)
-    # After an error that stops mypy, nothing else was checked, so it counts wherever it is.
-    return Outcome([found for found in violations if finished.status != 1 or is_judged(project, found.path)])
+        return not_applicable("mypy")
+    return _outcome(change, finished)
 
 
 def settings_arguments(root: str) -> list[str]:
@@ -63,7 +64,18 @@ def settings_arguments(root: str) -> list[str]:
     return [f"--config-file={found[0]}"] if found else ["--config-file=", "--ignore-missing-imports"]
 
 
-def _cache(change: Change) -> str:
+def _settings_choose_files(config_path: str, settings: Mapping[str, object]) -> bool:
+    """The files that settings in a parent folder name are relative to that folder, and may be other projects'."""
+    return not config_path.startswith("../") and any(key in settings for key in ("files", "packages", "modules"))
+
+
+def _write_list(change: Change, paths: list[str]) -> str:
+    listing = os.path.join(change.scratch(), "targets")
+    write_atomically(listing, os.fsencode("\n".join(f"./{path}" for path in paths)))
+    return listing
+
+
+def _cache_folder(change: Change) -> str:
     own = change.scratch() if change.intent.in_ci else os.path.join(state_folder(change.home), "mypy")
     return os.environ.get("MYPY_CACHE_DIR") or own
 
@@ -71,36 +83,65 @@ def _cache(change: Change) -> str:
 def _targets(project: Project, excluded: object) -> list[str]:
     """The production files. mypy applies `exclude` only to the files that it finds by itself."""
     patterns = as_list(excluded) if isinstance(excluded, list) else [str(excluded).strip()]
-    by_name = {
-        project.layout.name_of(path): path
-        for path in project.files
-        if project.layout.is_production(path)
-        and not any(pattern and re.search(pattern, path) for pattern in patterns)
-        and all(part.isidentifier() for part in project.layout.name_of(path).split(".")[:-1])
-    }
+    by_name = {}
+    for path in project.files:
+        if not project.layout.is_production(path) or any(re.search(pattern, path) for pattern in patterns if pattern):
+            continue
+        name = project.layout.name_of(path)
+        packages = name.split(".")[:-1]
+        if all(package.isidentifier() for package in packages):
+            by_name[name] = path
     return list(by_name.values())
 
 
-def _outwait_last_edit(project: Project) -> None:
+def _wait_for_next_second(project: Project) -> None:
     """mypy's cache would take a later edit of the same size, within the same second, for no edit."""
     latest = max((os.path.getmtime(os.path.join(project.root, path)) for path in project.files), default=0)
-    time.sleep(min(max(int(latest) + 1 - time.time(), 0), 1))
+    remaining = int(latest) + 1 - time.time()
+    if remaining > 0:
+        time.sleep(min(remaining, 1))
+
+
+def _outcome(change: Change, finished: Finished) -> Outcome:
+    violations = _violations(change.project, finished.stdout + finished.stderr)
+    missing_modules = []
+    for violation in violations:
+        missing_modules += re.findall(_MISSING_MODULE, violation.message)
+    if missing_modules:
+        require_fit(change, "mypy", missing_modules)
+    if finished.status and not violations:
+        raise tool_failed("mypy", finished)
+    if finished.status != 1:
+        # After an error that stops mypy, nothing else was checked, so it counts wherever it is.
+        return Outcome(violations)
+    return Outcome([violation for violation in violations if is_judged(change.project, violation.path)])
 
 
 def _violations(project: Project, output: str) -> list[Violation]:
-    found: list[Violation] = []
+    violations: list[Violation] = []
     for match in re.finditer(_MESSAGE, output):
-        path, line = relative(project, match["path"]), int(match["line"] or 1)
+        path = project_path(project, match["path"])
+        line = int(match["line"] or 1)
         if match["kind"] == "error" and os.path.isfile(os.path.join(project.root, path)):
-            code, scope = match["code"] or "error", scope_at(project, path, line)
-            command = shlex.join(["mypy", path])
-            steps = [f"Fix the code or the annotations of {scope} so that they agree; `{command}` shows the error."]
-            message = f"{match['text']} [{code}]"
-            column = int(match["column"] or 0)
-            found.append(located(project, path, line, f"{scope}:{code}", message, steps, column=column))
-        elif found and (found[-1].path, found[-1].line) == (path, line) and len(found[-1].remediation) < 6:
-            found[-1] = found[-1]._replace(remediation=(*found[-1].remediation, f"mypy notes: {match['text'].strip()}"))
-    return found
+            violations.append(_violation(project, path, line, match))
+        elif violations and violations[-1].path == path and violations[-1].line == line:
+            violations[-1] = _with_note(violations[-1], match["text"].strip())
+    return violations
+
+
+def _violation(project: Project, path: str, line: int, match: re.Match[str]) -> Violation:
+    code = match["code"] or "error"
+    scope = scope_at(project, path, line)
+    command = shlex.join(["mypy", path])
+    message = f"{match['text']} [{code}]"
+    steps = [f"Fix the code or the annotations of {scope} so that they agree; `{command}` shows the error."]
+    return located(project, path, line, f"{scope}:{code}", message, steps, column=int(match["column"] or 0))
+
+
+def _with_note(violation: Violation, note: str) -> Violation:
+    if len(violation.remediation) >= _MAX_STEPS:
+        return violation
+    return violation._replace(remediation=(*violation.remediation, f"mypy notes: {note}"))
 
 
 _EXAMPLES = Examples(

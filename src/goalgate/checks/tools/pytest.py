@@ -1,8 +1,9 @@
 """The whole test suite passes.
 
-pytest runs in the project's environment with the project's settings. The verdict goes by what happened to each test,
-so a run that ends early, or whose failures a plugin restates, does not pass. A plugin's own objection, such as too
-little coverage, blocks as well. A test that also fails on the base is said to, and the baseline can hold it.
+pytest runs in the project's environment with the project's settings. The verdict goes by the result of each test,
+so a run that ends early, or whose failures a plugin reports as something else, does not pass. A failure from a plugin,
+such as too little coverage, blocks as well. If a test also failed before this change, the message says so, and the
+test can be listed in the baseline.
 Not applicable when the project has no tests and no behaviour changed.
 """
 
@@ -19,22 +20,31 @@ from goalgate.checks.proof.run_findings import (
 )
 from goalgate.checks.tools.tool_findings import located
 from goalgate.config.policy import Options
+from goalgate.core.violation import Violation
 
 
 def check_change(change: Change, options: Options) -> Outcome:
     if has_nothing_to_test(change):
         return Outcome(skipped=NO_TESTS)
     violations = suite_failures(change)
-    finished = full_run(change).finished if has_tests(change) else None
-    if finished and finished.status:
-        # With failing tests, which the baseline may hold, the exit status does not show that a plugin objects too.
-        openings = ("FAIL ", "ERROR: ") if violations else ("FAIL", "ERROR")
-        said = [line for line in finished.tail(200).splitlines() if line.startswith(openings)]
-        if not violations or (said and change.policy.baseline):
-            message = f"pytest fails, though not for a test: {said[-1] if said else finished.tail(1)}"
-            steps = ["Run `pytest`, and meet what its plugins ask for."]
-            violations.append(located(change.project, settings_file(change), 1, WHOLE_SUITE, message, steps))
+    if has_tests(change) and (failure := _failure_outside_tests(change, some_tests_fail=bool(violations))):
+        violations.append(failure)
     return Outcome(violations, interpreter_note(change))
+
+
+def _failure_outside_tests(change: Change, some_tests_fail: bool) -> Violation | None:
+    finished = full_run(change).finished
+    if not finished.status:
+        return None
+    # The lines for failing tests begin with `FAILED` or `ERROR `, and must not be taken for a plugin's.
+    prefixes = ("FAIL ", "ERROR: ") if some_tests_fail else ("FAIL", "ERROR")
+    complaints = [line for line in finished.tail(200).splitlines() if line.startswith(prefixes)]
+    # Failing tests explain the exit status. But the baseline may accept those, and must not hide a plugin's failure.
+    if some_tests_fail and not (complaints and change.policy.baseline):
+        return None
+    message = f"pytest fails, though not for a test: {complaints[-1] if complaints else finished.tail(1)}"
+    steps = ["Run `pytest`, and fix what its plugins report."]
+    return located(change.project, settings_file(change), 1, WHOLE_SUITE, message, steps)
 
 
 _EXAMPLES = Examples(

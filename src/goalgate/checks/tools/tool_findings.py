@@ -1,4 +1,4 @@
-"""What the checks that run mypy, ruff and black share: finding the tool, and placing what it says."""
+"""What the checks that run mypy, ruff and black share: finding the tool, and locating what it reports."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,30 +18,34 @@ from goalgate.source.syntax.nodes import definitions_in
 from goalgate.source.syntax.parsing import source_lines
 
 
-def run_if_there(change: Change, tool: str, arguments: Sequence[str], env: Mapping[str, str] = {}) -> Finished | None:
+def run_if_installed(
+    change: Change, tool: str, arguments: Sequence[str], env: Mapping[str, str] = {}
+) -> Finished | None:
     """None if the project neither has the tool nor asks for it."""
-    bench = bench_of(change)
-    finished = run_tool(bench, tool, arguments, env)
+    environment = bench_of(change)
+    finished = run_tool(environment, tool, arguments, env)
     if finished is None and (path := configured_in(change, tool)):
-        raise not_installed(bench, tool, f"{path} configures {tool}")
+        raise not_installed(environment, tool, f"{path} configures {tool}")
     if finished and finished.stopped:
         raise CannotJudge(f"{tool} {finished.stopped}; `timeout` in goalgate.yaml sets how long it may take")
     return finished
 
 
 def configured_in(change: Change, tool: str) -> str:
-    return (settings_in_force(change.project.root, tool) or ("", {}))[0]
+    """The file that holds the tool's settings; empty if there is none."""
+    path, _ = settings_in_force(change.project.root, tool) or ("", {})
+    return path
 
 
-def absent(tool: str) -> Outcome:
+def not_applicable(tool: str) -> Outcome:
     return Outcome(skipped=f"the project neither has nor configures {tool}")
 
 
-def broke(tool: str, finished: Finished) -> CannotJudge:
+def tool_failed(tool: str, finished: Finished) -> CannotJudge:
     return CannotJudge(f"{tool} failed, with exit status {finished.status}:\n{finished.tail()}")
 
 
-def relative(project: Project, path: str) -> str:
+def project_path(project: Project, path: str) -> str:
     root = os.path.realpath(project.root)
     return os.path.relpath(os.path.join(root, path), root).replace(os.sep, "/")
 
