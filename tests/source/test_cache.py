@@ -149,8 +149,8 @@ def test_a_damaged_cache_is_rebuilt(faulty, seed):
 def hide_violations(root):
     store = Store(str(root))
     state = store.get("results default")
-    for unit in state.units.values():
-        unit.violations.clear()
+    for results in state.checks.values():
+        results.violations.clear()
     store.put("results default", state)
     store.save()
 

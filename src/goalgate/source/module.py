@@ -10,7 +10,7 @@ from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.layout import stem_of
 from goalgate.source.syntax.extraction import extract_definitions, extract_imports
 from goalgate.source.syntax.facts import Definition, Import
-from goalgate.source.syntax.nodes import walk
+from goalgate.source.syntax.nodes import position_of, walk
 from goalgate.source.syntax.parsing import SyntaxProblem, parse, source_lines, surely_parses
 
 if TYPE_CHECKING:
@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
-IMPORTS, DEFINITIONS = "<imports>", "<definitions>"
+IMPORTS = "<imports>"
+DEFINITIONS = "<definitions>"
+_MAX_EXCERPT_LENGTH = 500
 
 
 class Module:
@@ -31,6 +33,7 @@ class Module:
         self.project, self.path = project, path
         self.is_package = path.endswith("__init__.py")
         self.layer = project.layout.layer_of(path)
+        self._derived: dict[str, Any] = {}
 
     def __repr__(self) -> str:
         return f"Module({self.path!r})"
@@ -85,8 +88,9 @@ class Module:
 
     @property
     def syntax_problem(self) -> SyntaxProblem | None:
-        # A file that does not parse has no imports.
-        if "_parsed" not in vars(self) and (self._stored(IMPORTS) or surely_parses(self.source)):
+        is_parsed = "_parsed" in vars(self)
+        # A file that does not parse has no imports, so cached imports show that it parses.
+        if not is_parsed and (self._stored(IMPORTS) or surely_parses(self.source)):
             return None
         return self._parsed if isinstance(self._parsed, SyntaxProblem) else None
 
@@ -101,7 +105,8 @@ class Module:
             return extract()
         stored: Value | None = self._stored(kind)
         if stored is None:
-            self.project.store.put(f"{self.project.files[self.path]}/{kind}", stored := extract())
+            stored = extract()
+            self.project.store.put(f"{self.project.files[self.path]}/{kind}", stored)
         return stored
 
     def _stored(self, kind: str) -> Any:
@@ -110,9 +115,9 @@ class Module:
     def derived(self, kind: str, extract: Callable[[], Value]) -> Value:
         """Like `facts`, for use from another module's check, which any edit to this file then invalidates."""
         self.project.tracker.reading.add(f"!{self.path}")
-        if kind not in (known := vars(self).setdefault("_derived", {})):
-            known[kind] = self.facts(kind, extract)
-        value: Value = known[kind]
+        if kind not in self._derived:
+            self._derived[kind] = self.facts(kind, extract)
+        value: Value = self._derived[kind]
         return value
 
     @cached_property
@@ -132,9 +137,9 @@ class Module:
         return self._imports
 
     def has_imports_of(self, earlier: str) -> bool:
-        """Whether the content with that identity is known to have had the same imports, wherever they stood."""
+        """Whether the content with that id is known to have had the same imports, on whatever lines."""
         old = self.project.store.get(f"{earlier}/{IMPORTS}")
-        return old is not None and [known[:-1] for known in old] == [known[:-1] for known in self._imports]
+        return old is not None and _without_positions(old) == _without_positions(self._imports)
 
     @property
     def definitions(self) -> dict[str, Definition]:
@@ -155,19 +160,32 @@ class Module:
         causes: Iterable["Module"] = (),
     ) -> Violation:
         """A violation at a syntax node, at an Import, or at a line number."""
-        if isinstance(at, int):
-            line, start, end = at, -1, 0
-        elif isinstance(at, Import):
-            line, start, end = at.position
-        else:
-            line, start, end = at.lineno, at.col_offset, at.end_col_offset if at.end_lineno == at.lineno else 0
+        line, start, end = _span(at)
         text = self.lines[line - 1].rstrip() if 0 < line <= len(self.lines) else ""
-        # `ast` counts bytes; people and editors count characters.
-        encoded = text.encode()
-        column = len(encoded[:start].decode(errors="ignore")) if start >= 0 else len(text) - len(text.lstrip())
-        end_column = len(encoded[:end].decode(errors="ignore")) if end else len(text)
-        others = tuple(sorted({module.path for module in causes} - {self.path}))
+        indent = len(text) - len(text.lstrip())
+        column = indent if start is None else _characters_before(text, start)
+        end_column = _characters_before(text, end) if end else len(text)
+        other_paths = tuple(sorted({module.path for module in causes} - {self.path}))
+        excerpt = text[:_MAX_EXCERPT_LENGTH]
         steps = tuple(remediation)
         return Violation(
-            self.path, line, column + 1, symbol, message, steps, severity, text[:500], end_column + 1, others
+            self.path, line, column + 1, symbol, message, steps, severity, excerpt, end_column + 1, other_paths
         )
+
+
+def _without_positions(imports: Iterable[Import]) -> list[tuple[object, ...]]:
+    return [(known.level, known.module, known.name, known.alias, known.context) for known in imports]
+
+
+def _span(at: Any) -> tuple[int, int | None, int]:
+    """The line, and the byte columns of the start (None if unknown) and of the end (0 for the end of the line)."""
+    if isinstance(at, int):
+        return at, None, 0
+    if isinstance(at, Import):
+        return at.position
+    return position_of(at)
+
+
+def _characters_before(text: str, byte_column: int) -> int:
+    """`ast` counts bytes; people and editors count characters."""
+    return len(text.encode()[:byte_column].decode(errors="ignore"))

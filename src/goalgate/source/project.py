@@ -14,18 +14,21 @@ from goalgate.source.architecture.layout import Layout
 from goalgate.source.cache.store import Store
 from goalgate.source.cache.tracking import Tracker
 from goalgate.source.files.listing import would_list
-from goalgate.source.files.scanning import Scan, identity, marked, read_source, scan
+from goalgate.source.files.scanning import Scan, content_id, id_endings, read_source, scan
 
 if TYPE_CHECKING:
     from goalgate.source.module import Module
     from goalgate.source.syntax.facts import Import
 
 _PARSED_BYTES_KEPT = 2_000_000
+_MIN_TREES_KEPT = 8
 
 
 class Project:
-    """`proposed` stands in for files' content, with None for a deletion; `only` narrows the files to those named;
-    `like` lends its layout; `scanned` saves looking at the disk again.
+    """The Python files under a root, as they are on disk or as they would be after an edit.
+
+    `proposed` replaces the content of files; None deletes one. `only` limits the project to the paths named.
+    `like` is a project whose layout to reuse. `scanned` is an earlier scan, which saves reading the disk again.
     """
 
     def __init__(
@@ -38,35 +41,42 @@ class Project:
         like: "Project | None" = None,
         scanned: Scan | None = None,
     ) -> None:
-        self.root, self.policy, self.store, self.proposed = root, policy, store, proposed
+        self.root = root
+        self.policy = policy
+        self.store = store
+        self.proposed = proposed
         self.tracker = Tracker()
         # Set when a file turns out to have changed since its digest was taken.
         self.raced = False
         self._modules: dict[str, Module] = {}
         self._parsed: deque[tuple[Module, int]] = deque()
         self._parsed_bytes = 0
-        # The identity of each Python file's content, by path.
+        # `files` maps each Python file's path to the id of its content.
         paths, self.files = scanned or scan(root, policy.exclude, store)
         # The Python files on disk that `only` leaves out.
         self.left_out = set() if only is None else self.files.keys() - set(only)
         if proposed or only is not None:
             paths, self.files = self._altered(paths, only)
-        stamp = digest(
-            "\0".join(paths).encode(errors="replace"),
-            policy.source_roots,
-            policy.layers,
-            policy.detect_layers,
-            policy.test_naming,
-        )
-        detected = (like.layout, []) if like else store.remember("layout", stamp, lambda: _detect(paths, policy))
-        self.layout: Layout = detected[0]
-        self.notes: list[str] = detected[1]
+        self.layout: Layout
+        self.notes: list[str]
+        if like:
+            self.layout, self.notes = like.layout, []
+        else:
+            self.layout, self.notes = _cached_layout(paths, policy, store)
 
     def _altered(self, paths: list[str], only: Collection[str] | None) -> Scan:
-        new = [path for path in self.proposed.keys() - paths if would_list(self.root, path, self.policy.exclude)]
-        kept = paths if only is None else [path for path in paths if path in only]
-        paths = [path for path in sorted(kept + new) if self.proposed.get(path, b"") is not None]
-        files = self.files | {path: identity(content or b"") for path, content in self.proposed.items()}
+        """The scan with `only` and the proposed edits applied."""
+        added = [path for path in self.proposed.keys() - paths if would_list(self.root, path, self.policy.exclude)]
+        if only is not None:
+            paths = [path for path in paths if path in only]
+        files = dict(self.files)
+        deleted = set()
+        for path, content in self.proposed.items():
+            if content is None:
+                deleted.add(path)
+            else:
+                files[path] = content_id(content)
+        paths = [path for path in sorted(paths + added) if path not in deleted]
         return Scan(paths, {path: files[path] for path in paths if path.endswith(".py")})
 
     def read(self, path: str) -> bytes:
@@ -75,14 +85,15 @@ class Project:
         if path in self.proposed:
             return self.proposed[path] or b""
         content = read_source(f"{self.root}/{path}")
-        self.raced |= not self.files[path].startswith(digest(content))
+        if not self.files[path].startswith(digest(content)):
+            self.raced = True
         return content
 
     def note_parsed(self, module: "Module") -> None:
         """Keeps the latest trees only: they take some thirty times the memory of their source."""
         self._parsed.append((module, len(module.source)))
         self._parsed_bytes += len(module.source)
-        while self._parsed_bytes > _PARSED_BYTES_KEPT and len(self._parsed) > 8:
+        while self._parsed_bytes > _PARSED_BYTES_KEPT and len(self._parsed) > _MIN_TREES_KEPT:
             oldest, size = self._parsed.popleft()
             oldest.release()
             self._parsed_bytes -= size
@@ -102,9 +113,10 @@ class Project:
         return [self.module(path) for path in self.files if not roles or self.layout.layer_of(path) in names]
 
     def mentioning(self, marker: bytes) -> list["Module"]:
+        """The modules whose text contains one of the scan's MARKERS."""
         self.tracker.reading.add(f"#{marker!r}")
-        endings = marked(marker)
-        return [self.module(path) for path, content in self.files.items() if content.endswith(endings)]
+        endings = id_endings(marker)
+        return [self.module(path) for path, file_id in self.files.items() if file_id.endswith(endings)]
 
     @cached_property
     def folders(self) -> set[str]:
@@ -121,24 +133,39 @@ class Project:
         return self.module(package) if stem in self.folders else None
 
     def locate(self, name: str, importer: "Module | None" = None, level: int = 0) -> "tuple[Module, str] | None":
-        """The deepest module of the project on the way to a dotted name, and what is left of the name."""
+        """The deepest module of the project on the way to a dotted name, and what is left of the name.
+
+        `level` is the number of dots that begin a relative import.
+        """
         parts = name.split(".") if name else []
-        here = importer.path.split("/")[:-1] if importer else []
         if level:
-            starts = ["".join(f"{part}/" for part in here[: len(here) - level + 1])] if level <= len(here) + 1 else []
+            starts = _relative_starts(importer, level)
+        elif parts:
+            starts = self._absolute_starts(parts[0], importer)
         else:
-            starts = list(self.layout.import_roots.get(parts[0], ())) if parts else []
-            if importer and len(starts) > 1:
-                starts.sort(key=lambda root: -len(os.path.commonpath([f"/{root}", f"/{importer.path}"])))
-            if importer and not starts and importer.is_test:
-                # pytest puts a test's folder on sys.path, so its helpers are imported by their bare names.
-                starts = ["/".join(here[:end]) + "/" for end in range(len(here), 0, -1)]
-                starts = [start for start in starts if self.layout.is_test(start) and not self._is_package(start)]
-        for length in range(len(parts), -1 if level else 0, -1):
+            return None
+        # A relative import may name the package itself, as `from . import x` does.
+        shortest = 0 if level else 1
+        for length in range(len(parts), shortest - 1, -1):
             for start in starts:
-                if found := self.at((start + "/".join(parts[:length])).rstrip("/")):
+                stem = start + "/".join(parts[:length])
+                if found := self.at(stem.rstrip("/")):
                     return found, ".".join(parts[length:])
         return None
+
+    def _absolute_starts(self, top_level_name: str, importer: "Module | None") -> list[str]:
+        """The folders in which to look for an absolute import, the nearest to the importer first."""
+        starts = list(self.layout.import_roots.get(top_level_name, ()))
+        if importer is None:
+            return starts
+        if len(starts) > 1:
+            starts.sort(key=lambda root: -len(os.path.commonpath([f"/{root}", f"/{importer.path}"])))
+        if not starts and importer.is_test:
+            # pytest puts a test's folder on sys.path, so its helpers are imported by their bare names.
+            parents = importer.path.split("/")[:-1]
+            folders = ["/".join(parents[:end]) + "/" for end in range(len(parents), 0, -1)]
+            return [folder for folder in folders if self.layout.is_test(folder) and not self._is_package(folder)]
+        return starts
 
     def _is_package(self, folder: str) -> bool:
         self.tracker.reading.add(f"?{folder[:-1]}")
@@ -151,16 +178,18 @@ class Project:
     def in_parallel(self, items: Sequence[Item], work: Callable[[Sequence[Item]], Result]) -> list[Result]:
         """Spread work over the cores, keeping the facts that each process extracts."""
 
-        def share(batch: Sequence[Item]) -> tuple[Result, dict[str, bytes], bool]:
+        def run_batch(batch: Sequence[Item]) -> tuple[Result, dict[str, bytes], bool]:
             known = set(self.store.unsaved)
             result = work(batch)
-            return result, {key: row for key, row in self.store.unsaved.items() if key not in known}, self.raced
+            new_facts = {key: row for key, row in self.store.unsaved.items() if key not in known}
+            return result, new_facts, self.raced
 
-        shares = spread(items, share)
-        for _, facts, raced in shares:
-            self.store.unsaved.update(facts)
+        results = []
+        for result, new_facts, raced in spread(items, run_batch):
+            results.append(result)
+            self.store.unsaved.update(new_facts)
             self.raced |= raced
-        return [result for result, _, _ in shares]
+        return results
 
     def save(self) -> None:
         if not self.raced:
@@ -168,6 +197,7 @@ class Project:
 
 
 def folders_of(paths: Collection[str]) -> set[str]:
+    """Every folder above these paths; the root is the empty string."""
     found = {""}
     for folder in {path.rpartition("/")[0] for path in paths}:
         while folder not in found:
@@ -176,7 +206,28 @@ def folders_of(paths: Collection[str]) -> set[str]:
     return found
 
 
-def _detect(paths: list[str], policy: Policy) -> tuple[Layout, list[str]]:
-    from goalgate.source.architecture.detection import build_layout
+def _relative_starts(importer: "Module | None", level: int) -> list[str]:
+    """The one folder that a relative import starts from; none if its dots lead out of the project."""
+    parents = importer.path.split("/")[:-1] if importer else []
+    depth = len(parents) - (level - 1)
+    if depth < 0:
+        return []
+    return ["".join(f"{part}/" for part in parents[:depth])]
 
-    return build_layout(paths, policy)
+
+def _cached_layout(paths: list[str], policy: Policy, store: Store) -> tuple[Layout, list[str]]:
+    """The layout, with notes on how it was detected."""
+
+    def detect() -> tuple[Layout, list[str]]:
+        from goalgate.source.architecture.detection import build_layout
+
+        return build_layout(paths, policy)
+
+    stamp = digest(
+        "\0".join(paths).encode(errors="replace"),
+        policy.source_roots,
+        policy.layers,
+        policy.detect_layers,
+        policy.test_naming,
+    )
+    return store.remember("layout", stamp, detect)

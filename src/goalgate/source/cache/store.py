@@ -19,16 +19,21 @@ from goalgate.core.git import try_git
 Value = TypeVar("Value")
 
 _FILE = "cache.sqlite"
+# The cache is pruned once it has more rows than this for each file, and the spare ones on top.
+_ROWS_PER_FILE = 4
 _SPARE_ROWS = 2000
+# Each value is stored as a checksum, then a pickle.
+_CHECKSUM_BYTES = 4
 
 
-class _PlainUnpickler(pickle.Unpickler):
+class _RestrictedUnpickler(pickle.Unpickler):
     """Builds goalgate's own named tuples and enums, and nothing else, so a cache cannot run code."""
 
     def find_class(self, module: str, name: str) -> Any:
-        found = super().find_class(module, name) if module.startswith("goalgate.") and "__" not in module else None
-        if isinstance(found, type) and issubclass(found, tuple | Enum):
-            return found
+        if module.startswith("goalgate.") and "__" not in module:
+            found = super().find_class(module, name)
+            if isinstance(found, type) and issubclass(found, tuple | Enum):
+                return found
         raise pickle.UnpicklingError(f"{module}.{name} has no place in the cache")
 
 
@@ -39,8 +44,10 @@ class Store:
         self.unsaved: dict[str, bytes] = {}
         self._root = root
         self._database: sqlite3.Connection | None = None
-        self._process = os.getpid()
-        self._must_stamp = self._saves = True
+        self._pid = os.getpid()
+        # Whether the next save must record which folder and which goalgate the cache belongs to.
+        self._must_stamp = True
+        self._saves = True
         self._is_detached = False
         if root and os.path.isfile(self._path):
             try:
@@ -53,37 +60,46 @@ class Store:
         return os.path.join(self._root or "", STATE_FOLDER, _FILE)
 
     def _connect(self) -> sqlite3.Connection:
-        if self._database is None or self._process != os.getpid():
-            # A connection must be neither used nor closed across a fork.
-            self._inherited, self._process = self._database, os.getpid()
+        if self._database is None or self._pid != os.getpid():
+            # A connection must be neither used nor closed across a fork, so the parent's is kept from being collected.
+            self._parent_connection = self._database
+            self._pid = os.getpid()
             self._database = sqlite3.connect(self._path, timeout=2, check_same_thread=False)
         return self._database
 
     def _open(self) -> None:
         query = "SELECT key, value FROM cache WHERE key IN ('home', 'code files', 'code')"
         stamps = dict(self._connect().execute(query))
-        made_here = stamps.get("home") == self._home()
+        made_here = stamps.get("home") == self._folder_stamp()
         # No checkout can forge the stamp, so a cache that lacks it came from elsewhere: restored, or committed.
-        if not made_here and try_git(self._root or "", "ls-files", "--", STATE_FOLDER) != "":
-            return self._discard()
+        # It is used only if git can tell that it was not committed.
+        if not made_here and self._files_in_git() != "":
+            self._discard()
+            return
         same_files = stamps.get("code files") == _code_stamp(os.stat)
         if not same_files and stamps.get("code") != _code_stamp(read_bytes):
-            return self._discard()
+            self._discard()
+            return
         self._must_stamp = not (made_here and same_files)
-        return None
 
-    def _home(self) -> bytes:
-        with suppress(OSError):
+    def _files_in_git(self) -> str | None:
+        """What git tracks in the state folder; None if git cannot tell."""
+        return try_git(self._root or "", "ls-files", "--", STATE_FOLDER)
+
+    def _folder_stamp(self) -> bytes:
+        """Identifies this very state folder: a copy of it has another stamp."""
+        try:
             marker = os.stat(os.path.join(self._root or "", STATE_FOLDER, ".gitignore"))
-            return f"{marker.st_ino} {marker.st_ctime_ns}".encode()
-        return os.urandom(8)
+        except OSError:
+            return os.urandom(8)
+        return f"{marker.st_ino} {marker.st_ctime_ns}".encode()
 
     def _discard(self) -> None:
-        if self._database:
-            self._database.close()
-        self._database, self._must_stamp = None, True
+        """Delete the cache. If git tracks it, or it cannot be deleted, carry on in memory."""
+        self.close()
+        self._must_stamp = True
         try:
-            if try_git(self._root or "", "ls-files", "--", STATE_FOLDER):
+            if self._files_in_git():
                 self._root = None
             else:
                 os.remove(self._path)
@@ -91,16 +107,20 @@ class Store:
             self._root = None
 
     def get(self, key: str) -> Any:
+        """None if the value is missing or damaged."""
         row = self.unsaved.get(key)
         if row is None and self._database:
             with suppress(sqlite3.Error):
-                row = (self._connect().execute("SELECT value FROM cache WHERE key = ?", (key,)).fetchone() or [None])[0]
-        if not isinstance(row, bytes) or row[:4] != _checksum(key, memoryview(row)[4:]):
+                found = self._connect().execute("SELECT value FROM cache WHERE key = ?", (key,)).fetchone()
+                row = found[0] if found else None
+        if not isinstance(row, bytes):
+            return None
+        if row[:_CHECKSUM_BYTES] != _checksum(key, memoryview(row)[_CHECKSUM_BYTES:]):
             return None
         stream = io.BytesIO(row)
-        stream.seek(4)
+        stream.seek(_CHECKSUM_BYTES)
         try:
-            return _PlainUnpickler(stream).load()
+            return _RestrictedUnpickler(stream).load()
         except pickle.UnpicklingError:
             return None
 
@@ -112,17 +132,21 @@ class Store:
     def remember(self, key: str, stamp: object, compute: Callable[[], Value]) -> Value:
         """The value that was computed for this stamp; each key keeps only its latest."""
         known: tuple[object, Value] | None = self.get(key)
-        if known is None or known[0] != stamp:
-            known = stamp, compute()
-            self.put(key, known)
-        return known[1]
+        if known is not None:
+            known_stamp, value = known
+            if known_stamp == stamp:
+                return value
+        value = compute()
+        self.put(key, (stamp, value))
+        return value
 
     def detached(self) -> "Store":
         """One that starts from what this one knows, for other files than those on disk. It is never saved."""
         from copy import copy
 
         other = copy(self)
-        other.unsaved, other._is_detached = dict(self.unsaved), True
+        other.unsaved = dict(self.unsaved)
+        other._is_detached = True
         return other
 
     def close(self) -> None:
@@ -134,43 +158,52 @@ class Store:
         self._saves = False
 
     def save(self, live_digests: Collection[str] = ()) -> None:
-        if not self._root or self._is_detached or not self._saves or not (self.unsaved or self._must_stamp):
+        if not self._root or self._is_detached or not self._saves:
+            return
+        if not self.unsaved and not self._must_stamp:
             return
         try:
             state_folder(self._root)
-            if os.path.islink(self._path) or os.path.islink(os.path.dirname(self._path)):
-                return
-            with self._connect() as database:
-                database.execute("PRAGMA synchronous = OFF")
-                database.execute("CREATE TABLE IF NOT EXISTS cache (key TEXT PRIMARY KEY, value BLOB)")
-                if self._must_stamp:
-                    stamps = {"home": self._home(), "code files": _code_stamp(os.stat), "code": _code_stamp(read_bytes)}
-                    database.executemany("REPLACE INTO cache VALUES (?, ?)", stamps.items())
-                database.executemany("REPLACE INTO cache VALUES (?, ?)", self.unsaved.items())
-                _prune(database, live_digests)
-            self.unsaved, self._must_stamp = {}, False
+            if not os.path.islink(self._path) and not os.path.islink(os.path.dirname(self._path)):
+                self._write(live_digests)
         except (sqlite3.OperationalError, OSError):
             # Read-only, full or busy: the next run does the work again.
             pass
         except sqlite3.Error:
             self._discard()
 
+    def _write(self, live_digests: Collection[str]) -> None:
+        with self._connect() as database:
+            database.execute("PRAGMA synchronous = OFF")
+            database.execute("CREATE TABLE IF NOT EXISTS cache (key TEXT PRIMARY KEY, value BLOB)")
+            if self._must_stamp:
+                stamps = {
+                    "home": self._folder_stamp(),
+                    "code files": _code_stamp(os.stat),
+                    "code": _code_stamp(read_bytes),
+                }
+                database.executemany("REPLACE INTO cache VALUES (?, ?)", stamps.items())
+            database.executemany("REPLACE INTO cache VALUES (?, ?)", self.unsaved.items())
+            _prune(database, live_digests)
+        self.unsaved = {}
+        self._must_stamp = False
+
 
 def _checksum(key: str, content: bytes | memoryview) -> bytes:
-    return crc32(content, crc32(key.encode())).to_bytes(4)
+    return crc32(content, crc32(key.encode())).to_bytes(_CHECKSUM_BYTES)
 
 
 def _prune(database: sqlite3.Connection, live_digests: Collection[str]) -> None:
     """Facts are keyed `digest/kind`; drop those of files that are long gone."""
-    if (
-        live_digests
-        and database.execute("SELECT count(*) FROM cache").fetchone()[0] > 4 * len(live_digests) + _SPARE_ROWS
-    ):
-        live = set(live_digests)
-        keys = database.execute("SELECT key FROM cache WHERE key LIKE '%/%'").fetchall()
-        database.executemany(
-            "DELETE FROM cache WHERE key = ?", [key for key in keys if key[0].split("/")[0] not in live]
-        )
+    if not live_digests:
+        return
+    (row_count,) = database.execute("SELECT count(*) FROM cache").fetchone()
+    if row_count <= _ROWS_PER_FILE * len(live_digests) + _SPARE_ROWS:
+        return
+    live = set(live_digests)
+    rows = database.execute("SELECT key FROM cache WHERE key LIKE '%/%'").fetchall()
+    dead = [(key,) for (key,) in rows if key.split("/")[0] not in live]
+    database.executemany("DELETE FROM cache WHERE key = ?", dead)
 
 
 def _code_stamp(read: Callable[[str], Any]) -> bytes:

@@ -12,22 +12,32 @@ if TYPE_CHECKING:
 def is_ignored(path: str, rules: bytes) -> bool | None:
     """None where the rules say nothing. A folder's path ends in a slash."""
     # Few of a long file's patterns come near a given path, and compiling them all takes longer than checking it.
-    near = tuple(line for line, literal in _patterns(rules) if literal in path and _may_match(line, path))
-    return _compiled(near).check_file(path).include if near else None
+    candidates = tuple(line for line, literal in _patterns(rules) if literal in path and _may_match(line, path))
+    if not candidates:
+        return None
+    return _compiled(candidates).check_file(path).include
 
 
-def _may_match(line: str, path: str) -> bool:
-    last = line.removeprefix("!").rstrip("/").rpartition("/")[2]
-    return "\\" in line or "[^" in line or "[:" in line or any(fnmatchcase(part, last) for part in path.split("/"))
+def _may_match(pattern: str, path: str) -> bool:
+    # fnmatch reads escapes and these character classes differently from git.
+    if "\\" in pattern or "[^" in pattern or "[:" in pattern:
+        return True
+    last_part = pattern.removeprefix("!").rstrip("/").rpartition("/")[2]
+    return any(fnmatchcase(part, last_part) for part in path.split("/"))
 
 
 @cache
 def _patterns(rules: bytes) -> list[tuple[str, str]]:
-    """Each pattern, with a piece of text that any path it matches must hold."""
-    lines = [line.rstrip() for line in rules.decode("utf-8-sig", errors="replace").splitlines()]
-    # git passes over a pattern that ends in a lone backslash, or is a lone `!`; pathspec refuses it.
-    usable = [line for line in lines if line not in ("", "!") and line[0] != "#" and line[-1] != "\\"]
-    return [(line, max(re.split(r"\[.*\]|[*?/\\!\s]", line), key=len)) for line in usable]
+    """Each pattern, with a piece of text that any path it matches must contain."""
+    patterns = []
+    for raw_line in rules.decode("utf-8-sig", errors="replace").splitlines():
+        line = raw_line.rstrip()
+        # git skips a pattern that ends in a lone backslash, or is a lone `!`; pathspec refuses it.
+        if line in ("", "!") or line.startswith("#") or line.endswith("\\"):
+            continue
+        literals = re.split(r"\[.*\]|[*?/\\!\s]", line)
+        patterns.append((line, max(literals, key=len)))
+    return patterns
 
 
 @cache

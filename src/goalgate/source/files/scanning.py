@@ -18,31 +18,36 @@ MARKERS = (b"Protocol", b"Factory", suppression_syntax.MARKER)
 class Scan(NamedTuple):
     # The Python files and the project files.
     paths: list[str]
-    # The identity of each Python file's content.
+    # The `content_id` of each Python file, by path.
     files: dict[str, str]
 
 
-def identity(content: bytes) -> str:
-    """A digest, then a digit with one bit for each marker."""
-    return digest(content) + str(sum(1 << bit for bit, word in enumerate(MARKERS) if word in content))
+def content_id(content: bytes) -> str:
+    """A digest, then a digit with one bit for each marker that the content contains."""
+    bits = sum(1 << index for index, marker in enumerate(MARKERS) if marker in content)
+    return f"{digest(content)}{bits}"
 
 
-def marked(marker: bytes) -> tuple[str, ...]:
-    """How the identity ends of content that holds a marker."""
-    return tuple(str(bits) for bits in range(1 << len(MARKERS)) if bits & 1 << MARKERS.index(marker))
+def id_endings(marker: bytes) -> tuple[str, ...]:
+    """The digits in which a `content_id` can end when the content contains this marker."""
+    marker_bit = 1 << MARKERS.index(marker)
+    return tuple(str(bits) for bits in range(1 << len(MARKERS)) if bits & marker_bit)
 
 
 def scan(root: str, exclude: Sequence[str], store: Store) -> Scan:
     paths = list_files(root, exclude, store)
     stored: tuple[dict[str, Signature], dict[str, str]] | None = store.get("files")
-    signed, known = stored or ({}, {})
-    now, prefix = time.time_ns(), root + os.sep
+    old_signatures, old_ids = stored or ({}, {})
+    now = time.time_ns()
+    prefix = root + os.sep
     signatures = {path: signature(prefix + path, now) for path in paths if path.endswith(".py")}
-    files = {
-        path: known[path] if current and current == signed.get(path) else identity(read_source(prefix + path))
-        for path, current in signatures.items()
-    }
-    if signatures != signed:
+    files = {}
+    for path, current in signatures.items():
+        if current and current == old_signatures.get(path):
+            files[path] = old_ids[path]
+        else:
+            files[path] = content_id(read_source(prefix + path))
+    if signatures != old_signatures:
         store.put("files", (signatures, files))
     return Scan(paths, files)
 

@@ -10,11 +10,28 @@ from goalgate.source.project import Project
 from goalgate.source.semantics.symbols import Class, Function, Variable
 from goalgate.source.syntax.facts import ClassFacts, FunctionFacts, Import
 
-_EVERYDAY_MODULES = (
-    *("abc", "asyncio", "collections", "concurrent.futures", "contextlib", "contextvars", "datetime", "decimal"),
-    *("enum", "fractions", "io", "logging", "pathlib", "queue", "threading", "typing", "unittest", "uuid", "zoneinfo"),
+_COMMON_MODULES = (
+    "abc",
+    "asyncio",
+    "collections",
+    "concurrent.futures",
+    "contextlib",
+    "contextvars",
+    "datetime",
+    "decimal",
+    "enum",
+    "fractions",
+    "io",
+    "logging",
+    "pathlib",
+    "queue",
+    "threading",
+    "typing",
+    "unittest",
+    "uuid",
+    "zoneinfo",
 )
-_EVERYDAY_NAMES = ("BaseModel", "BaseSettings", "Mock", "MagicMock", "AsyncMock", "ValidationError", "DataFrame")
+_COMMON_NAMES = ("BaseModel", "BaseSettings", "Mock", "MagicMock", "AsyncMock", "ValidationError", "DataFrame")
 
 
 class Glossary:
@@ -22,8 +39,9 @@ class Glossary:
         self.project = project
         self.defined: dict[str, list[Class | Function | Variable]] = {}
         # Names that belong to Python, or that the project takes from other packages.
-        self.foreign = {*_EVERYDAY_NAMES, *dir(builtins)}
-        self.foreign.update(name for module in _EVERYDAY_MODULES for name in dir(import_module(module)))
+        self.foreign = {*_COMMON_NAMES, *dir(builtins)}
+        for module_name in _COMMON_MODULES:
+            self.foreign.update(dir(import_module(module_name)))
         self.members: set[str] = set()
         for module in project.modules():
             self._add(module)
@@ -54,7 +72,8 @@ class Glossary:
 def type_names(text: str) -> list[str]:
     """The names that look like classes in a piece of code such as `Order.total() -> list[Money]`."""
     code = re.sub(r"""(["']).*?\1""", "", text)
-    if "/" in code or re.search(r"\w +\w+ +\w|\w-\w", code):
+    is_path_or_prose = "/" in code or re.search(r"\w +\w+ +\w|\w-\w", code)
+    if is_path_or_prose:
         return []
     found = re.finditer(r"(?<![\w.])(?:[a-z_]\w*\.)*([A-Z]\w*)", code)
     return list(dict.fromkeys(match[1] for match in found if not match[1].isupper()))

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar
 
-from goalgate.source.semantics.symbols import Class, External, Function, Symbol, Type, Variable, resolve, types_in
+from goalgate.source.module import Module
+from goalgate.source.semantics.symbols import Class, External, Function, Type, Variable, resolve, types_in
 from goalgate.source.syntax.facts import Parameter
+from goalgate.source.syntax.nodes import TypeExpression
 
 Value = TypeVar("Value")
 
@@ -20,6 +22,7 @@ def per_class(query: Callable[[Class], Value]) -> Callable[[Class], Value]:
     @wraps(query)
     def memoised(subject: Class) -> Value:
         def compute() -> Value:
+            # Read for the tracker's sake: an edit to the class must make the answer stale.
             subject.module.definition(subject.name)
             return query(subject)
 
@@ -30,16 +33,21 @@ def per_class(query: Callable[[Class], Value]) -> Callable[[Class], Value]:
 
 @per_class
 def bases(subject: Class) -> list[Type]:
-    found: list[Type] = []
-    for base in subject.facts.bases:
-        symbol: Symbol = (
-            External("abc.ABC") if base == ("abc.ABC",) else resolve(subject.module, base[0] if base else "")
-        )
-        if isinstance(symbol, Variable):
-            # `Base = declarative_base()`, or an alias of a generic class.
-            symbol = next(iter(types_in(symbol.module, symbol.facts.alias_of or symbol.facts.type)), None)
-        found.append(symbol if isinstance(symbol, Class | External) else UNKNOWN_BASE)
-    return found
+    return [_resolve_base(subject.module, base) for base in subject.facts.bases]
+
+
+def _resolve_base(module: Module, base: TypeExpression) -> Type:
+    if not base:
+        return UNKNOWN_BASE
+    # This may stand for `metaclass=ABCMeta`, in a module that never imports `abc` by that name.
+    if base == ("abc.ABC",):
+        return External("abc.ABC")
+    symbol = resolve(module, base[0])
+    if isinstance(symbol, Variable):
+        # `Base = declarative_base()`, or an alias of a generic class.
+        types = types_in(symbol.module, symbol.facts.alias_of or symbol.facts.type)
+        return types[0] if types else UNKNOWN_BASE
+    return symbol if isinstance(symbol, Class | External) else UNKNOWN_BASE
 
 
 @per_class
@@ -47,22 +55,28 @@ def lineage(subject: Class) -> list[Class]:
     """The class and its ancestors in the project, each before its own bases."""
     finished: list[Class] = []
     seen = {subject}
-    waiting = [(subject, bases(subject)[:])]
+    waiting = [(subject, bases(subject).copy())]
     while waiting:
         current, remaining = waiting[-1]
         if not remaining:
             finished.append(current)
             waiting.pop()
-        elif isinstance(base := remaining.pop(), Class) and base not in seen:
+            continue
+        base = remaining.pop()
+        if isinstance(base, Class) and base not in seen:
             seen.add(base)
-            waiting.append((base, bases(base)[:]))
+            waiting.append((base, bases(base).copy()))
     return finished[::-1]
 
 
 def external_bases(subject: Class) -> list[External]:
     """The ancestors from outside the project that may bring members with them."""
-    outside = [base for ancestor in lineage(subject) for base in bases(ancestor) if isinstance(base, External)]
-    return [base for base in outside if base.rpartition(".")[2] not in _BARE_BASES]
+    found = []
+    for ancestor in lineage(subject):
+        for base in bases(ancestor):
+            if isinstance(base, External) and base.rpartition(".")[2] not in _BARE_BASES:
+                found.append(base)
+    return found
 
 
 def extends(subject: Class, *names: str) -> bool:
@@ -80,7 +94,10 @@ def methods(subject: Class) -> dict[str, Function]:
 
 
 def members(subject: Class) -> set[str]:
-    return {name for ancestor in lineage(subject) for name in (*ancestor.facts.methods, *ancestor.facts.attributes)}
+    found: set[str] = set()
+    for ancestor in lineage(subject):
+        found.update(ancestor.facts.methods, ancestor.facts.attributes)
+    return found
 
 
 def may_have_member(subject: Class, name: str) -> bool:
@@ -93,7 +110,8 @@ def attribute_types(subject: Class, name: str) -> list[Type]:
     for ancestor in lineage(subject):
         if name in ancestor.facts.attributes:
             return types_in(ancestor.module, ancestor.facts.attributes[name])
-        if (method := ancestor.facts.methods.get(name)) and any(d.endswith("property") for d in method.decorators):
+        method = ancestor.facts.methods.get(name)
+        if method and any(decorator.endswith("property") for decorator in method.decorators):
             return types_in(ancestor.module, method.returns)
     return []
 
@@ -104,9 +122,8 @@ def parameters(callee: Class | Function) -> list[tuple[Parameter, list[Type]]]:
         return [(parameter, types_in(callee.module, parameter.annotation)) for parameter in callee.facts.parameters]
     if initialiser := methods(callee).get("__init__"):
         return parameters(initialiser)
-    fields = {
-        field.name: (field, types_in(ancestor.module, field.annotation))
-        for ancestor in reversed(lineage(callee))
-        for field in ancestor.facts.fields
-    }
+    fields = {}
+    for ancestor in reversed(lineage(callee)):
+        for field in ancestor.facts.fields:
+            fields[field.name] = field, types_in(ancestor.module, field.annotation)
     return list(fields.values())

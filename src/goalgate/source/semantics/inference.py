@@ -1,7 +1,7 @@
 """The type of an expression, where the code makes it plain."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from goalgate.source.architecture.roles import is_factory, is_interface
@@ -45,11 +45,14 @@ class Scope:
     def signature(self) -> list[tuple[ast.AST, str, ast.expr | None]]:
         """A function's parameters and its `return`, or a class's fields: each one's node, name and annotation."""
         if isinstance(self.node, FunctionNode):
-            variadic = filter(None, (self.node.args.vararg, self.node.args.kwarg))
-            taken = [*(parameter for parameter, _ in parameters_of(self.node)), *variadic]
-            return [*((p, p.arg, p.annotation) for p in taken), (self.node, "return", self.node.returns)]
-        body = statements(self.node.body) if isinstance(self.node, ast.ClassDef) else ()
-        return [(field, dotted(field.target), field.annotation) for field in body if isinstance(field, ast.AnnAssign)]
+            named = [parameter for parameter, _ in parameters_of(self.node)]
+            variadic = [parameter for parameter in (self.node.args.vararg, self.node.args.kwarg) if parameter]
+            entries = [(parameter, parameter.arg, parameter.annotation) for parameter in named + variadic]
+            return [*entries, (self.node, "return", self.node.returns)]
+        if isinstance(self.node, ast.ClassDef):
+            fields = [statement for statement in statements(self.node.body) if isinstance(statement, ast.AnnAssign)]
+            return [(field, dotted(field.target), field.annotation) for field in fields]
+        return []
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
@@ -59,7 +62,11 @@ class Scope:
     @cached_property
     def in_lambdas(self) -> list[ast.AST]:
         """What is in the bodies of this scope's lambdas, which have no Scope of their own."""
-        return [inner for node in self.nodes if isinstance(node, ast.Lambda) for inner in walk(node.body)]
+        found = []
+        for node in self.nodes:
+            if isinstance(node, ast.Lambda):
+                found += walk(node.body)
+        return found
 
     @property
     def nodes_with_lambdas(self) -> list[ast.AST]:
@@ -67,11 +74,15 @@ class Scope:
 
     @cached_property
     def annotations(self) -> dict[str, ast.expr | None]:
-        found = (
-            {p.arg: p.annotation for p, _ in parameters_of(self.node)} if isinstance(self.node, FunctionNode) else {}
-        )
-        declared = (s for s in statements(self.node.body) if isinstance(s, ast.AnnAssign))
-        return found | {dotted(statement.target): statement.annotation for statement in declared}
+        """The annotation of each parameter, and of each name that is declared here."""
+        found = {}
+        if isinstance(self.node, FunctionNode):
+            for parameter, _ in parameters_of(self.node):
+                found[parameter.arg] = parameter.annotation
+        for statement in statements(self.node.body):
+            if isinstance(statement, ast.AnnAssign):
+                found[dotted(statement.target)] = statement.annotation
+        return found
 
     @cached_property
     def values(self) -> dict[str, list[ast.expr]]:
@@ -105,83 +116,122 @@ class Scope:
             if found is not None:
                 return found
         if isinstance(node, ast.Attribute):
-            holders = [*self.types(node.value, 2), *([self.symbol(node.value)] if name else [])]
-            known = (methods(holder).get(node.attr) for holder in holders if isinstance(holder, Class))
-            return next(filter(None, known), None)
+            return self._method(node)
+        return None
+
+    def _method(self, node: ast.Attribute) -> Function | None:
+        """The method that `value.name` refers to, where the value is an instance of a class or the class itself."""
+        receivers: list[Symbol] = list(self.types(node.value, depth=2))
+        if dotted(node):
+            receivers.append(self.symbol(node.value))
+        for receiver in receivers:
+            if isinstance(receiver, Class) and (method := methods(receiver).get(node.attr)):
+                return method
         return None
 
     def external(self, node: ast.AST | None) -> str:
         """The dotted name of something from outside the project; else empty."""
-        found = self.symbol(node) if dotted(node.value if isinstance(node, ast.Subscript) else node) else None
+        name = dotted(node.value if isinstance(node, ast.Subscript) else node)
+        if not name:
+            return ""
+        found = self.symbol(node)
         return found if isinstance(found, External) else ""
 
     def types(self, node: ast.AST | None, depth: int = 0) -> list[Type]:
+        """The types that an expression's value may be or hold."""
         if depth > _MAX_DEPTH:
             return []
-        inner: Sequence[ast.AST | None] = []
+        parts: Sequence[ast.AST | None]
         match node:
             case ast.Call(func=callee):
-                return self._results(self.symbol(callee), depth) or self._registered(callee, depth)
+                return self._types_of_call(self.symbol(callee), depth) or self._registered_classes(callee, depth)
             case ast.Name(id="self") if self.owner:
                 return [self.owner]
             case ast.Name() | ast.Attribute():
                 return self._types_of_name(node, depth)
             case ast.Await(value=value) | ast.NamedExpr(value=value) | ast.Subscript(value=value):
-                inner = [value]
+                parts = [value]
             case ast.ListComp(elt=item) | ast.SetComp(elt=item) | ast.DictComp(value=item):
                 # A bare name there is the comprehension's own variable.
-                inner = [item] if isinstance(item, ast.Call) else []
+                parts = [item] if isinstance(item, ast.Call) else []
             case ast.IfExp(body=body, orelse=orelse):
-                inner = [body, orelse]
+                parts = [body, orelse]
             case ast.BoolOp(values=values) | ast.Dict(values=values) | ast.List(elts=values) | ast.Tuple(elts=values):
-                inner = values
-        return list(dict.fromkeys(found for part in inner for found in self.types(part, depth + 1)))
+                parts = values
+            case _:
+                return []
+        return self._types_of_all(parts, depth + 1)
 
-    def _results(self, callee: Symbol, depth: int) -> list[Type]:
+    def _types_of_all(self, nodes: Iterable[ast.AST | None], depth: int) -> list[Type]:
+        found = []
+        for node in nodes:
+            found += self.types(node, depth)
+        return list(dict.fromkeys(found))
+
+    def _types_of_call(self, callee: Symbol, depth: int) -> list[Type]:
         if isinstance(callee, Class | External):
             return [callee]
         if not isinstance(callee, Function):
             return []
-        if callee.facts.returns[:1] in (("Self",), ("typing.Self",)):
-            return types_in(callee.module, (callee.name.rpartition(".")[0],))
-        if not callee.facts.returns and not callee.facts.decorators and (body := self._sibling(callee)):
-            return list(dict.fromkeys(found for value in body.returned() for found in body.types(value, depth + 2)))
-        return types_in(callee.module, callee.facts.returns)
+        returns = callee.facts.returns
+        if returns and returns[0] in ("Self", "typing.Self"):
+            class_name = callee.name.rpartition(".")[0]
+            return types_in(callee.module, (class_name,))
+        if not returns and not callee.facts.decorators and (body := self._factory_method_scope(callee)):
+            return body._types_of_all(body.returned(), depth + 2)
+        return types_in(callee.module, returns)
 
-    def _registered(self, node: ast.AST, depth: int) -> list[Type]:
+    def _registered_classes(self, node: ast.AST, depth: int) -> list[Type]:
         """The classes that a factory may pick from a dict of them, as in `REGISTRY[kind]` or `cls.kinds.get(kind)`."""
         if depth > _MAX_DEPTH or not (self.owner and is_factory(self.owner)):
             return []
+        found: list[Type] = []
         match node:
             case ast.Subscript(value=table) | ast.Call(func=ast.Attribute(value=table, attr="get")):
-                scope, values = self._given(table)
-                entries = [entry for value in values if isinstance(value, ast.Dict) for entry in value.values]
-                return list(dict.fromkeys(found for found in map(scope.symbol, entries) if isinstance(found, Class)))
+                found += self._classes_in_dict(table)
             case ast.Name():
-                scope, values = self._given(node)
-                picks = [value for value in values if not isinstance(value, ast.Name)] if scope is self else []
-                return list(dict.fromkeys(found for pick in picks for found in self._registered(pick, depth + 1)))
-        return []
+                # `chosen = REGISTRY[kind]`, then `chosen()`.
+                scope, values = self._assignments(node)
+                for value in values:
+                    if scope is self and not isinstance(value, ast.Name):
+                        found += self._registered_classes(value, depth + 1)
+        return list(dict.fromkeys(found))
 
-    def _given(self, node: ast.AST) -> "tuple[Scope, list[ast.expr]]":
+    def _classes_in_dict(self, name: ast.AST) -> list[Class]:
+        """The classes among the values of the dict literals that a name is assigned."""
+        scope, values = self._assignments(name)
+        symbols: list[Symbol] = []
+        for value in values:
+            if isinstance(value, ast.Dict):
+                symbols += map(scope.symbol, value.values)
+        return [symbol for symbol in symbols if isinstance(symbol, Class)]
+
+    def _assignments(self, node: ast.AST) -> "tuple[Scope, list[ast.expr]]":
         """Where a name or an attribute of this class is assigned, and what; nothing if it is declared as a port."""
-        holder, _, name = dotted(node).rpartition(".")
-        scope = None if holder else self.binding(name)
-        if self.owner and holder in ("self", "cls", self.owner.name):
-            body = dict(definitions_in(self.module.tree.body)).get(self.owner.name)
-            scope = Scope(self.module, body, self.owner, self.outer) if body else None
+        prefix, _, name = dotted(node).rpartition(".")
+        scope = None
+        if not prefix:
+            scope = self.binding(name)
+        elif self.owner and prefix in ("self", "cls", self.owner.name):
+            scope = self._scope_named(self.owner.name)
         if not scope or not name:
             return self, []
         declared = types_in(self.module, scope.annotations.get(name))
-        is_port = any(isinstance(kind, Class) and is_interface(kind) for kind in declared)
-        return scope, [] if is_port else scope.values.get(name, [])
+        if any(isinstance(kind, Class) and is_interface(kind) for kind in declared):
+            return scope, []
+        return scope, scope.values.get(name, [])
 
-    def _sibling(self, callee: Function) -> "Scope | None":
-        """The body of another method of a factory, which is where its creating methods often leave the work."""
+    def _factory_method_scope(self, callee: Function) -> "Scope | None":
+        """The body of another method of this factory, which is where its creating methods often leave the work."""
         if not (self.owner and is_factory(self.owner) and callee.module is self.module):
             return None
-        is_own = callee.name.rpartition(".")[0] == self.owner.name
-        node = dict(definitions_in(self.module.tree.body)).get(callee.name) if is_own else None
+        if callee.name.rpartition(".")[0] != self.owner.name:
+            return None
+        return self._scope_named(callee.name)
+
+    def _scope_named(self, name: str) -> "Scope | None":
+        """The scope of this scope's class, or of one of its methods, by its name inside the module."""
+        node = dict(definitions_in(self.module.tree.body)).get(name)
         return Scope(self.module, node, self.owner, self.outer) if node else None
 
     def _types_of_name(self, node: ast.Name | ast.Attribute, depth: int) -> list[Type]:
@@ -193,17 +243,24 @@ class Scope:
             if name in binding._inferring:
                 return []
             binding._inferring.add(name)
-            found = [kind for value in binding.values.get(name, ()) for kind in binding.types(value, depth + 1)]
+            found = binding._types_of_all(binding.values.get(name, ()), depth + 1)
             binding._inferring.remove(name)
             if found or isinstance(node, ast.Name):
-                return list(dict.fromkeys(found))
-        is_global = name and not self.binding(name.partition(".")[0])
-        if is_global and isinstance(variable := resolve(self.module, name), Variable):
-            return types_in(variable.module, variable.facts.type)
+                return found
+        if name and not self.binding(name.partition(".")[0]):
+            symbol = resolve(self.module, name)
+            if isinstance(symbol, Variable):
+                return types_in(symbol.module, symbol.facts.type)
         if isinstance(node, ast.Attribute):
-            holders = [holder for holder in self.types(node.value, depth + 1) if isinstance(holder, Class)]
-            return [kind for holder in holders for kind in attribute_types(holder, node.attr)]
+            return self._types_of_attribute(node, depth)
         return []
+
+    def _types_of_attribute(self, node: ast.Attribute, depth: int) -> list[Type]:
+        found = []
+        for receiver in self.types(node.value, depth + 1):
+            if isinstance(receiver, Class):
+                found += attribute_types(receiver, node.attr)
+        return found
 
     def returned(self) -> list[ast.expr]:
         return [node.value for node in self.nodes if isinstance(node, ast.Return | ast.Yield) and node.value]
@@ -212,7 +269,7 @@ class Scope:
         """What this function is declared to return or, without an annotation, plainly does."""
         if isinstance(self.node, FunctionNode) and self.node.returns:
             return types_in(self.module, self.node.returns)
-        return list(dict.fromkeys(found for value in self.returned() for found in self.types(value)))
+        return self._types_of_all(self.returned(), depth=0)
 
 
 def scopes_of(module: Module) -> list[Scope]:
@@ -240,4 +297,6 @@ def bind_arguments(
             break
         yield parameter, types, argument
     given = {keyword.arg: keyword.value for keyword in keywords}
-    yield from ((parameter, types, given[parameter.name]) for parameter, types in taken if parameter.name in given)
+    for parameter, types in taken:
+        if parameter.name in given:
+            yield parameter, types, given[parameter.name]

@@ -5,6 +5,7 @@ import builtins
 import typing
 from collections.abc import Iterator
 from functools import partial
+from itertools import count
 from typing import Generic, TypeVar
 
 from goalgate.source.module import Module
@@ -13,8 +14,10 @@ from goalgate.source.syntax.nodes import TypeExpression, definitions_in, dotted,
 
 Facts = TypeVar("Facts")
 
-_TRANSPARENT = ("typing", "typing_extensions", "builtins", "collections", "contextlib", "asyncio")
-_OPAQUE = ("Callable", "Literal", "TypeGuard", "TypeIs")
+# A type from these packages, such as `Optional` or `list`, counts only for the types that it holds.
+_WRAPPER_PACKAGES = ("typing", "typing_extensions", "builtins", "collections", "contextlib", "asyncio")
+# A value of these types holds none of their arguments; of the next, only the first.
+_NO_ARGUMENTS = ("Callable", "Literal", "TypeGuard", "TypeIs")
 _FIRST_ARGUMENT_ONLY = ("Annotated", "Generator", "AsyncGenerator")
 _MAX_ALIAS_DEPTH = 30
 
@@ -65,15 +68,20 @@ class Missing:
 
 Symbol = Class | Function | Variable | Module | External | Missing | None
 Type = Class | External
+# A module, and the name to look up next in it.
 _Hop = tuple[Module, str]
 
 
 def resolve(module: Module, name: str | ast.AST | None) -> Symbol:
     """What a dotted name means in a module. None is "cannot tell", which no check takes for a fault."""
-    first, _, rest = (name if isinstance(name, str) else dotted(name)).partition(".")
+    if not isinstance(name, str):
+        name = dotted(name)
+    first, _, rest = name.partition(".")
     if not first:
         return None
-    found = lookup(module, first) if module.definition(first) or module.definition("*0") else Missing(module, first)
+    # `*0` is the module's first star import, which may bring in any name.
+    may_be_bound = module.definition(first) or module.definition("*0")
+    found = lookup(module, first) if may_be_bound else Missing(module, first)
     if isinstance(found, Missing) and found.module is module:
         found = External(f"builtins.{first}") if hasattr(builtins, first) else None
     return descend(found, rest)
@@ -91,6 +99,7 @@ def resolve_import(module: Module, known: Import) -> Symbol:
 
 
 def descend(symbol: Symbol, attributes: str) -> Symbol:
+    """What the dotted attributes of a symbol mean."""
     for attribute in filter(None, attributes.split(".")):
         if isinstance(symbol, Module):
             symbol = lookup(symbol, attribute)
@@ -99,7 +108,8 @@ def descend(symbol: Symbol, attributes: str) -> Symbol:
         elif isinstance(symbol, Class) and attribute in symbol.facts.methods:
             symbol = Function(symbol.module, f"{symbol.name}.{attribute}", symbol.facts.methods[attribute])
         elif isinstance(symbol, Class):
-            nested = symbol.module.definition(name := f"{symbol.name}.{attribute}")
+            name = f"{symbol.name}.{attribute}"
+            nested = symbol.module.definition(name)
             symbol = Class(symbol.module, name, nested) if isinstance(nested, ClassFacts) else None
         elif not isinstance(symbol, Missing):
             return None
@@ -110,20 +120,24 @@ def lookup(module: Module, name: str) -> Symbol:
     """A name in a module's namespace, followed to its definition."""
     tracker = module.project.tracker
     # A loop that memoises every hop keeps a long chain of re-exports linear, and off the call stack.
-    trail: dict[str, set[str]] = {}
+    visited: dict[str, set[str]] = {}
     step: Symbol | _Hop = (module, name)
-    first = token = f"={module.path}:{name}"
+    first_query = query = f"={module.path}:{name}"
     while isinstance(step, tuple):
-        if token in tracker.values or token in trail:
-            step = tracker.values.get(token)
+        # A query that comes round again is a cycle of re-exports, which resolves to None.
+        if query in tracker.values or query in visited:
+            step = tracker.values.get(query)
             break
         step, reads = tracker.record(partial(_step, *step))
-        trail[token] = reads
+        visited[query] = reads
         if isinstance(step, tuple):
-            reads.add(token := f"={step[0].path}:{step[1]}")
-    for token, reads in trail.items():
-        tracker.values[token], tracker.reads_of[token] = step, tuple(reads)
-    tracker.reading.add(first)
+            next_module, next_name = step
+            query = f"={next_module.path}:{next_name}"
+            reads.add(query)
+    for query, reads in visited.items():
+        tracker.values[query] = step
+        tracker.reads_of[query] = tuple(reads)
+    tracker.reading.add(first_query)
     return step
 
 
@@ -134,10 +148,14 @@ def route(module: Module, name: str) -> list[Module]:
     while isinstance(step, tuple) and step not in hops:
         hops[step] = None
         step = _step(*step)
-    return list(dict.fromkeys([*(hop[0] for hop in hops), *([step] if isinstance(step, Module) else [])]))
+    modules = [visited for visited, _ in hops]
+    if isinstance(step, Module):
+        modules.append(step)
+    return list(dict.fromkeys(modules))
 
 
 def _step(module: Module, name: str) -> Symbol | _Hop:
+    """What a name means in a module, or where to look for it next."""
     found = module.definition(name)
     if isinstance(found, Import):
         return _import_step(module, found)
@@ -166,7 +184,10 @@ def _alias_step(module: Module, variable: VariableFacts) -> Symbol | _Hop:
     located = module.project.locate(name, module, owner.level)
     if located is None:
         return None if owner.level else External(name)
-    return located[0] if not located[1] else None if "." in located[1] else located
+    source, attributes = located
+    if not attributes:
+        return source
+    return None if "." in attributes else (source, attributes)
 
 
 def _import_step(module: Module, known: Import) -> Symbol | _Hop:
@@ -184,30 +205,33 @@ def _import_step(module: Module, known: Import) -> Symbol | _Hop:
 
 
 def _star_step(module: Module, name: str) -> Symbol | _Hop:
-    is_open = False
+    """Look for a name in the modules that this one imports with a star, however indirectly."""
+    may_have_any_name = False
     seen = [module]
     for current in seen:
         if current is not module and current.definition(name):
             return current, name
-        is_open |= current.definition("__getattr__") is not None
+        if current.definition("__getattr__") is not None:
+            may_have_any_name = True
         for star in _stars(current):
             source = _import_step(current, star)
             if not isinstance(source, Module):
-                is_open = True
+                may_have_any_name = True
                 if source == "typing" and hasattr(typing, name):
                     return External(f"typing.{name}")
             elif source not in seen:
                 seen.append(source)
     if hasattr(builtins, name):
         return External(f"builtins.{name}")
-    return None if is_open or name.startswith("__") else Missing(module, name)
+    return None if may_have_any_name or name.startswith("__") else Missing(module, name)
 
 
 def _stars(module: Module) -> Iterator[Import]:
-    index = 0
-    while isinstance(star := module.definition(f"*{index}"), Import):
+    for index in count():
+        star = module.definition(f"*{index}")
+        if not isinstance(star, Import):
+            return
         yield star._replace(name="")
-        index += 1
 
 
 def types_in(module: Module, annotation: TypeExpression | ast.AST | None, depth: int = 0) -> list[Type]:
@@ -221,20 +245,39 @@ def types_in(module: Module, annotation: TypeExpression | ast.AST | None, depth:
         return [head]
     found: list[Type] = []
     if isinstance(head, Variable):
-        if head.facts.alias_of and not (depth and _mentions(head.facts.alias_of, head.name)):
-            found = types_in(head.module, head.facts.alias_of, depth + 1)
+        found += _types_of_alias(head, depth)
     elif isinstance(head, External):
-        last = head.rpartition(".")[2]
-        if not head.startswith(_TRANSPARENT):
-            found = [head]
-        arguments = [] if last in _OPAQUE else arguments[:1] if last in _FIRST_ARGUMENT_ONLY else arguments
-    return list(
-        dict.fromkeys(found + [inner for argument in arguments for inner in types_in(module, argument, depth + 1)])
-    )
+        if not head.startswith(_WRAPPER_PACKAGES):
+            found.append(head)
+        arguments = _held_arguments(head, arguments)
+    for argument in arguments:
+        found += types_in(module, argument, depth + 1)
+    return list(dict.fromkeys(found))
+
+
+def _types_of_alias(alias: Variable, depth: int) -> list[Type]:
+    target = alias.facts.alias_of
+    # A recursive alias is expanded only at the top of an annotation.
+    if not target or (depth > 0 and _mentions(target, alias.name)):
+        return []
+    return types_in(alias.module, target, depth + 1)
+
+
+def _held_arguments(generic: External, arguments: list[TypeExpression]) -> list[TypeExpression]:
+    """The arguments of a generic type that a value of that type holds."""
+    name = generic.rpartition(".")[2]
+    if name in _NO_ARGUMENTS:
+        return []
+    if name in _FIRST_ARGUMENT_ONLY:
+        return arguments[:1]
+    return arguments
 
 
 def _mentions(expression: TypeExpression, name: str) -> bool:
-    return bool(expression) and (expression[0] == name or any(_mentions(inner, name) for inner in expression[1:]))
+    if not expression:
+        return False
+    head, *arguments = expression
+    return head == name or any(_mentions(argument, name) for argument in arguments)
 
 
 def classes_in(module: Module, annotation: TypeExpression | ast.AST | None) -> list[Class]:

@@ -13,6 +13,7 @@ from goalgate.source.syntax.nodes import (
     last_name,
     only_raises_not_implemented,
     parameters_of,
+    position_of,
     real_body,
     statements,
     string_of,
@@ -22,60 +23,91 @@ from goalgate.source.syntax.nodes import (
 )
 
 _NOWHERE = (0, 0, 0)
+# Calls whose result is a type that stands for their later arguments, or for their `bound`.
+_TYPE_CONSTRUCTORS = ("NewType", "TypeVar", "TypeAliasType")
 
 
 def extract_imports(tree: ast.Module, source: bytes) -> tuple[Import, ...]:
     # Most statements hold no import, and the lines that say the word show which ones to skip.
     lines = [number for number, line in enumerate(source.splitlines(), 1) if b"import" in line]
-    found: list[Import] = []
-    waiting: list[tuple[ast.stmt, tuple[str, ...]]] = [(statement, ()) for statement in tree.body[::-1]]
-    while waiting:
-        node, context = waiting.pop()
-        if isinstance(node, ast.Import):
-            found += [Import(0, name.name, "", name.asname or "", context, _position(node)) for name in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            module, place = node.module or "", _position(node)
-            found += [Import(node.level, module, name.name, name.asname or "", context, place) for name in node.names]
-        elif hasattr(node, "body") or isinstance(node, ast.Match):
-            first = bisect_left(lines, getattr(node, "lineno", 0))
-            if first < len(lines) and lines[first] <= (getattr(node, "end_lineno", None) or lines[-1]):
-                waiting += [(inner, _context(node, inner, context)) for inner in inner_statements(node)[::-1]]
+    found = _import_statements(tree, lines)
     if b"import_module" in source or b"__import__" in source:
         found += _dynamic_imports(tree, found)
     return tuple(found)
 
 
-def _position(node: ast.stmt | ast.expr) -> tuple[int, int, int]:
-    return node.lineno, node.col_offset, (node.end_col_offset or 0) if node.end_lineno == node.lineno else 0
+def _import_statements(tree: ast.Module, lines: list[int]) -> list[Import]:
+    """In source order. A compound statement is entered only if it spans one of these sorted lines."""
+    found: list[Import] = []
+    waiting: list[tuple[ast.stmt, tuple[str, ...]]] = [(statement, ()) for statement in reversed(tree.body)]
+    while waiting:
+        node, context = waiting.pop()
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                found.append(Import(0, alias.name, "", alias.asname or "", context, position_of(node)))
+        elif isinstance(node, ast.ImportFrom):
+            position = position_of(node)
+            for alias in node.names:
+                found.append(Import(node.level, node.module or "", alias.name, alias.asname or "", context, position))
+        elif hasattr(node, "body") or isinstance(node, ast.Match):
+            # A `case` has no position of its own.
+            next_line = bisect_left(lines, getattr(node, "lineno", 0))
+            end = getattr(node, "end_lineno", None)
+            if next_line < len(lines) and (end is None or lines[next_line] <= end):
+                for inner in reversed(inner_statements(node)):
+                    waiting.append((inner, _context(node, inner, context)))
+    return found
 
 
 def _context(parent: ast.stmt, child: ast.stmt, context: tuple[str, ...]) -> tuple[str, ...]:
+    """The `Import.context` of a statement, given that of its parent."""
     if isinstance(parent, FunctionNode):
         return (*context, "local")
     if isinstance(parent, ast.If) and last_name(parent.test) == "TYPE_CHECKING" and child in parent.body:
         return (*context, "type_checking")
-    return (*context, "guarded") if isinstance(parent, ast.Try) and parent.handlers else context
+    if isinstance(parent, ast.Try) and parent.handlers:
+        return (*context, "guarded")
+    return context
 
 
 def _dynamic_imports(tree: ast.Module, static: list[Import]) -> list[Import]:
-    importers = {"__import__"}
-    for known in static:
+    """The calls of `import_module` and `__import__` that name their module by a literal or a constant."""
+    functions = _import_functions(static)
+    constants = {}
+    for statement in tree.body:
+        for target, value in assigned(statement):
+            if name := dotted(target):
+                constants[name] = string_of(value)
+    calls = [node for node in walk(tree) if isinstance(node, ast.Call) and dotted(node.func) in functions]
+    imports = [_dynamic_import(call, constants) for call in calls]
+    return [found for found in imports if found is not None]
+
+
+def _import_functions(imports: list[Import]) -> set[str]:
+    """The names by which a module with these imports can call `import_module` or `__import__`."""
+    functions = {"__import__"}
+    for known in imports:
         if known.module == "importlib" and known.name in ("import_module", "*"):
-            importers.add(known.alias or "import_module")
+            functions.add(known.alias or "import_module")
         elif known.module.partition(".")[0] == "importlib" and not known.name:
-            importers.add(f"{known.alias or 'importlib'}.import_module")
-    constants = {dotted(target): string_of(value) for s in tree.body for target, value in assigned(s)}
-    found = []
-    for node in walk(tree):
-        if isinstance(node, ast.Call) and dotted(node.func) in importers:
-            given = dict(zip(("name", "package"), node.args, strict=False)) | {k.arg: k.value for k in node.keywords}
-            if target := string_of(given.get("name")) or constants.get(dotted(given.get("name")) or "?"):
-                name = target.lstrip(".")
-                level = len(target) - len(name)
-                if level and (package := string_of(given.get("package"))):
-                    level, name = 0, f"{package.rsplit('.', level - 1)[0]}.{name}".strip(".")
-                found.append(Import(level, name, "", "", ("dynamic", "local"), _position(node)))
-    return found
+            functions.add(f"{known.alias or 'importlib'}.import_module")
+    return functions
+
+
+def _dynamic_import(call: ast.Call, constants: dict[str, str | None]) -> Import | None:
+    arguments: dict[str | None, ast.expr] = dict(zip(("name", "package"), call.args, strict=False))
+    arguments.update((keyword.arg, keyword.value) for keyword in call.keywords)
+    target = string_of(arguments.get("name")) or constants.get(dotted(arguments.get("name")))
+    if not target:
+        return None
+    name = target.lstrip(".")
+    level = len(target) - len(name)
+    package = string_of(arguments.get("package"))
+    if level and package:
+        parent = package.rsplit(".", level - 1)[0]
+        name = f"{parent}.{name}".strip(".")
+        level = 0
+    return Import(level, name, "", "", ("dynamic", "local"), position_of(call))
 
 
 def extract_definitions(tree: ast.Module, imports: tuple[Import, ...]) -> dict[str, Definition]:
@@ -83,19 +115,10 @@ def extract_definitions(tree: ast.Module, imports: tuple[Import, ...]) -> dict[s
 
     A star import is filed under `*0`, `*1` and so on; a nested class under `Outer.Inner`.
     """
-    found: dict[str, Definition] = {}
-    stars = 0
-    # The first import wins, as the later ones are fallbacks; one at module level wins over one in a function.
-    for known in sorted(imports, key=lambda known: "local" in known.context):
-        if known.name == "*":
-            found[f"*{stars}"], stars = known._replace(position=_NOWHERE), stars + 1
-        elif "dynamic" not in known.context:
-            bound = known if known.name or known.alias else known._replace(module=known.module.partition(".")[0])
-            found.setdefault(bound.alias or bound.name or bound.module, bound._replace(position=_NOWHERE))
-    # What an except branch defines stands in for an import that failed, and the import is what is meant.
-    handlers = [handler for node in tree.body if isinstance(node, ast.Try) for handler in node.handlers]
-    fallbacks = {statement for handler in handlers for statement in statements(handler.body)}
+    found = _imported_names(imports)
+    fallbacks = _statements_in_handlers(tree)
     for statement in statements(tree.body):
+        # What an except branch defines stands in for an import that failed, and the import is what is meant.
         if statement in fallbacks and isinstance(statement, FunctionNode | ast.ClassDef) and statement.name in found:
             continue
         if isinstance(statement, FunctionNode):
@@ -105,47 +128,97 @@ def extract_definitions(tree: ast.Module, imports: tuple[Import, ...]) -> dict[s
         else:
             for name, facts in _variables(statement):
                 # `X = None` in an except branch is a fallback for the import or class above it.
-                if isinstance(found.get(name, facts), VariableFacts):
+                if name not in found or isinstance(found[name], VariableFacts):
                     found[name] = facts
     return found
 
 
+def _imported_names(imports: tuple[Import, ...]) -> dict[str, Definition]:
+    found: dict[str, Definition] = {}
+    stars = 0
+    # The first import wins, as the later ones are fallbacks; one at module level wins over one in a function.
+    for known in sorted(imports, key=lambda known: "local" in known.context):
+        if known.name == "*":
+            found[f"*{stars}"] = known._replace(position=_NOWHERE)
+            stars += 1
+        elif "dynamic" in known.context:
+            continue
+        elif known.alias or known.name:
+            found.setdefault(known.alias or known.name, known._replace(position=_NOWHERE))
+        else:
+            # `import a.b` binds `a`.
+            package = known.module.partition(".")[0]
+            found.setdefault(package, known._replace(module=package, position=_NOWHERE))
+    return found
+
+
+def _statements_in_handlers(tree: ast.Module) -> set[ast.stmt]:
+    found: set[ast.stmt] = set()
+    for node in tree.body:
+        if isinstance(node, ast.Try):
+            for handler in node.handlers:
+                found.update(statements(handler.body))
+    return found
+
+
 def _variables(statement: ast.stmt) -> list[tuple[str, VariableFacts]]:
+    """The names that a statement binds or declares."""
     pairs = assigned(statement)
     declared = type_expression(statement.annotation) if isinstance(statement, ast.AnnAssign) else ()
-    is_alias = bool(declared) and declared[0].endswith("TypeAlias")
-    if len(pairs) == 1 and isinstance(target := pairs[0][0], ast.Name):
-        value = pairs[0][1]
-        if isinstance(value, ast.Call) and last_name(value) in ("NewType", "TypeVar", "TypeAliasType"):
-            bounds = value.args[1:] + [keyword.value for keyword in value.keywords if keyword.arg == "bound"]
-            return [(target.id, VariableFacts(("|", *map(type_expression, bounds)), ()))]
-        if isinstance(value, ast.Call):
-            return [(target.id, VariableFacts((), declared or type_expression(value.func)))]
-        return [(target.id, VariableFacts(type_expression(value), () if is_alias else declared))]
-    targets = [target for target, _ in pairs] + [getattr(statement, "target", None)]
-    targets += [item.optional_vars for item in getattr(statement, "items", ())]
-    names = [node.id for target in targets if target for node in walk(target) if isinstance(node, ast.Name)]
-    bound = names if not any(isinstance(target, ast.Attribute | ast.Subscript) for target in targets) else []
-    return [(name, VariableFacts((), declared)) for name in bound]
+    if len(pairs) == 1:
+        [(target, value)] = pairs
+        if isinstance(target, ast.Name):
+            return [(target.id, _variable_facts(value, declared))]
+    # Of the names that unpacking, `for`, `with` or a bare annotation gives, only the declared type is known.
+    targets = [target for target, _ in pairs]
+    if hasattr(statement, "target"):
+        targets.append(statement.target)
+    if isinstance(statement, ast.With | ast.AsyncWith):
+        targets += [item.optional_vars for item in statement.items if item.optional_vars]
+    variables = []
+    for target in targets:
+        if isinstance(target, ast.Attribute | ast.Subscript):
+            return []
+        for node in walk(target):
+            if isinstance(node, ast.Name):
+                variables.append((node.id, VariableFacts(alias_of=(), type=declared)))
+    return variables
+
+
+def _variable_facts(value: ast.expr, declared: TypeExpression) -> VariableFacts:
+    if not isinstance(value, ast.Call):
+        is_alias = bool(declared) and declared[0].endswith("TypeAlias")
+        return VariableFacts(alias_of=type_expression(value), type=() if is_alias else declared)
+    if last_name(value) in _TYPE_CONSTRUCTORS:
+        bounds = value.args[1:] + [keyword.value for keyword in value.keywords if keyword.arg == "bound"]
+        return VariableFacts(alias_of=("|", *map(type_expression, bounds)), type=())
+    return VariableFacts(alias_of=(), type=declared or type_expression(value.func))
 
 
 def function_facts(node: FunctionNode, is_method: bool) -> FunctionFacts:
     decorators = _decorators(node)
     arguments = node.args
-    parameters = [
-        Parameter(
-            parameter.arg, type_expression(parameter.annotation), bool(default), parameter in arguments.kwonlyargs
-        )
-        for parameter, default in parameters_of(node)
-    ]
+    parameters = []
+    for parameter, default in parameters_of(node):
+        annotation = type_expression(parameter.annotation)
+        is_keyword_only = parameter in arguments.kwonlyargs
+        parameters.append(Parameter(parameter.arg, annotation, default is not None, is_keyword_only))
     takes_self = is_method and "staticmethod" not in decorators and bool(arguments.posonlyargs or arguments.args)
+    if takes_self:
+        del parameters[0]
+    if only_raises_not_implemented(node):
+        body = "raises"
+    elif real_body(node):
+        body = "code"
+    else:
+        body = "empty"
     return FunctionFacts(
-        tuple(parameters[takes_self:]),
-        bool(arguments.vararg or arguments.kwarg),
-        type_expression(node.returns),
-        decorators,
-        isinstance(node, ast.AsyncFunctionDef),
-        "raises" if only_raises_not_implemented(node) else "code" if real_body(node) else "empty",
+        parameters=tuple(parameters),
+        variadic=bool(arguments.vararg or arguments.kwarg),
+        returns=type_expression(node.returns),
+        decorators=decorators,
+        is_async=isinstance(node, ast.AsyncFunctionDef),
+        body=body,
     )
 
 
@@ -171,21 +244,29 @@ def _add_class(node: ast.ClassDef, name: str, found: dict[str, Definition]) -> N
                 attributes[attribute] = variable.type
                 if isinstance(statement, ast.AnnAssign):
                     fields.append(Parameter(attribute, variable.type, statement.value is not None))
+    found[name] = ClassFacts(_bases(node), _decorators(node), methods, tuple(fields), attributes)
+
+
+def _bases(node: ast.ClassDef) -> tuple[TypeExpression, ...]:
+    """`metaclass=ABCMeta` counts as the base `abc.ABC`."""
     bases = [type_expression(base.func if isinstance(base, ast.Call) else base) for base in node.bases]
     bases += [("abc.ABC",) for keyword in node.keywords if last_name(keyword.value) == "ABCMeta"]
-    found[name] = ClassFacts(tuple(bases), _decorators(node), methods, tuple(fields), attributes)
+    return tuple(bases)
 
 
 def _add_instance_attributes(node: FunctionNode, facts: FunctionFacts, attributes: dict[str, TypeExpression]) -> None:
     for statement in statements(node.body):
         for target, value in assigned(statement) + unpacked(statement):
-            for single in target.elts if isinstance(target, ast.Tuple) else [target]:
-                if isinstance(single, ast.Attribute) and dotted(single.value) in ("self", "cls"):
-                    kind = _plain_type(statement, value, facts) if single is target else ()
-                    attributes[single.attr] = attributes.get(single.attr) or kind
+            parts = target.elts if isinstance(target, ast.Tuple) else [target]
+            for part in parts:
+                if isinstance(part, ast.Attribute) and dotted(part.value) in ("self", "cls"):
+                    # The value of a whole tuple says nothing of its parts.
+                    kind = _assigned_type(statement, value, facts) if part is target else ()
+                    attributes[part.attr] = attributes.get(part.attr) or kind
 
 
-def _plain_type(statement: ast.stmt, value: ast.expr, method: FunctionFacts) -> TypeExpression:
+def _assigned_type(statement: ast.stmt, value: ast.expr, method: FunctionFacts) -> TypeExpression:
+    """The annotation; else what is called; else the annotation of the parameter that is assigned."""
     if isinstance(statement, ast.AnnAssign):
         return type_expression(statement.annotation)
     if isinstance(value, ast.BoolOp):

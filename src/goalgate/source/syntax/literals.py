@@ -2,7 +2,7 @@
 
 import ast
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from goalgate.core.names import words
@@ -22,11 +22,19 @@ from goalgate.source.syntax.nodes import (
     walk,
 )
 
-# CONFIGURED is the fallback for a setting or a command-line option; DEFAULT is any other.
-PASSED, ASSIGNED, DEFAULT, CONFIGURED, RETURNED = "passed", "assigned", "default", "configured", "returned"
+# How a value is used.
+PASSED = "passed"
+ASSIGNED = "assigned"
+RETURNED = "returned"
+# As the fallback for a setting or a command-line option.
+CONFIGURED = "configured"
+# As any other fallback.
+DEFAULT = "default"
 
+# Functions whose last argument is the fallback for a missing key.
 _LOOKUPS = ("get", "pop", "setdefault", "getattr")
-_SETTINGS = ("getenv", "environ", "env", "settings", "setting", "config", "conf", "cfg")
+_SETTINGS_WORDS = frozenset(("getenv", "environ", "env", "settings", "setting", "config", "conf", "cfg"))
+# Calls that declare a field or a command-line option, with its default.
 _DECLARATIONS = ("Field", "field", "Option", "Argument", "Query", "Body", "Form", "ib", "attrib")
 
 
@@ -55,33 +63,42 @@ def literals_on(module: Module, lines: Sequence[int]) -> Iterator[Literal]:
             index = bisect_left(lines, start)
             if index == len(lines) or lines[index] > (node.end_lineno or start):
                 continue
-        if isinstance(node, ast.Constant | ast.JoinedStr):
-            parts = node.values if isinstance(node, ast.JoinedStr) else [node]
-            if text := string_of(next(iter(parts), None)):
+        children: Iterable[ast.AST] = ()
+        if isinstance(node, ast.Constant):
+            if text := string_of(node):
                 yield Literal(node, text, above)
-            waiting += [(part, (*above, node)) for part in parts if isinstance(part, ast.FormattedValue)]
+        elif isinstance(node, ast.JoinedStr):
+            if node.values and (text := string_of(node.values[0])):
+                yield Literal(node, text, above)
+            children = [part for part in node.values if isinstance(part, ast.FormattedValue)]
         else:
-            waiting += [(child, (*above, node)) for child in ast.iter_child_nodes(node)]
+            children = ast.iter_child_nodes(node)
+        waiting += [(child, (*above, node)) for child in children]
 
 
 def _reads_settings(call: ast.Call) -> bool:
-    """A class such as `AgentConfig` is given its values; it looks none up."""
+    # A class such as `AgentConfig` is given its values; it looks none up.
+    if last_name(call)[:1].isupper():
+        return False
     names = [last_name(part) for part in walk(call.func)]
-    return not last_name(call)[:1].isupper() and any(word in _SETTINGS for name in names for word in words(name))
+    return any(_SETTINGS_WORDS.intersection(words(name)) for name in names)
 
 
-def _implied(call: ast.Call, scope: Scope) -> Function | None:
+def _guess_method(call: ast.Call, scope: Scope) -> Function | None:
     """The method called on an untyped `self.factory`, if the classes of that name which offer it all agree."""
-    owner, _, attribute = dotted(holder := getattr(call.func, "value", None)).partition(".")
-    if owner != "self" or not words(attribute) or scope.types(holder):
+    receiver = getattr(call.func, "value", None)
+    owner, _, attribute = dotted(receiver).partition(".")
+    if owner != "self" or not words(attribute) or scope.types(receiver):
         return None
-    offered = [
-        methods(found)[last_name(call)]
-        for found in collaborators_offering(scope.module.project, last_name(call))
-        if words(attribute)[-1] in words(found.name)
-    ]
-    signatures = {tuple(taken.name for taken in method.facts.parameters[: len(call.args)]) for method in offered}
-    return offered[0] if len(signatures) == 1 else None
+    name = last_name(call)
+    noun = words(attribute)[-1]
+    classes = collaborators_offering(scope.module.project, name)
+    candidates = [methods(found)[name] for found in classes if noun in words(found.name)]
+    signatures = set()
+    for method in candidates:
+        filled = method.facts.parameters[: len(call.args)]
+        signatures.add(tuple(parameter.name for parameter in filled))
+    return candidates[0] if len(signatures) == 1 else None
 
 
 class Uses:
@@ -92,60 +109,119 @@ class Uses:
         self._scopes: dict[ast.AST, Scope] = {}
 
     def callee(self, call: ast.Call, above: Sequence[ast.AST]) -> Symbol:
-        self._scopes = self._scopes or {scope.node: scope for scope in scopes_of(self.module)}
+        if not self._scopes:
+            self._scopes = {scope.node: scope for scope in scopes_of(self.module)}
         scope = next(self._scopes[node] for node in reversed(above) if node in self._scopes)
+        if symbol := scope.symbol(call.func):
+            return symbol
         # "default" alone says nothing without its parameter, so only it is worth a search of the project.
-        return scope.symbol(call.func) or (_implied(call, scope) if "default" in map(string_of, call.args) else None)
+        if "default" in map(string_of, call.args):
+            return _guess_method(call, scope)
+        return None
 
     def of(self, node: ast.AST, above: Sequence[ast.AST]) -> Use | None:
         """None where the value is only compared, listed, used as a key, or is documentation."""
         *outer, parent = above
+        if _passes_value_on(parent, node):
+            return self.of(parent, outer)
         match parent:
             case ast.BoolOp():
                 use = self.of(parent, outer)
-                return use and use._replace(how=DEFAULT)
-            case ast.IfExp(test=test) if node is not test:
-                return self.of(parent, outer)
-            case ast.BinOp(left=left, op=ast.Add()) if node is left and "://" in (string_of(node) or ""):
-                return self.of(parent, outer)
-            case ast.keyword(arg=name) if isinstance(call := outer[-1], ast.Call):
-                return self._declared(call, outer[:-1]) if name == "default" else Use(PASSED, name or "", call)
+                return use._replace(how=DEFAULT) if use else None
+            case ast.keyword():
+                return self._as_keyword(parent, outer)
             case ast.Call(args=arguments) if node in arguments:
-                return self._positional(node, parent, outer)
-            case ast.Dict(keys=keys, values=values):
-                key = next((string_of(key) for key, value in zip(keys, values, strict=True) if value is node), None)
-                return Use(PASSED, key) if key else None
-            case ast.arguments() if isinstance(function := outer[-1], FunctionNode | ast.Lambda):
-                return next(Use(DEFAULT, taken.arg) for taken, default in parameters_of(function) if default is node)
+                return self._as_positional(node, parent, outer)
+            case ast.Dict():
+                return _as_dict_value(node, parent)
+            case ast.arguments():
+                return _as_parameter_default(node, outer[-1])
             case ast.Return():
-                return Use(RETURNED, next((node.name for node in outer[::-1] if isinstance(node, FunctionNode)), ""))
-        for target, value in unpacked(outer[-1]) if isinstance(parent, ast.Tuple | ast.List) else assigned(parent):
-            if value is node:
-                is_field = isinstance(parent, ast.AnnAssign) and isinstance(outer[-1], ast.ClassDef)
-                name = string_of(target.slice) or "" if isinstance(target, ast.Subscript) else last_name(target)
-                return Use(DEFAULT if is_field and not name.isupper() else ASSIGNED, name)
-        return None
+                return Use(RETURNED, _enclosing_function_name(outer))
+        return _as_assigned_value(node, parent, outer)
 
-    def _declared(self, call: ast.Call, above: Sequence[ast.AST]) -> Use:
+    def _as_keyword(self, keyword: ast.keyword, above: Sequence[ast.AST]) -> Use | None:
+        *outer, call = above
+        if not isinstance(call, ast.Call):
+            return None
+        if keyword.arg == "default":
+            return self._as_declared_default(call, outer)
+        return Use(PASSED, keyword.arg or "", call)
+
+    def _as_declared_default(self, call: ast.Call, above: Sequence[ast.AST]) -> Use:
         """The default of a field or of a command-line option."""
-        names = [text for argument in call.args if (text := string_of(argument)) and text.startswith("--")]
+        for argument in call.args:
+            text = string_of(argument)
+            if text and text.startswith("--"):
+                return Use(CONFIGURED, text)
+        how = CONFIGURED if last_name(call) == "Option" or _reads_settings(call) else DEFAULT
         use = self.of(call, above)
-        how = CONFIGURED if names or last_name(call) == "Option" or _reads_settings(call) else DEFAULT
-        return Use(how, names[0] if names else use.receiver if use else "")
+        return Use(how, use.receiver if use else "")
 
-    def _positional(self, node: ast.AST, call: ast.Call, above: Sequence[ast.AST]) -> Use | None:
-        name = last_name(call)
+    def _as_positional(self, node: ast.AST, call: ast.Call, above: Sequence[ast.AST]) -> Use | None:
         callee = self.callee(call, above)
-        key = string_of(call.args[-2]) or "" if len(call.args) > 1 and node is call.args[-1] else ""
+        may_be_fallback = len(call.args) > 1 and node is call.args[-1]
+        key = ""
+        if may_be_fallback:
+            key = string_of(call.args[-2]) or ""
         # `settings.get("llm.model", "gpt-4o")` asks the configuration first.
         if key and _reads_settings(call):
             return Use(CONFIGURED, key)
         if isinstance(callee, Class | Function):
-            bound = bind_arguments(callee, call.args, ())
-            receiver = next((taken.name for taken, _, given in bound if given is node), "")
-            return Use(CONFIGURED, key) if key and receiver in ("default", "fallback") else Use(PASSED, receiver, call)
-        if name in _DECLARATIONS:
-            return self._declared(call, above)
-        if name in _LOOKUPS and node is call.args[-1] and len(call.args) > 1:
+            receiver = _receiving_parameter(node, call, callee)
+            if key and receiver in ("default", "fallback"):
+                return Use(CONFIGURED, key)
+            return Use(PASSED, receiver, call)
+        if last_name(call) in _DECLARATIONS:
+            return self._as_declared_default(call, above)
+        if last_name(call) in _LOOKUPS and may_be_fallback:
             return Use(DEFAULT, key)
         return Use(PASSED, "", call)
+
+
+def _passes_value_on(parent: ast.AST, node: ast.AST) -> bool:
+    """Whether the node is a branch of `a if c else b`, or the start of a URL in `"https://host" + path`."""
+    match parent:
+        case ast.IfExp(test=test):
+            return node is not test
+        case ast.BinOp(left=left, op=ast.Add()):
+            return node is left and "://" in (string_of(node) or "")
+    return False
+
+
+def _receiving_parameter(argument: ast.AST, call: ast.Call, callee: Class | Function) -> str:
+    for parameter, _, given in bind_arguments(callee, call.args, ()):
+        if given is argument:
+            return parameter.name
+    return ""
+
+
+def _enclosing_function_name(above: Sequence[ast.AST]) -> str:
+    return next((node.name for node in reversed(above) if isinstance(node, FunctionNode)), "")
+
+
+def _as_dict_value(node: ast.AST, mapping: ast.Dict) -> Use | None:
+    for key, value in zip(mapping.keys, mapping.values, strict=True):
+        if value is node and (name := string_of(key)):
+            return Use(PASSED, name)
+    return None
+
+
+def _as_parameter_default(node: ast.AST, function: ast.AST) -> Use | None:
+    if isinstance(function, FunctionNode | ast.Lambda):
+        for parameter, default in parameters_of(function):
+            if default is node:
+                return Use(DEFAULT, parameter.arg)
+    return None
+
+
+def _as_assigned_value(node: ast.AST, parent: ast.AST, outer: Sequence[ast.AST]) -> Use | None:
+    pairs = unpacked(outer[-1]) if isinstance(parent, ast.Tuple | ast.List) else assigned(parent)
+    target = next((target for target, value in pairs if value is node), None)
+    if target is None:
+        return None
+    name = last_name(target)
+    if isinstance(target, ast.Subscript):
+        name = string_of(target.slice) or ""
+    is_field = isinstance(parent, ast.AnnAssign) and isinstance(outer[-1], ast.ClassDef) and not name.isupper()
+    return Use(DEFAULT if is_field else ASSIGNED, name)

@@ -15,30 +15,41 @@ from goalgate.source.syntax.nodes import dotted, walk
 
 # libcst's native parser recurses without a bound, so it is given only lines that Python's own parser could take.
 _MAX_LINE = 20_000
-_MOST_FUNCTIONS = 8
+# Past this many functions with newer syntax, libcst is given the whole file.
+_MAX_FUNCTIONS = 8
+_MAY_BE_NEWER = re.compile(r"""^\s*(lazy |except\b)|\b[fFtT][rR]?["']""")
 
 # The text before the first field of each rewritten string, by its line and byte column.
 Openings = dict[tuple[int, int], str]
 
 
-def parse_newer_syntax(text: str, refusal: SyntaxError) -> ast.Module | SyntaxError:
-    if "too many" in refusal.msg or "\0" in text or max(map(len, text.split("\n"))) > _MAX_LINE:
-        return refusal
+def parse_newer_syntax(text: str, original_error: SyntaxError) -> ast.Module | SyntaxError:
+    """The tree of a text that Python's own parser refused, or the error that best says what is wrong with it."""
+    longest_line = max(map(len, text.split("\n")))
+    if "too many" in original_error.msg or "\0" in text or longest_line > _MAX_LINE:
+        return original_error
     try:
         # libcst leaves form feeds out of its positions.
         text = re.sub(r"(?m)^\f+", "", text)
-        tree, openings = _parse_by_functions(text, refusal.lineno or 1) or _parse_whole(text)
+        tree, openings = _parse_by_functions(text, original_error.lineno or 1) or _parse_whole(text)
         return _restore_strings(tree, openings) if openings else tree
     except cst.ParserSyntaxError as error:
-        # Python stopped at syntax that it does not know, if libcst got well past that line or reads it alone.
-        line, past = refusal.text or "", error.raw_line - (refusal.lineno or 0)
-        if _NEWER.search(line) and (past > 2 or (past > 0 and _is_statement(line))):
+        if _stopped_at_newer_syntax(original_error, error):
             return SyntaxError("invalid syntax", ("", error.raw_line, error.raw_column + 1, ""))
-        return refusal
+        return original_error
     except SyntaxError as error:
         return error
     except (cst.CSTValidationError, cst.CSTLogicError, RecursionError):
-        return refusal
+        return original_error
+
+
+def _stopped_at_newer_syntax(python_error: SyntaxError, libcst_error: cst.ParserSyntaxError) -> bool:
+    """Python stopped at syntax that it does not know, if libcst got well past that line or reads it alone."""
+    line = python_error.text or ""
+    if not _MAY_BE_NEWER.search(line):
+        return False
+    lines_past = libcst_error.raw_line - (python_error.lineno or 0)
+    return lines_past > 2 or (lines_past > 0 and _is_statement(line))
 
 
 def _parse_whole(text: str) -> tuple[ast.Module, Openings]:
@@ -48,18 +59,22 @@ def _parse_whole(text: str) -> tuple[ast.Module, Openings]:
 
 def _parse_by_functions(text: str, line: int) -> tuple[ast.Module, Openings] | None:
     """libcst is slow, so first it is shown only the functions at which Python stops."""
-    lines, openings = text.split("\n"), Openings()
-    for _ in range(_MOST_FUNCTIONS):
+    lines = text.split("\n")
+    openings = Openings()
+    for _ in range(_MAX_FUNCTIONS):
         start, end = _function_around(lines, min(line, len(lines)) - 1)
-        is_indented = lines[start][:1].isspace()
+        # An indented function parses only inside a block.
+        header = ["if 1:"] if lines[start][:1].isspace() else []
         try:
-            rewritten, found = _rewrite("if 1:\n" * is_indented + "\n".join(lines[start:end]) + "\n")
+            rewritten, found = _rewrite("\n".join(header + lines[start:end]) + "\n")
         except (cst.ParserSyntaxError, cst.CSTValidationError):
             break
-        if lines[start:end] == (replacement := rewritten.split("\n")[is_indented:-1]):
+        replacement = rewritten.split("\n")[len(header) : -1]
+        if replacement == lines[start:end]:
             break
         lines[start:end] = replacement
-        openings |= {(number + start - is_indented, column): words for (number, column), words in found.items()}
+        for (number, column), opening in found.items():
+            openings[number + start - len(header), column] = opening
         try:
             return ast.parse("\n".join(lines)), openings
         except SyntaxError as error:
@@ -70,8 +85,10 @@ def _parse_by_functions(text: str, line: int) -> tuple[ast.Module, Openings] | N
 def _function_around(lines: list[str], index: int) -> tuple[int, int]:
     """By indentation alone; a wrong guess fails to parse, and costs only time."""
     start = next((at for at in range(index, 0, -1) if re.match(r"\s*(async )?def ", lines[at])), 0)
-    outside = re.compile(rf"[ \t]{{0,{len(lines[start]) - len(lines[start].lstrip())}}}[^\s)#]")
-    return start, next((at for at in range(index + 1, len(lines)) if outside.match(lines[at])), len(lines))
+    indent = len(lines[start]) - len(lines[start].lstrip())
+    outside = re.compile(rf"[ \t]{{0,{indent}}}[^\s)#]")
+    end = next((at for at in range(index + 1, len(lines)) if outside.match(lines[at])), len(lines))
+    return start, end
 
 
 def _rewrite(text: str) -> tuple[str, Openings]:
@@ -83,8 +100,11 @@ def _rewrite(text: str) -> tuple[str, Openings]:
 
 
 def _is_statement(line: str) -> bool:
+    statement = line.strip()
+    if statement.endswith(":"):
+        statement += " pass"
     try:
-        cst.parse_statement(line.strip() + " pass" * line.rstrip().endswith(":"))
+        cst.parse_statement(statement)
     except (cst.ParserSyntaxError, cst.CSTValidationError):
         return False
     return True
@@ -96,8 +116,9 @@ def _restore_strings(tree: ast.Module, openings: Openings) -> ast.Module:
     def restored(node: object) -> object:
         if not isinstance(node, ast.Call) or (node.lineno, node.col_offset) not in openings or dotted(node.func) != "_":
             return node
-        parts = [ast.Constant(openings[node.lineno, node.col_offset]), *(ast.FormattedValue(a, -1) for a in node.args)]
-        return ast.fix_missing_locations(ast.copy_location(ast.JoinedStr(parts), node))
+        opening = ast.Constant(openings[node.lineno, node.col_offset])
+        fields = [ast.FormattedValue(argument, conversion=-1) for argument in node.args]
+        return ast.fix_missing_locations(ast.copy_location(ast.JoinedStr([opening, *fields]), node))
 
     for parent in reversed(walk(tree)):
         for field, child in ast.iter_fields(parent):
@@ -105,10 +126,9 @@ def _restore_strings(tree: ast.Module, openings: Openings) -> ast.Module:
     return tree
 
 
-_NEWER = re.compile(r"""^\s*(lazy |except\b)|\b[fFtT][rR]?["']""")
-
-
 class _Rewriter(cst.CSTVisitor):
+    """`characters` has one item for each character of the text, so offsets hold whatever an item is replaced by."""
+
     METADATA_DEPENDENCIES = (PositionProvider,)
 
     def __init__(self, text: str) -> None:
@@ -129,22 +149,28 @@ class _Rewriter(cst.CSTVisitor):
             self.characters[start + offset] = character
 
     def on_visit(self, node: cst.CSTNode) -> bool:
-        start = self.span(node)[0] if isinstance(node, _REWRITTEN) else 0
         match node:
             case cst.LazyImport() | cst.LazyImportFrom():
+                # `lazy import a` becomes `import a`.
+                start, _ = self.span(node)
                 keyword = "import" if isinstance(node, cst.LazyImport) else "from"
                 self.blank(start, self.text.index(keyword, start) + len(keyword), keyword, newline="\\\n")
             case (
                 cst.ExceptHandler(type=cst.Tuple(lpar=[]) as kinds)
                 | cst.ExceptStarHandler(type=cst.Tuple(lpar=[]) as kinds)
             ):
+                # `except A, B:` becomes `except(A, B):`.
                 first, last = self.span(kinds)
                 self.characters[first - 1] = self.characters[first - 1].strip() + "("
                 self.characters[self.text.index(":", last)] = "):"
             case cst.ListComp(elt=elt) | cst.SetComp(elt=elt) | cst.GeneratorExp(elt=elt):
                 if isinstance(elt, cst.StarredElement):
-                    self.characters[self.span(elt)[0]] = " "
+                    # `[*a for a in b]` loses its star.
+                    star, _ = self.span(elt)
+                    self.characters[star] = " "
             case cst.StarredDictComp():
+                # `{**a for a in b}` loses its stars.
+                start, _ = self.span(node)
                 stars = self.text.index("**", start)
                 self.blank(stars, stars + 2)
             case cst.ConcatenatedString() | cst.FormattedString():
@@ -162,19 +188,30 @@ class _Rewriter(cst.CSTVisitor):
             self.characters[end - 1] = ")"
             line = bisect_right(self.line_starts, start)
             column = len(self.text[self.line_starts[line - 1] : start].encode())
-            self.openings[line, column] = re.split("[\"'{]", self.text[start:end].lstrip("fFtTrRuU").lstrip("\"'"))[0]
+            after_quote = self.text[start:end].lstrip("fFtTrRuU").lstrip("\"'")
+            self.openings[line, column] = re.split("[\"'{]", after_quote)[0]
             for expression in _interpolated(node):
-                first, last = self.span(expression)
-                first = self.span(expression.lpar[0])[0] if expression.lpar else first
-                last = self.span(expression.rpar[-1])[1] if expression.rpar else last
-                self.characters[first : last + 1] = [*self.text[first:last], "," + "\n" * (self.text[last] == "\n")]
+                self.restore_as_argument(expression)
                 expression.visit(self)
 
-
-_REWRITTEN = (cst.LazyImport, cst.LazyImportFrom, cst.StarredDictComp)
+    def restore_as_argument(self, expression: cst.BaseExpression) -> None:
+        """Put a blanked expression back, with its parentheses, and a comma in place of the next character."""
+        start, end = self.span(expression)
+        if expression.lpar:
+            start, _ = self.span(expression.lpar[0])
+        if expression.rpar:
+            _, end = self.span(expression.rpar[-1])
+        comma = ",\n" if self.text[end] == "\n" else ","
+        self.characters[start : end + 1] = [*self.text[start:end], comma]
 
 
 def _interpolated(node: cst.CSTNode) -> list[cst.BaseExpression]:
+    """The expressions in a string's fields, with those in their format specs."""
+    found = []
+    parts = node.children
     if isinstance(node, cst.FormattedStringExpression):
-        return [node.expression, *(found for part in node.format_spec or () for found in _interpolated(part))]
-    return [found for child in node.children for found in _interpolated(child)]
+        found.append(node.expression)
+        parts = node.format_spec or ()
+    for part in parts:
+        found += _interpolated(part)
+    return found

@@ -28,6 +28,7 @@ _COMPOUND = frozenset(
     )
 )
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+_MAX_TYPE_DEPTH = 40
 
 
 def dotted(node: ast.AST | None) -> str:
@@ -43,11 +44,19 @@ def last_name(node: ast.AST | None) -> str:
     """The final identifier of a name, an attribute, or a call of one."""
     if isinstance(node, ast.Call):
         node = node.func
-    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""
 
 
 def string_of(node: ast.AST | None) -> str | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def position_of(node: ast.stmt | ast.expr) -> tuple[int, int, int]:
+    """The line, and the byte columns of the start and the end. The end is 0 if it is on a later line."""
+    end = node.end_col_offset if node.end_lineno == node.lineno else None
+    return node.lineno, node.col_offset, end or 0
 
 
 def walk(node: ast.AST, into_scopes: bool = True) -> list[ast.AST]:
@@ -83,7 +92,8 @@ def statements(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
     """The statements of one scope in order, through `if`, `try` and loops but not into definitions."""
     waiting = list(body)[::-1]
     while waiting:
-        yield (statement := waiting.pop())
+        statement = waiting.pop()
+        yield statement
         if type(statement) in _COMPOUND:
             waiting += inner_statements(statement)[::-1]
 
@@ -116,18 +126,20 @@ def assigned(statement: ast.AST) -> list[tuple[ast.expr, ast.expr]]:
     if isinstance(statement, ast.AnnAssign | ast.NamedExpr) and statement.value:
         return [(statement.target, statement.value)]
     # A `type` statement, whose node class Python 3.11 lacks.
-    return [(statement.name, statement.value)] if type(statement).__name__ == "TypeAlias" else []  # type: ignore[attr-defined]
+    if type(statement).__name__ == "TypeAlias":
+        return [(statement.name, statement.value)]  # type: ignore[attr-defined]
+    return []
 
 
 def unpacked(statement: ast.AST) -> list[tuple[ast.expr, ast.expr]]:
     """The (target, value) pairs of `a, b = x, y`; none where a star hides which goes with which."""
-    return [
-        pair
-        for target, value in assigned(statement)
-        if isinstance(target, ast.Tuple | ast.List) and isinstance(value, ast.Tuple | ast.List)
-        if not any(isinstance(part, ast.Starred) for part in (*target.elts, *value.elts))
-        for pair in zip(target.elts, value.elts, strict=False)
-    ]
+    pairs: list[tuple[ast.expr, ast.expr]] = []
+    for target, value in assigned(statement):
+        if not isinstance(target, ast.Tuple | ast.List) or not isinstance(value, ast.Tuple | ast.List):
+            continue
+        if not any(isinstance(part, ast.Starred) for part in (*target.elts, *value.elts)):
+            pairs += zip(target.elts, value.elts, strict=False)
+    return pairs
 
 
 def is_main_guard(node: ast.AST) -> bool:
@@ -160,7 +172,8 @@ def is_stub(function: FunctionNode) -> bool:
 
 
 def type_expression(node: ast.AST | None, depth: int = 0) -> TypeExpression:
-    if node is None or depth > 40:
+    """The type that an annotation spells, quoted or not; empty if it is not one."""
+    if node is None or depth > _MAX_TYPE_DEPTH:
         return ()
     if name := dotted(node):
         return (name,)

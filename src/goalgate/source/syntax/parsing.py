@@ -26,7 +26,7 @@ def parse(source: bytes) -> ast.Module | SyntaxProblem:
     if len(source) > MAX_BYTES:
         return SyntaxProblem(f"it is larger than the limit of {MAX_BYTES:,} bytes")
     try:
-        text = _readable(source)
+        text = _parsable_text(source)
     except _FAILURES as error:
         line = source.count(b"\n", 0, error.start) + 1 if isinstance(error, UnicodeDecodeError) else 1
         return SyntaxProblem("it is not UTF-8, and has no coding line that says what it is", line)
@@ -45,7 +45,7 @@ def parse(source: bytes) -> ast.Module | SyntaxProblem:
         return SyntaxProblem(str(error))
 
 
-def _readable(source: bytes) -> str:
+def _parsable_text(source: bytes) -> str:
     text = decode_source(source)
     return without_type_syntax(text) if sys.version_info < (3, 13) else text
 
@@ -53,7 +53,7 @@ def _readable(source: bytes) -> str:
 def surely_parses(source: bytes) -> bool:
     """A quicker yes than `parse`, since it builds no Python objects for the tree."""
     try:
-        return len(source) <= MAX_BYTES and bool(symtable(_readable(source), "<unknown>", "exec"))
+        return len(source) <= MAX_BYTES and bool(symtable(_parsable_text(source), "<unknown>", "exec"))
     except _FAILURES:
         return False
 

@@ -4,7 +4,13 @@
 FOR_TYPE_CHECKERS = ("override", "final")
 # These change how a function is called, and leave what it does to its body.
 OF_FUNCTIONS = (
-    *("staticmethod", "classmethod", "abstractmethod", "property", "cached_property", "cache", "lru_cache"),
+    "staticmethod",
+    "classmethod",
+    "abstractmethod",
+    "property",
+    "cached_property",
+    "cache",
+    "lru_cache",
     *FOR_TYPE_CHECKERS,
 )
 # Any other decorator may register what it decorates, which then needs no mention to be in use.
