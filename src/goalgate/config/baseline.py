@@ -16,6 +16,7 @@ FORMAT_VERSION = 1
 _MAX_BYTES = 50_000_000
 _HEADER = "# Violations that were here first, and do not block. `goalgate baseline --prune` drops the fixed ones.\n"
 
+# How many violations there are, by check, path and symbol.
 Baseline = Mapping[tuple[str, str, str], int]
 
 
@@ -26,15 +27,16 @@ def read_baseline(root: str) -> Baseline:
 
 def parse_baseline(content: str) -> Baseline:
     # Asked first, as a newer format may not fit this one's schema.
-    if any(int(version) > FORMAT_VERSION for version in re.findall(r"(?m)^version: *(\d{1,9})\b", content)):
+    versions = re.findall(r"(?m)^version: *(\d{1,9})\b", content)
+    if any(int(version) > FORMAT_VERSION for version in versions):
         raise CannotJudge("a newer goalgate wrote this baseline; upgrade goalgate to read it", BASELINE_FILE)
     file = parse_yaml(content, BASELINE_FILE, schemas.BASELINE)
-    return {
-        (check, path, symbol): count
-        for path, checks in file.get("violations", {}).items()
-        for check, symbols in checks.items()
-        for symbol, count in symbols.items()
-    }
+    baseline = {}
+    for path, checks in file.get("violations", {}).items():
+        for check, symbols in checks.items():
+            for symbol, count in symbols.items():
+                baseline[check, path, symbol] = count
+    return baseline
 
 
 def write_baseline(root: str, baseline: Baseline) -> None:

@@ -35,29 +35,39 @@ class Breach(NamedTuple):
 
 
 def read_contracts(root: str) -> Contracts | None:
-    path, settings = tool_settings(root, "importlinter") or ("", {})
-    if not path:
+    configured = tool_settings(root, "importlinter")
+    if configured is None:
         return None
-    if path.endswith(".toml"):
-        contracts = settings.pop("contracts", [])
-    else:
-        sections = [name for name in settings if name.startswith("importlinter:")]
-        contracts = [{"id": name.rpartition(":")[2], **settings.pop(name)} for name in sections]
-    if not isinstance(contracts, list) or not all(isinstance(contract, dict) for contract in contracts):
-        raise CannotJudge("'contracts' must be an array of tables: [[tool.importlinter.contracts]]", path)
+    path, settings = configured
+    is_ini = not path.endswith(".toml")
+    contracts = _pop_ini_contracts(settings) if is_ini else _pop_toml_contracts(settings, path)
     if not contracts:
         raise CannotJudge("import-linter is configured here, but has no contracts", path)
     roots = as_list(settings.get("root_packages") or settings.get("root_package") or "")
     if not roots:
         raise CannotJudge("import-linter's config needs 'root_package' or 'root_packages'", path)
-    if not all(isinstance(contract.get(key), str) for contract in contracts for key in ("name", "type")):
-        raise CannotJudge("each import contract needs a 'name' and a 'type'", path)
-    is_ini = not path.endswith(".toml")
+    for contract in contracts:
+        if not isinstance(contract.get("name"), str) or not isinstance(contract.get("type"), str):
+            raise CannotJudge("each import contract needs a 'name' and a 'type'", path)
     session = {**_normalised(settings, is_ini), "root_packages": roots}
     return Contracts(path, session, [_normalised(contract, is_ini) for contract in contracts])
 
 
+def _pop_ini_contracts(settings: dict[str, Any]) -> list[dict[str, Any]]:
+    """Each is a section such as `[importlinter:contract:ID]`."""
+    sections = [name for name in settings if name.startswith("importlinter:")]
+    return [{"id": name.rpartition(":")[2], **settings.pop(name)} for name in sections]
+
+
+def _pop_toml_contracts(settings: dict[str, Any], path: str) -> list[dict[str, Any]]:
+    contracts = settings.pop("contracts", [])
+    if not isinstance(contracts, list) or not all(isinstance(contract, dict) for contract in contracts):
+        raise CannotJudge("'contracts' must be an array of tables: [[tool.importlinter.contracts]]", path)
+    return contracts
+
+
 def _normalised(options: dict[str, Any], is_ini: bool) -> dict[str, Any]:
+    """import-linter takes every value as a string or a list. In an INI file, a list has one item on each line."""
     if is_ini:
         return {key: value.strip().split("\n") if "\n" in value else value for key, value in options.items()}
     return {key: value if isinstance(value, list | str) else str(value) for key, value in options.items()}

@@ -17,25 +17,16 @@ def read_policy(root: str, config_file: str, built_in: BuiltInChecks) -> Policy:
         raise CannotJudge(f"rename this file to {CONFIG_FILE}", "goalgate.yml")
     gates, rules = read_gates(root, built_in)
     config = _read_config(root, config_file, [*built_in.ids, *rules], built_in)
-    layers = config.get("layers", Located())
-    lines = {pattern: layers.places[layer][1] for layer in layers for pattern in layers[layer]}
+    _validate_lists(config)
     roots = [posixpath.normpath(folder.replace("\\", "/")) for folder in config.get("source_roots", ())]
-    lines.update(dict.fromkeys(roots, config.places.get("source_roots", config.place)[1]))
-    lines["workflow"] = config.places.get("workflow", ("", 0))[1]
-    config.require_patterns("exclude")
-    config.require_patterns("docs")
-    config.refuse_comma_list("io_packages")
-    for key in ("io_packages", "source_roots"):
-        config.refuse_exceptions(key)
-    for table in (layers, *config.get("checks", {}).values()):
-        for key in table:
-            if isinstance(table[key], list):
-                table.refuse_exceptions(key)
+    layers = None
+    if "layers" in config:
+        layers = {layer: tuple(patterns) for layer, patterns in config["layers"].items()}
     checks: dict[str, Options] = plain(config.get("checks", {}))
     return Policy(
         config_file=config_file,
         source_roots=tuple(roots) or None,
-        layers=None if "layers" not in config else {layer: tuple(patterns) for layer, patterns in layers.items()},
+        layers=layers,
         detect_layers=config.get("detect_layers", False),
         exclude=tuple(config.get("exclude", ())),
         io_packages=tuple(config.get("io_packages", ())),
@@ -48,8 +39,34 @@ def read_policy(root: str, config_file: str, built_in: BuiltInChecks) -> Policy:
         rules=rules,
         baseline=read_baseline(root),
         test_naming=test_naming(root),
-        lines=lines,
+        lines=_line_numbers(config, roots),
     )
+
+
+def _validate_lists(config: Located) -> None:
+    """Refuse the lists that fit the schema, but would not do what their author meant."""
+    config.require_patterns("exclude")
+    config.require_patterns("docs")
+    config.refuse_comma_list("io_packages")
+    config.refuse_exceptions("io_packages")
+    config.refuse_exceptions("source_roots")
+    for table in (config.get("layers", Located()), *config.get("checks", {}).values()):
+        for key, value in table.items():
+            if isinstance(value, list):
+                table.refuse_exceptions(key)
+
+
+def _line_numbers(config: Located, roots: list[str]) -> dict[str, int]:
+    """The line of each layer pattern and source root, and of the `workflow` key (0 if there is none)."""
+    lines = {}
+    layers = config.get("layers", Located())
+    for layer, patterns in layers.items():
+        for pattern in patterns:
+            lines[pattern] = layers.line_of(layer)
+    for root in roots:
+        lines[root] = config.line_of("source_roots")
+    lines["workflow"] = config.line_of("workflow") if "workflow" in config else 0
+    return lines
 
 
 def _read_config(root: str, path: str, check_ids: list[str], built_in: BuiltInChecks) -> Located:
@@ -65,5 +82,7 @@ def _read_config(root: str, path: str, check_ids: list[str], built_in: BuiltInCh
             raise named.error(check, unknown("check", check, check_ids))
         if isinstance(named[check], str):
             raise named.error(check, f"write the options as a mapping: `{check}: {{severity: {named[check]}}}`")
+    if not named:
+        return loose
     strict = schemas.record(**{check: schemas.check_options(built_in.options_of(check)) for check in named})
-    return (read_yaml(root, path, schemas.config(strict)) if named else None) or loose
+    return read_yaml(root, path, schemas.config(strict)) or loose

@@ -11,6 +11,8 @@ def read_structure(path: str, content: str) -> Any:
     try:
         if path.endswith(".json"):
             return json.loads(content)
-        return yaml.load(content, yaml.BaseLoader) if path.endswith((".yaml", ".yml")) else None
+        if path.endswith((".yaml", ".yml")):
+            return yaml.load(content, yaml.BaseLoader)
+        return None
     except (ValueError, RecursionError, yaml.YAMLError):
         return None

@@ -49,7 +49,8 @@ class Policy(NamedTuple):
         seen: set[str] = set()
         waiting = list(gates)[::-1]
         while waiting:
-            if (gate := waiting.pop()) not in self.gates:
+            gate = waiting.pop()
+            if gate not in self.gates:
                 raise CannotJudge(unknown("gate", gate, self.gates))
             if gate not in seen:
                 seen.add(gate)
@@ -58,7 +59,7 @@ class Policy(NamedTuple):
         return list(found)
 
     def options_for(self, check: str, overrides: Mapping[str, Options] = {}) -> Options:
-        """A rule's own keys, under the config's options, under a goal's."""
+        """A rule's own keys, overridden by the config's options, and those by a goal's."""
         return {**self.rules.get(check, {}), **self.checks.get(check, {}), **overrides.get(check, {})}
 
     def gates_of(self, check: str) -> tuple[str, ...]:
@@ -76,7 +77,9 @@ def find_root(start: str) -> str:
         has_project_file = any(os.path.isfile(os.path.join(folder, name)) for name in ("pyproject.toml", "setup.py"))
         if os.path.lexists(os.path.join(folder, ".git")):
             # A project in a subfolder of a monorepo is its own root, unless the top is a project too.
-            return folder if has_project_file else packaged or folder
+            if packaged and not has_project_file:
+                return packaged
+            return folder
         if has_project_file and not packaged:
             packaged = folder
     return packaged or start

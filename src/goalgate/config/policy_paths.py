@@ -8,17 +8,46 @@ from goalgate.config.tool_settings import SETTINGS_FILES
 
 # Where CI, git hooks, task runners and coding agents are told to run goalgate.
 CALLERS = (
-    *(".github/workflows/*", ".github/actions/*", ".github/hooks/*", ".gitlab-ci.yml", ".gitlab/*", ".circleci/*"),
-    *(".ci/*", ".buildkite/*", "azure-pipelines.yml", "bitbucket-pipelines.yml", "Jenkinsfile"),
-    *(".pre-commit-config.yaml", ".githooks/*", ".husky/*", "lefthook.yml"),
-    *("justfile", "Justfile", ".justfile", "*.just", "Makefile", "Taskfile.yml", "tox.ini", "noxfile.py"),
-    *(".claude/settings*.json", ".cursor/hooks.json", ".gemini/settings.json", ".codex/*", ".opencode/*"),
-    *("opencode.json", ".aider.conf.yml", ".windsurf/hooks.json"),
+    # CI
+    ".github/workflows/*",
+    ".github/actions/*",
+    ".github/hooks/*",
+    ".gitlab-ci.yml",
+    ".gitlab/*",
+    ".circleci/*",
+    ".ci/*",
+    ".buildkite/*",
+    "azure-pipelines.yml",
+    "bitbucket-pipelines.yml",
+    "Jenkinsfile",
+    # git hooks
+    ".pre-commit-config.yaml",
+    ".githooks/*",
+    ".husky/*",
+    "lefthook.yml",
+    # Task runners
+    "justfile",
+    "Justfile",
+    ".justfile",
+    "*.just",
+    "Makefile",
+    "Taskfile.yml",
+    "tox.ini",
+    "noxfile.py",
+    # Coding agents
+    ".claude/settings*.json",
+    ".cursor/hooks.json",
+    ".gemini/settings.json",
+    ".codex/*",
+    ".opencode/*",
+    "opencode.json",
+    ".aider.conf.yml",
+    ".windsurf/hooks.json",
 )
 
 
 def is_caller(path: str) -> bool:
-    """The path may lead out of the project, to the folders above it."""
+    """Whether the file is one that may run goalgate. The path may lead out of the project, to the folders above it."""
     name = re.sub(r"^(\.\./)+", "", path)
     return any(fnmatchcase(name, pattern) for pattern in CALLERS)
 

@@ -16,7 +16,7 @@ def text(description: str = "") -> Schema:
 
 
 def texts(description: str = "", item: Schema = _TEXT) -> Schema:
-    """A list, for which one bare item may stand."""
+    """A list, or a single item without brackets."""
     return {"anyOf": [{"type": "array", "items": item}, item], "description": description}
 
 
@@ -33,6 +33,7 @@ def choice(description: str, *values: str) -> Schema:
 
 
 def record(description: str = "", required: tuple[str, ...] = (), /, **properties: Schema) -> Schema:
+    """A mapping with fixed keys."""
     return {
         "type": "object",
         "description": description,
@@ -43,6 +44,7 @@ def record(description: str = "", required: tuple[str, ...] = (), /, **propertie
 
 
 def table(description: str, value: Schema) -> Schema:
+    """A mapping whose keys the user chooses."""
     return {"type": "object", "description": description, "additionalProperties": value}
 
 
@@ -60,14 +62,14 @@ def config(checks: Schema) -> Schema:
         goalgate=_VERSION,
         source_roots=texts("Folders that hold top-level packages."),
         layers=record(
-            "Dotted patterns by layer. `*` is one segment; the most specific pattern wins.",
+            "Each layer's modules, as dotted patterns. `*` matches one part of a name; the most specific pattern wins.",
             **dict.fromkeys(LAYER_NAMES, texts()),
         ),
-        detect_layers=flag("Give a layer, by its name, to any package that `layers` does not cover."),
+        detect_layers=flag("For a package that `layers` does not cover, work out its layer from its name."),
         exclude=texts("Paths that no check reads, written as in .gitignore."),
         io_packages=texts("Packages to treat as I/O libraries, besides the built-in list."),
         docs=texts("The Markdown files that docs-match-code reads, written as in .gitignore."),
-        workflow=text("A shipped workflow, one in workflows/, or a path."),
+        workflow=text("The name of a built-in workflow or of one in workflows/, or the path of a workflow file."),
         python=text("The interpreter that runs pytest, mypy, ruff and black."),
         timeout=number("Seconds that one run of a tool may take."),
         checks=checks,
@@ -76,7 +78,7 @@ def config(checks: Schema) -> Schema:
 
 _PLACE = record(layers=texts(item=choice("", *LAYER_NAMES, "tests")), paths=texts("Written as in .gitignore."))
 _USES = record(
-    imports=texts("Modules; a name covers everything below it."),
+    imports=texts("Module names. A package's name covers its submodules too."),
     calls=texts("Qualified names of functions or classes, with * as a wildcard."),
     literals=texts("Regular expressions, searched for in string literals."),
 )
@@ -94,69 +96,80 @@ RULE = record(
         base=text("The qualified name of a class that they must extend."),
     ),
     to=_PLACE,
-    run=text("A shell command. Its exit status, or the JSON that it prints, is the verdict."),
-    reads=texts("The files on which a command's verdict or an approval depends; all, by default."),
+    run=text("A shell command. Its exit status, or the JSON that it prints, says whether the rule passes."),
+    reads=texts("The files that the command's result depends on. By default, all files."),
     timeout=number("Seconds that the command may take."),
     plugin=text("The name of an entry point in the group goalgate.checks."),
-    options=table("What the plugin is given as its options.", ANYTHING),
-    all=texts("Checks that must all hold."),
-    any=texts("Checks of which one must hold."),
-    **{"in": _PLACE, "not": text("A check that must not hold.")},
+    options=table("Options to pass to the plugin.", ANYTHING),
+    all=texts("Checks that must all pass."),
+    any=texts("Checks of which at least one must pass."),
+    **{"in": _PLACE, "not": text("A check that must fail.")},
 )
 GATES = record(
     "A file in gates/",
     goalgate=_VERSION,
     gates=table(
-        "Gates by id. The id of a shipped gate adds to that gate.",
-        record(title=text(), checks=texts("Checks that must hold."), gates=texts("Gates that must hold.")),
+        "Gates by id. Using the id of a built-in gate adds to that gate.",
+        record(title=text(), checks=texts("Checks that must pass."), gates=texts("Other gates that must pass.")),
     ),
     rules=table("Checks of your own, by id.", RULE),
 )
 
 _GOAL_KEYS = record(
-    about=text("What holds when the goal is met; agents are told this."),
-    net=text("The sub-net that makes this a composite goal."),
-    opaque=flag("Report the sub-net's tokens as one state."),
-    gate=text("A gate that must hold as well, before the goal is met."),
-    run=text("A shell command that must pass as well."),
+    about=text("What is true once the goal is reached. Coding agents are shown this."),
+    net=text("The name of an entry in `nets`, whose goals are the steps of this one."),
+    opaque=flag("When reporting progress, show only this goal, and not the goals inside it."),
+    gate=text("A gate that must also pass before the goal is reached."),
+    run=text("A shell command that must also succeed before the goal is reached."),
     approval=flag("A person must approve the goal."),
-    reads=texts("The files on which `run` or the approval depends."),
-    terminal=choice("The goal ends its net.", "success", "failure"),
-    budget=number("Retries before a person must step in."),
+    reads=texts("The files that `run` or the approval depends on."),
+    terminal=choice(
+        "Makes this a final goal of its net, which then ends in success or in failure.", "success", "failure"
+    ),
+    budget=number("How many retries are allowed before a person must step in."),
     edit=texts("What may be edited while this goal is worked on: spec, docs, tests, structure, source, or paths."),
     checks=table("Check options that apply while this goal is worked on.", table("", ANYTHING)),
 )
+# The default lets a goal be written with no value, as `NAME:`.
 _GOAL = {**_GOAL_KEYS, "default": {}}
 _CONDITION = {
     "anyOf": [
-        text("A built-in condition."),
-        record(changed=texts("The change touches one of these paths."), unchanged=texts("It touches none of these.")),
+        text("A built-in condition: no-behaviour-change or nothing-to-wire."),
+        record(
+            changed=texts("The change touches one of these paths."),
+            unchanged=texts("The change touches none of these paths."),
+        ),
     ]
 }
 _TRANSITION = record(
     "",
     ("to",),
-    to={"anyOf": [*texts()["anyOf"], table("A fork: the gate into each goal.", text())]},
-    gate=text("The gate that must hold."),
+    to={
+        "anyOf": [
+            *texts()["anyOf"],
+            table("Goals to work on side by side, each with the gate that must pass to reach it.", text()),
+        ]
+    },
+    gate=text("The gate that must pass for the change to move on."),
     when=_CONDITION,
-    **{"from": texts("Goals that must all hold a token; the start of the net, if left out.")},
+    **{"from": texts("The goals that must all be reached first. Leave it out for the first step of the net.")},
 )
 WORKFLOW = record(
     "A file in workflows/",
     goalgate=_VERSION,
     extends=text("A workflow to start from."),
-    goal=text("The name of the root goal."),
+    goal=text("The name of the overall goal."),
     about=text(),
-    net=text("The net of the root goal; `main`, by default."),
-    budget=number("Retries for each goal that sets none."),
-    new_behaviour=flag("Whether a change begun with `start` is taken to intend new behaviour."),
+    net=text("The entry in `nets` that leads to the overall goal. By default, `main`."),
+    budget=number("How many retries are allowed for a goal that has no `budget` of its own."),
+    new_behaviour=flag("Whether a change begun with `goalgate start` is expected to add behaviour."),
     spec=table("The sections of the spec, each with its prompt.", text()),
-    goals=table("Changes to goals of the extended workflow.", _GOAL),
+    goals=table("Changes to the goals of the workflow that this one extends.", _GOAL),
     nets=table(
-        "Nets by name.",
+        "Nets by name. A net is a set of goals, with the transitions that lead from one to the next.",
         record(
             goals=table("Goals by name.", _GOAL),
-            without=texts("Goals of the extended net to leave out."),
+            without=texts("Goals to leave out of the net that this one extends."),
             transitions={"type": "array", "items": _TRANSITION},
         ),
     ),
@@ -166,5 +179,7 @@ BASELINE = record(
     "goalgate-baseline.yaml",
     ("version",),
     version=_VERSION,
-    violations=table("By path, check and symbol.", table("", table("", number("How many there are.")))),
+    violations=table(
+        "Known violations, by path, check and symbol.", table("", table("", number("How many there are.")))
+    ),
 )

@@ -11,11 +11,12 @@ _NO_LAYERS = """\
 #   infrastructure: [{package}.infrastructure]
 layers: {{}}
 """
+_LAYERS_COMMENT = "# A pattern covers everything below it, `*` is one segment, and the most specific wins.\n"
 _REST = """\
 # Packages that are added later get a layer by their names, where no pattern covers them.
 detect_layers: true
 
-# sdlc begins with a spec, tdd with a red test; refactor needs neither.
+# sdlc begins with a spec, tdd with a failing test; refactor needs neither.
 workflow: sdlc
 
 # exclude: [migrations/]
@@ -26,11 +27,15 @@ workflow: sdlc
 
 def first_config(source_roots: Sequence[str], layers: Mapping[str, Sequence[str]], package: str) -> str:
     text = "# `goalgate explain ID` describes any check, gate or goal.\n"
-    text += _yaml({"source_roots": list(source_roots)}) if source_roots else ""
-    if not layers:
-        return f"{text}\n{_NO_LAYERS.format(package=package)}{_REST}"
-    comment = "# A pattern covers everything below it, `*` is one segment, and the most specific wins.\n"
-    return f"{text}\n{comment}{_yaml({'layers': {layer: list(patterns) for layer, patterns in layers.items()}})}{_REST}"
+    if source_roots:
+        text += _yaml({"source_roots": list(source_roots)})
+    text += "\n"
+    if layers:
+        text += _LAYERS_COMMENT
+        text += _yaml({"layers": {layer: list(patterns) for layer, patterns in layers.items()}})
+    else:
+        text += _NO_LAYERS.format(package=package)
+    return text + _REST
 
 
 def _yaml(value: object) -> str:

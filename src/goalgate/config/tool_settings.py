@@ -17,7 +17,7 @@ FILES = {
     "coverage": (".coveragerc", ".coveragerc.toml", "setup.cfg", "tox.ini", "pyproject.toml"),
     "tach": ("tach.toml", "pyproject.toml"),
 }
-SETTINGS_FILES = frozenset(name for names in FILES.values() for name in names)
+SETTINGS_FILES = frozenset[str]().union(*FILES.values())
 _SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
 DEFAULT_NAMING = {
     "python_files": ("test_*.py", "*_test.py"),
@@ -33,7 +33,10 @@ def tool_settings(root: str, tool: str, folder: str = "") -> tuple[str, Settings
     for name in FILES[tool]:
         path = posixpath.join(folder, name)
         content = read_text(root, path)
-        if content is not None and (settings := _settings_in(content, path, tool)) is not None:
+        if content is None:
+            continue
+        settings = _settings_in(content, path, tool)
+        if settings is not None:
             return path, settings
     return None
 
@@ -43,7 +46,10 @@ def _settings_in(content: str, path: str, tool: str) -> Settings | None:
     if is_shared and tool not in content:
         return None
     settings = _from_toml(content, path, tool) if path.endswith(".toml") else _from_ini(content, path, tool)
-    return settings if is_shared else settings or {}
+    if settings is None and not is_shared:
+        # A file that is the tool's own configures it even when it is empty.
+        return {}
+    return settings
 
 
 def leaves_tools_alone(path: str, old: str, new: str) -> bool:
@@ -66,12 +72,15 @@ def settings_in_force(root: str, tool: str) -> tuple[str, Settings] | None:
 
 def as_list(value: Any) -> list[str]:
     """INI files give as one string what TOML gives as a list."""
-    return [str(item) for item in value] if isinstance(value, list) else str(value).replace(",", " ").split()
+    if isinstance(value, list):
+        return [str(item) for item in value]
+    return str(value).replace(",", " ").split()
 
 
 def test_naming(root: str) -> dict[str, tuple[str, ...]]:
     _, settings = settings_in_force(root, "pytest") or ("", {})
-    return {key: tuple(as_list(settings[key])) if key in settings else usual for key, usual in DEFAULT_NAMING.items()}
+    configured = {key: tuple(as_list(settings[key])) for key in DEFAULT_NAMING if key in settings}
+    return {**DEFAULT_NAMING, **configured}
 
 
 def _from_toml(content: str, path: str, tool: str) -> Settings | None:
@@ -100,4 +109,6 @@ def _from_ini(content: str, path: str, tool: str) -> Settings | None:
     # The sections of a .coveragerc have no prefix.
     prefixes = ("",) if path.endswith(".coveragerc") else (f"{tool}-", f"{tool}:")
     extra = {name: dict(parser[name]) for name in parser.sections() if name.startswith(prefixes)}
-    return {**(parser[main] if main else {}), **extra} if main or extra else None
+    if main is None:
+        return extra or None
+    return {**parser[main], **extra}

@@ -3,11 +3,15 @@
 import json
 import re
 import textwrap
+from contextlib import suppress
 from typing import Any
 
 import yaml
 
 from goalgate.core.errors import CannotJudge
+
+# Items for a list, or entries for a mapping.
+_Addition = list[Any] | dict[str, Any]
 
 
 class _Dumper(yaml.SafeDumper):
@@ -35,41 +39,70 @@ def loaded(text: str, path: str) -> dict[Any, Any]:
     return data or {}
 
 
-def extended(text: str, path: str, key: str, addition: list[Any] | dict[str, Any]) -> str:
+def extended(text: str, path: str, key: str, addition: _Addition) -> str:
     """The text with more items in the list, or more entries in the mapping, under a top-level key."""
     data = loaded(text, path)
     old: Any = data.get(key) or type(addition)()
     if type(old) is not type(addition):
-        raise CannotJudge(f"'{key}' must be {'a list' if isinstance(addition, list) else 'a mapping'}", path)
-    result = _inserted(text if text.endswith("\n") or not text else text + "\n", key, addition)
-    expected = {**data, key: [*old, *addition] if isinstance(addition, list) else dict(old) | addition}
-    try:
-        if loaded(result, path) == expected:
+        wanted = "a list" if isinstance(addition, list) else "a mapping"
+        raise CannotJudge(f"'{key}' must be {wanted}", path)
+    if text and not text.endswith("\n"):
+        text += "\n"
+    result = _inserted(text, key, addition)
+    # YAML can be written in too many ways to edit them all, so the result is read back.
+    combined = [*old, *addition] if isinstance(addition, list) else dict(old) | addition
+    with suppress(CannotJudge):
+        if loaded(result, path) == {**data, key: combined}:
             return result
-    except CannotJudge:
-        pass
-    raise CannotJudge(f"goalgate cannot add to this layout; put this under '{key}':\n{dumped(addition)}", path)
+    problem = f"goalgate cannot safely edit this file as it is written; put this under '{key}':\n{dumped(addition)}"
+    raise CannotJudge(problem, path)
 
 
-def _inserted(text: str, key: str, addition: list[Any] | dict[str, Any]) -> str:
+def _inserted(text: str, key: str, addition: _Addition) -> str:
     root = yaml.compose(text, yaml.SafeLoader)
-    entries, is_all_flow = (root.value, root.flow_style) if isinstance(root, yaml.MappingNode) else ([], False)
-    name, node = next(((name, node) for name, node in reversed(entries) if name.value == key), (None, None))
-    if name is None or node is None:
+    if not isinstance(root, yaml.MappingNode):
+        root = yaml.MappingNode("", [])
+    matching = [(key_node, value) for key_node, value in root.value if key_node.value == key]
+    if not matching:
         return text + dumped({key: addition})
-    start, end = node.start_mark.index, node.end_mark.index
-    if isinstance(node, yaml.CollectionNode) and node.flow_style and (node.value or is_all_flow):
-        last = node.value[-1] if node.value else None
-        place = (last[1] if isinstance(last, tuple) else last).end_mark.index if last else start + 1
-        return text[:place] + ", " * bool(last) + json.dumps(addition)[1:-1] + text[place:]
-    if isinstance(node, yaml.ScalarNode) or not node.value:
-        line_end = text.index("\n", end) + 1
-        block = textwrap.indent(dumped(addition), " " * (name.start_mark.column + 2))
-        return text[:start].rstrip(" ") + text[end:line_end] + block + text[line_end:]
+    key_node, value = matching[-1]
+    is_in_brackets = isinstance(value, yaml.CollectionNode) and value.flow_style
+    if is_in_brackets and (value.value or root.flow_style):
+        return _added_inside_brackets(text, value, addition)
+    if isinstance(value, yaml.ScalarNode) or not value.value:
+        return _added_in_place_of_empty_value(text, key_node, value, addition)
+    return _added_after_block(text, key_node, value, addition)
+
+
+def _added_inside_brackets(text: str, collection: yaml.Node, addition: _Addition) -> str:
+    items = json.dumps(addition)[1:-1]
+    if not collection.value:
+        place = collection.start_mark.index + 1
+        return text[:place] + items + text[place:]
+    if isinstance(collection, yaml.MappingNode):
+        _, last = collection.value[-1]
+    else:
+        last = collection.value[-1]
+    place = last.end_mark.index
+    return f"{text[:place]}, {items}{text[place:]}"
+
+
+def _added_in_place_of_empty_value(text: str, key: yaml.Node, value: yaml.Node, addition: _Addition) -> str:
+    """A value such as `[]` or `null` is removed. A comment after it stays on the key's line."""
+    start, end = value.start_mark.index, value.end_mark.index
+    line_end = text.index("\n", end) + 1
+    block = textwrap.indent(dumped(addition), " " * (key.start_mark.column + 2))
+    return text[:start].rstrip(" ") + text[end:line_end] + block + text[line_end:]
+
+
+def _added_after_block(text: str, key: yaml.Node, block: yaml.Node, addition: _Addition) -> str:
     # A block ends where the next key begins; the comments just above that key belong to it.
-    lines = text[: text.rfind("\n", 0, end) + 1].splitlines(keepends=True)
+    block_end = text.rfind("\n", 0, block.end_mark.index) + 1
+    lines = text[:block_end].splitlines(keepends=True)
     while not lines[-1].strip() or lines[-1].startswith("#"):
         lines.pop()
     head = "".join(lines)
-    first = re.compile(r"(?m)^( *)[^\s#]").search(text, text.index("\n", name.end_mark.index))
-    return head + textwrap.indent(dumped(addition), first[1] if first else "") + text[len(head) :]
+    key_line_end = text.index("\n", key.end_mark.index)
+    first_item = re.compile(r"(?m)^( *)[^\s#]").search(text, key_line_end)
+    indent = first_item[1] if first_item else ""
+    return head + textwrap.indent(dumped(addition), indent) + text[len(head) :]
