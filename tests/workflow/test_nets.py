@@ -129,8 +129,12 @@ EITHER = ["to: A, when: {changed: [x]}", "to: B"]
     [
         (net(["A:", END], ["to: Z"]), 4, "A is unreachable"),
         (net(["A:", END], ["to: [A, Z]"]), 4, "A is a dead end"),
-        (net(["A:", "B:", END], [*EITHER, "from: [A, B], to: Z"]), 10, "join can never fire"),
-        (net(["A:", "B:", END], ["to: [A, B]", "from: A, to: Z", "from: B, to: Z"]), 9, "Z gets two tokens"),
+        (net(["A:", "B:", END], [*EITHER, "from: [A, B], to: Z"]), 10, "can never be taken"),
+        (
+            net(["A:", "B:", END], ["to: [A, B]", "from: A, to: Z", "from: B, to: Z"]),
+            9,
+            "Z is reached by two branches at once",
+        ),
         (net(["A:", END], ["to: A", "from: A, to: A, when: {changed: [x]}", "from: A, to: Z"]), 8, "loops"),
         (net([END], ["to: Z, when: {changed: [x]}"]), 6, "no condition holds"),
         (net(["Z: {terminal: success, net: main}"], ["to: Z"]), 4, "contains itself"),

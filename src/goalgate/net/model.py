@@ -1,4 +1,10 @@
-"""A workflow as plain values: its goal tree, and its nets flattened into one Petri net."""
+"""A workflow as plain values: its goal tree, and its nets flattened into one Petri net.
+
+A *place* is a goal, or a hidden point between goals. A *token* on a place says that the change has got that far; there
+are several when branches are worked on side by side. A *transition* takes the tokens from its input places and puts
+one on each output place, which is called *firing*. Its *guard* is what must pass first: gates, a command, an approval.
+The *marking* is the set of places that hold a token.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -61,7 +67,8 @@ class Transition(NamedTuple):
 
     @property
     def id(self) -> str:
-        return f"{' + '.join(self.inputs)} > {' + '.join(self.outputs)}" + (f" when {self.when}" if self.when else "")
+        path = f"{' + '.join(self.inputs)} > {' + '.join(self.outputs)}"
+        return f"{path} when {self.when}" if self.when else path
 
     @property
     def is_guarded(self) -> bool:
@@ -85,32 +92,49 @@ class Workflow(NamedTuple):
     files: tuple[str, ...]
 
     def alternatives(self) -> dict[tuple[str, ...], list[Transition]]:
+        """The transitions, grouped by their inputs. At most one of each group fires."""
         groups: dict[tuple[str, ...], list[Transition]] = {}
         for transition in self.transitions:
             groups.setdefault(transition.inputs, []).append(transition)
         return groups
 
     def leaving(self) -> Leaving:
-        return {place: group for inputs, group in self.alternatives().items() for place in inputs}
+        found = {}
+        for inputs, group in self.alternatives().items():
+            found.update(dict.fromkeys(inputs, group))
+        return found
 
     def guards(self, policy: Policy) -> set[str]:
         """Everything that may judge a change: check ids, commands, and `approval of GOAL`."""
-        checks = policy.checks_of(gate for transition in self.transitions for gate in transition.gates)
-        commands = [transition.command for transition in self.transitions if transition.command]
-        return {*checks, *commands, *(f"approval of {t.goal}" for t in self.transitions if t.approval)}
+        found: set[str] = set()
+        for transition in self.transitions:
+            found.update(policy.checks_of(transition.gates))
+            if transition.command:
+                found.add(transition.command)
+            if transition.approval:
+                found.add(f"approval of {transition.goal}")
+        return found
 
     def lineage(self, goal: str) -> list[Goal]:
         """The goal, then each one that contains it."""
-        return [self.goals[goal], *self.lineage(self.goals[goal].parent)] if goal in self.goals else []
+        found = []
+        while goal in self.goals:
+            found.append(self.goals[goal])
+            goal = self.goals[goal].parent
+        return found
 
     def failure_state(self, goal: str) -> str:
         """Where a fatal verdict on a goal leads: the failure state of the nearest net that has one."""
-        nearby = (name for outer in self.lineage(goal) for name in (outer.name, *outer.children))
-        return next((name for name in nearby if self.goals[name].terminal == "failure"), "FAILED")
+        for outer in self.lineage(goal):
+            for name in (outer.name, *outer.children):
+                if self.goals[name].terminal == "failure":
+                    return name
+        return "FAILED"
 
     def leading_to(self, places: Iterable[str]) -> set[str]:
         """The ids of the transitions that can feed these places, with their alternatives."""
-        wanted, found = set(places), set[str]()
+        wanted = set(places)
+        found: set[str] = set()
         for inputs, group in reversed(self.alternatives().items()):
             if any(not wanted.isdisjoint(transition.outputs) for transition in group):
                 wanted.update(inputs)
