@@ -5,11 +5,12 @@ from goalgate.api.session import Session
 from goalgate.core.errors import CannotJudge
 from goalgate.core.verdict import Report, Verdict
 from goalgate.runners.git.branches import person
+from goalgate.trace.records import Approval, Resume
 from goalgate.workflow.advancing import advance_local, local_report
 from goalgate.workflow.engine import Run
 from goalgate.workflow.fingerprints import Fingerprints
 from goalgate.workflow.local import goal_named
-from goalgate.workflow.status import standing
+from goalgate.workflow.status import status_of
 
 
 def advance(
@@ -21,12 +22,13 @@ def advance(
 ) -> Report:
     with locked_change(session) as local:
         target = [goal_named(local.workflow, to)] if to else []
-        run = Run(target, again or code_first or allow_policy_change, announce=session.announce, afresh=again)
+        judge_again = again or code_first or allow_policy_change
+        run = Run(target, again=judge_again, announce=session.announce, rerun_tools=again)
         try:
             progress = advance_local(local, run, red_on_base=code_first, allow_policy_change=allow_policy_change)
         except CannotJudge as error:
             local.reload()
-            return Report(Verdict.CANNOT_JUDGE, error=str(error), state=standing(local.workflow, local.history).state)
+            return Report(Verdict.CANNOT_JUDGE, error=str(error), state=status_of(local.workflow, local.history).state)
         return local_report(local, progress, run)
 
 
@@ -35,13 +37,14 @@ def approve(session: Session, goal: str, reason: str) -> Report:
         name = goal_named(local.workflow, goal)
         needing = {step.goal: step for step in local.workflow.transitions if step.approval}
         if name not in needing:
-            raise CannotJudge(f"{name} needs no approval" + (f"; these do: {', '.join(needing)}" if needing else ""))
+            hint = f"; these do: {', '.join(needing)}" if needing else ""
+            raise CannotJudge(f"{name} needs no approval{hint}")
         with local.change(local.snapshot()) as change:
             fingerprint = Fingerprints(local.workflow, change).of_approval(needing[name])
             local.repository.keep(change.tree)
-        signed = {"goal": name, "fingerprint": fingerprint, "tree": change.tree, **_signature(local.root, reason)}
-        local.history.add("approve", signed)
-        report = standing(local.workflow, local.history)
+        _require_reason(reason)
+        local.history.add(Approval(name, fingerprint, change.tree, reason, by=person(local.root)))
+        report = status_of(local.workflow, local.history)
         next_step = report.next_step if local.history.escalation else "Run `goalgate advance`."
         return report._replace(notes=[f"approved {name}", *report.notes], next_step=next_step)
 
@@ -50,11 +53,11 @@ def resume(session: Session, reason: str) -> Report:
     with locked_change(session) as local:
         if not local.history.escalation:
             raise CannotJudge("this change is not escalated, so there is nothing to resume")
-        local.history.add("resume", _signature(local.root, reason))
-        return standing(local.workflow, local.history)._replace(notes=["resumed, with a new budget"])
+        _require_reason(reason)
+        local.history.add(Resume(reason, by=person(local.root)))
+        return status_of(local.workflow, local.history)._replace(notes=["resumed, with a new budget"])
 
 
-def _signature(root: str, reason: str) -> dict[str, str]:
+def _require_reason(reason: str) -> None:
     if not reason.strip():
         raise CannotJudge("--reason must say why")
-    return {"reason": reason, "by": person(root)}

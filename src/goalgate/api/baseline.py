@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from goalgate.api.changes import standing_violations
+from goalgate.api.changes import existing_violations
 from goalgate.api.session import Session
 from goalgate.checks.proof.run_findings import NO_TEST_RAN, WHOLE_SUITE
 from goalgate.checks.registry import traits_of
@@ -60,7 +60,7 @@ def _everything(session: Session, project: Project, static: bool) -> tuple[list[
     failures: dict[str, list[str]] = {}
     for check in (check for check in wanted if check in _STANDING):
         try:
-            standing = standing_violations(session, [check])
+            standing = existing_violations(session, [check])
             found += [violation for violation in standing if violation.symbol not in (WHOLE_SUITE, NO_TEST_RAN)]
         except CannotJudge as error:
             unjudged.append(check)

@@ -9,6 +9,7 @@ from goalgate.core.errors import CannotJudge
 from goalgate.core.violation import Violation
 from goalgate.net.model import Workflow
 from goalgate.runners.git.snapshots import Repository
+from goalgate.trace.records import Moved
 from goalgate.trace.replay import changes_by_branch
 from goalgate.workflow.choosing import load_workflow
 from goalgate.workflow.local import LocalChange, find_change
@@ -22,34 +23,37 @@ def current_change(session: Session) -> LocalChange | None:
 
 def active_workflow(session: Session) -> Workflow:
     local = current_change(session)
-    return (
-        local.workflow if local else load_workflow(session.root, session.policy.workflow, session.policy, session.store)
-    )
+    if local:
+        return local.workflow
+    return load_workflow(session.root, session.policy.workflow, session.policy, session.store)
 
 
 def no_change(session: Session) -> str:
-    others = ", ".join(changes_by_branch(session.trace))
-    return "no change is in progress on this branch" + (f" (there are changes on: {others})" if others else "")
+    message = "no change is in progress on this branch"
+    if others := ", ".join(changes_by_branch(session.trace)):
+        message += f" (there are changes on: {others})"
+    return message
 
 
 @contextmanager
 def locked_change(session: Session) -> Iterator[LocalChange]:
     """The change in progress, for a command that writes to its trace."""
+    # This raises outside a git repository, before the lock creates any file.
     Repository(session.root)
     trace = session.trace
     with trace.locked():
         local = find_change(session.root, session.policy, session.store, trace)
         if local is None:
             raise CannotJudge(f"{no_change(session)}. {HOW_TO_START}")
-        if changes_by_branch(trace).get(local.branch) is None:
-            local.history.add("moved", {"branch": local.branch})
+        if local.branch not in changes_by_branch(trace):
+            local.history.add(Moved(local.branch))
         yield local
         local.history.commit()
         session.store.save()
 
 
-def standing_violations(session: Session, checks: Sequence[str]) -> list[Violation]:
-    """What checks of a change find when nothing has changed, before the baseline holds anything back."""
+def existing_violations(session: Session, checks: Sequence[str]) -> list[Violation]:
+    """What checks of a change find when nothing has changed, including what the baseline lists."""
     from goalgate.engine.dispatch import run_check
 
     repository = Repository(session.root)

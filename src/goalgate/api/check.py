@@ -77,7 +77,7 @@ def _edit_rules(
     local = None if refused else current_change(session)
     if local is None:
         return refused, {}
-    goals = edit_rules.goals_in_hand(local.workflow, local.history)
+    goals = edit_rules.open_goals(local.workflow, local.history)
     since = edit_rules.restricted_since(goals, local.workflow, local.history)
     places = paths if paths or proposed else [""]
     files = [path for path in places if not os.path.isdir(os.path.join(session.root, path))]
@@ -85,7 +85,7 @@ def _edit_rules(
         changed = [edit.path for edit in local.repository.edits(since, local.snapshot(), renames=False)]
         files = [path for path in changed if any(not place or within(path, place, "/") for place in places)]
     edits = {**{path: read_bytes(os.path.join(session.root, path), MAX_BYTES) for path in files}, **proposed}
-    return edit_rules.refused_edits(goals, local.repository, since, project, edits), edit_rules.options_in_hand(goals)
+    return edit_rules.refused_edits(goals, local.repository, since, project, edits), edit_rules.check_options_of(goals)
 
 
 def judge(project: Project, checks: Sequence[str], overrides: Mapping[str, Options] = {}) -> Report:

@@ -23,12 +23,13 @@ from goalgate.runners.git.snapshots import Repository
 from goalgate.runners.scratch import new_folder_in, scratch_folder
 from goalgate.source.cache.store import Store
 from goalgate.source.project import Project
+from goalgate.trace.records import Start
 from goalgate.trace.replay import History
 from goalgate.workflow.advancing import report_of
-from goalgate.workflow.choosing import load_workflow, named_by_spec, too_light
+from goalgate.workflow.choosing import load_workflow, named_by_spec, refuse_lighter_workflow
 from goalgate.workflow.engine import Engine, Run
 from goalgate.workflow.local import goal_named
-from goalgate.workflow.status import standing
+from goalgate.workflow.status import status_of
 
 _GUTTING = "tests-catch-gutting"
 
@@ -74,19 +75,30 @@ def _brought_up_to_date(policy: Policy, root: str, moves: dict[str, str]) -> Pol
 def _judge(
     session: Session, change: Change, workflow: Workflow, configured: Workflow, approved: Sequence[str]
 ) -> Report:
-    history = History(session.trace, [], trial=True)
-    history.add("start", {"tree": change.base})
-    if refusal := too_light(workflow, configured, change) or imports_of_uncommitted_source(change):
+    start = Start(
+        name="",
+        workflow=workflow.name,
+        spec=change.intent.spec,
+        tree=change.base,
+        branch="",
+        base=change.base_commit,
+        base_tree=change.base,
+        trunks=[],
+        fork=None,
+    )
+    history = History(session.trace, [], in_memory=True)
+    history.add(start)
+    if refusal := refuse_lighter_workflow(workflow, configured, change) or imports_of_uncommitted_source(change):
         return Report(Verdict.RETRY, refusal, state=[])
     names = [goal_named(workflow if _has(workflow, goal) else configured, goal) for goal in approved]
     progress = Engine(workflow, change, history, Run(approved=names, announce=session.announce), {}).advance()
-    stands = standing(workflow, history)
+    status = status_of(workflow, history)
     advice = {
         Verdict.PASS: "",
         Verdict.RETRY: "Fix this, commit, and run it again.",
         Verdict.FATAL: "A person must step in.",
     }
-    return report_of(progress, stands)._replace(next_step=advice[progress.verdict])
+    return report_of(progress, status)._replace(next_step=advice[progress.verdict])
 
 
 def _has(workflow: Workflow, goal: str) -> bool:

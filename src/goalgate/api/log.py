@@ -15,11 +15,12 @@ from goalgate.core.violation import Violation
 from goalgate.reports import export, history
 from goalgate.reports.as_json import SCHEMA_VERSION
 from goalgate.reports.escaping import json_text, log_lines, printable
+from goalgate.reports.stats_table import stats_lines
 from goalgate.reports.terminal import Terminal
 from goalgate.runners.git.snapshots import Repository
 from goalgate.runners.scratch import scratch_folder
-from goalgate.trace.attempts import ATTEMPT, gate_stats
-from goalgate.trace.store import Record
+from goalgate.trace.attempts import gate_stats
+from goalgate.trace.records import AgentEdit, Attempt, Kind, Moved, Record, Resume
 
 
 class Log:
@@ -29,42 +30,46 @@ class Log:
         self.terminal = terminal
 
     def tree(self, every_change: bool) -> str:
-        if every_change:
-            records = self.trace.records()
-        else:
-            records = local.history.records if (local := current_change(self.session)) else []
+        records = self.trace.records() if every_change else self._records_of_this_branch()
+        by_change: dict[int, list[Record]] = {}
+        for record in records:
+            by_change.setdefault(record.change, []).append(record)
         lines = [] if records else [printable(no_change(self.session))]
-        for change in dict.fromkeys(record.change for record in records):
-            lines += history.tree_lines(self.trace, [r for r in records if r.change == change], self.terminal)
-        attempts = [export.record_data(record) for record in records if record.kind == ATTEMPT]
-        events = [export.record_data(record) for record in records if record.kind != ATTEMPT]
-        return self._either(lines, {"attempts": attempts, "events": events})
+        for of_one_change in by_change.values():
+            lines += history.tree_lines(self.trace, of_one_change, self.terminal)
+        attempts = [export.record_data(record) for record in records if record.kind == Kind.ATTEMPT]
+        events = [export.record_data(record) for record in records if record.kind != Kind.ATTEMPT]
+        return self._text_or_json(lines, {"attempts": attempts, "events": events})
 
     def one(self, given: str) -> str:
         record = self._record(given)
         detail, diff = self.trace.detail(record), self._diff(record)
         lines = history.record_lines(record, detail, diff, self.terminal)
-        return self._either(lines, export.full_record_data(record, detail, diff))
+        return self._text_or_json(lines, export.full_record_data(record, detail, diff))
 
     def restore(self, given: str, folder: str) -> str:
         record = self._record(given)
-        if "tree" not in record.body:
+        if isinstance(record, Resume | Moved):
             raise CannotJudge(f"record {record.id} ({record.kind}) has no files")
         if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
             raise CannotJudge("--restore needs a new or empty folder, so that it overwrites nothing", folder)
         with scratch_folder() as scratch:
-            Repository(self.session.root).export(record.body["tree"], scratch)
+            Repository(self.session.root).export(record.tree, scratch)
             shutil.copytree(scratch, folder, symlinks=True, dirs_exist_ok=True)
         said = printable(f"Restored the files of #{record.id} to {folder}")
-        return self._either([said], {"id": record.id, "restored": folder})
+        return self._text_or_json([said], {"id": record.id, "restored": folder})
 
     def stats(self) -> str:
         stats = gate_stats(self.trace.records())
-        lines = history.stats_lines(stats) if stats else ["no attempt has been recorded"]
-        return self._either(lines, {"gates": [gate._asdict() for gate in stats]})
+        lines = stats_lines(stats, self.terminal) if stats else ["no attempt has been recorded"]
+        return self._text_or_json(lines, {"gates": [gate._asdict() for gate in stats]})
 
     def examples(self) -> str:
         return "".join(map(json_text, export.examples(self.trace, self.trace.records(), self._diff)))
+
+    def _records_of_this_branch(self) -> list[Record]:
+        local = current_change(self.session)
+        return local.history.records if local else []
 
     def _record(self, given: str) -> Record:
         records = {str(record.id): record for record in self.trace.records()}
@@ -73,11 +78,14 @@ class Log:
         return found
 
     def _diff(self, record: Record) -> str:
-        before, tree = record.body.get("before"), record.body.get("tree", "")
-        return Repository(self.session.root).diff(before, tree) if before and before != tree else ""
+        if isinstance(record, Attempt | AgentEdit) and record.before != record.tree:
+            return Repository(self.session.root).diff(record.before, record.tree)
+        return ""
 
-    def _either(self, lines: Iterable[str], data: dict[str, Any]) -> str:
-        return json_text({"schema": SCHEMA_VERSION, **data}) if self.format == "json" else log_lines(list(lines))
+    def _text_or_json(self, lines: Iterable[str], data: dict[str, Any]) -> str:
+        if self.format == "json":
+            return json_text({"schema": SCHEMA_VERSION, **data})
+        return log_lines(list(lines))
 
 
 def verify(session: Session) -> Report:

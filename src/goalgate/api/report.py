@@ -11,31 +11,34 @@ from goalgate.core.verdict import Verdict
 from goalgate.core.violation import errors, ordered
 from goalgate.reports.diagrams.layers import layer_diagram
 from goalgate.reports.diagrams.net import net_diagram
-from goalgate.reports.history import violations_of
 from goalgate.reports.page.document import render
 
 
 def report_page(session: Session) -> str:
     """One self-contained page of HTML."""
-    stands = status(session)
+    progress = status(session)
     project, local = session.project(), current_change(session)
     layers = layer_diagram(project)
-    checked = judge(project, static := session.policy.checks_of([DEFAULT_GATE]))
+    static_checks = session.policy.checks_of([DEFAULT_GATE])
+    checked = judge(project, static_checks)
     violations = list(checked.violations)
     if local:
-        for *_, latest in local.history.retries.values():
-            violations += [v for v in violations_of(local.history.detail(latest)) if v.check not in static]
+        for retries in local.history.retries.values():
+            latest = local.history.detail(retries[-1])
+            violations += [violation for violation in latest.violations if violation.check not in static_checks]
+    if progress.verdict == Verdict.FATAL:
+        verdict = Verdict.FATAL
+    elif errors(violations):
+        verdict = Verdict.RETRY
+    else:
+        verdict = Verdict.PASS
     whole = checked._replace(
-        verdict=Verdict.FATAL
-        if stands.verdict == Verdict.FATAL
-        else Verdict.RETRY
-        if errors(violations)
-        else Verdict.PASS,
+        verdict=verdict,
         violations=ordered(violations),
-        notes=[*stands.notes, *checked.notes],
-        state=stands.state,
-        next_step=stands.next_step if local else "",
+        notes=[*progress.notes, *checked.notes],
+        state=progress.state,
+        next_step=progress.next_step if local else "",
     )
-    net = net_diagram(active_workflow(session), stands)
+    net = net_diagram(active_workflow(session), progress)
     records = local.history.records if local else []
     return render(os.path.basename(session.root), whole, net, layers, session.trace, records)

@@ -13,10 +13,11 @@ from goalgate.net.marking import play
 from goalgate.net.model import Workflow
 from goalgate.runners.git.branches import commit_of, current_branch, fork_point, trunks
 from goalgate.runners.git.snapshots import Repository
+from goalgate.trace.records import Start
 from goalgate.trace.replay import History
 from goalgate.workflow.choosing import load_workflow, named_by_spec
 from goalgate.workflow.local import LocalChange, find_change
-from goalgate.workflow.status import standing
+from goalgate.workflow.status import status_of
 
 
 def start(session: Session, name: str, workflow: str | None, base: str | None, again: bool) -> Report:
@@ -25,46 +26,58 @@ def start(session: Session, name: str, workflow: str | None, base: str | None, a
     root, spec = session.root, f"{SPECS_FOLDER}/{name}.md"
     repository = Repository(root)
     project = session.project()
-    in_spec = named_by_spec(root, spec, session.store)
     has_spec = os.path.exists(os.path.join(root, spec))
-    if workflow and has_spec and workflow != (in_spec or session.policy.workflow):
-        raise CannotJudge(f"this spec exists already; write `workflow: {workflow}` in its front matter", spec, 1)
-    chosen = load_workflow(root, workflow or in_spec or session.policy.workflow, session.policy, session.store)
+    chosen = _choose_workflow(session, workflow, spec, has_spec)
     trace = session.trace
     with trace.locked():
         local = find_change(root, session.policy, session.store, trace)
-        if local and not again and (local.spec == spec or not _is_finished(local)):
-            if local.spec != spec:
-                advice = "finish it, switch to another branch, or have a person pass --again to abandon it"
-                raise CannotJudge(f"the change '{local.history.start['name']}' is in progress on this branch; {advice}")
-            report = standing(local.workflow, local.history)
-            return report._replace(notes=[f"'{name}' is in progress already", *report.notes])
-        facts = _origin(repository, base)
+        if local and not again:
+            if local.spec == spec:
+                report = status_of(local.workflow, local.history)
+                return report._replace(notes=[f"'{name}' is in progress already", *report.notes])
+            _require_finished(local)
+        branch = current_branch(root, repository.git_folder)
+        base_commit = _base_commit(root, base)
+        base_tree = repository.tree_of(base_commit)
+        main_branches = trunks(root, branch)
+        fork = fork_point(root, main_branches)
         if not has_spec:
             write_atomically(os.path.join(root, spec), _template(name, chosen).encode())
         tree = repository.snapshot()
-        repository.keep(tree, str(facts["base_tree"]))
+        repository.keep(tree, base_tree)
         history = History(trace, [])
-        history.add("start", {"name": name, "workflow": chosen.name, "spec": spec, "tree": tree, **facts})
+        history.add(Start(name, chosen.name, spec, tree, branch, base_commit, base_tree, main_branches, fork))
         history.commit()
     project.save()
     note = f"started '{name}' with the workflow {chosen.name}; {'kept' if has_spec else 'wrote'} {spec}"
-    return standing(chosen, history)._replace(notes=[note])
+    return status_of(chosen, history)._replace(notes=[note])
 
 
-def _is_finished(local: LocalChange) -> bool:
-    return not local.history.escalation and local.workflow.root in play(local.workflow, local.history.fired)[0]
+def _choose_workflow(session: Session, asked_for: str | None, spec: str, has_spec: bool) -> Workflow:
+    usual = named_by_spec(session.root, spec, session.store) or session.policy.workflow
+    if asked_for and has_spec and asked_for != usual:
+        raise CannotJudge(f"this spec exists already; write `workflow: {asked_for}` in its front matter", spec, 1)
+    return load_workflow(session.root, asked_for or usual, session.policy, session.store)
 
 
-def _origin(repository: Repository, base: str | None) -> dict[str, object]:
-    root = repository.root
-    branch = current_branch(root, repository.git_folder)
-    commit = commit_of(root, "HEAD")
-    if base and not (commit := fork_point(root, [found]) if (found := commit_of(root, base)) else None):
+def _require_finished(local: LocalChange) -> None:
+    if not local.history.escalation:
+        marking, _ = play(local.workflow, local.history.fired)
+        if local.workflow.root in marking:
+            return
+    advice = "finish it, switch to another branch, or have a person pass --again to abandon it"
+    raise CannotJudge(f"the change '{local.history.start.name}' is in progress on this branch; {advice}")
+
+
+def _base_commit(root: str, base: str | None) -> str | None:
+    """None in a repository with no commits."""
+    if not base:
+        return commit_of(root, "HEAD")
+    commit = commit_of(root, base)
+    fork = fork_point(root, [commit]) if commit else None
+    if not fork:
         raise CannotJudge(f"'{base}' is not a commit that shares history with HEAD")
-    others = trunks(root, branch)
-    fork = fork_point(root, others)
-    return {"branch": branch, "base": commit, "base_tree": repository.tree_of(commit), "trunks": others, "fork": fork}
+    return fork
 
 
 def _template(name: str, workflow: Workflow) -> str:

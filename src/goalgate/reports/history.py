@@ -1,103 +1,119 @@
-"""The trace in words: what each record says, the tree of attempts, and the figures by gate."""
+"""The trace in words: what each record says, and the tree of attempts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from goalgate.core.names import counted
 from goalgate.core.verdict import Report, Verdict
-from goalgate.core.violation import Violation
+from goalgate.core.violation import errors
 from goalgate.reports import text
 from goalgate.reports.escaping import lines_of, printable
 from goalgate.reports.goal_tree import branches
 from goalgate.reports.terminal import BLUE, BOLD, DIM, GREEN, RED, YELLOW, Terminal
-from goalgate.trace.attempts import ATTEMPT, GateStats, rounds, still_held
-from goalgate.trace.store import Json, Record, Trace
-from goalgate.workflow.guards import violation_from
+from goalgate.trace.attempts import Round, outline
+from goalgate.trace.records import AgentEdit, Approval, Attempt, Detail, Kind, Moved, Record, Resume, Start
+from goalgate.trace.store import Trace
 
 _VERDICT_STYLES = {Verdict.PASS: GREEN, Verdict.RETRY: YELLOW, Verdict.FATAL: RED, Verdict.CANNOT_JUDGE: RED}
 _DIFF_STYLES = {"+": GREEN, "-": RED, "@": BLUE}
-_SENTENCES = {
-    "start": "started '{name}' on {branch}, with the workflow {workflow}",
-    "approve": "{by} approved {goal}: {reason}",
-    "resume": "{by} resumed the change: {reason}",
-    "moved": "moved to the branch {branch}",
-}
 
 
-def violations_of(detail: Json) -> list[Violation]:
-    return [violation_from(data) for data in detail.get("violations", ())]
-
-
-def feedback(record: Record, detail: Json) -> str:
+def feedback(record: Record, detail: Detail) -> str:
     """What the attempt was told; nothing for a clean pass."""
-    report = Report(record.body.get("verdict", Verdict.PASS), violations_of(detail), error=detail.get("error", ""))
-    return text.render(report._replace(unfolded=True)) if report.violations or report.verdict != Verdict.PASS else ""
+    if not isinstance(record, Attempt) or (record.verdict == Verdict.PASS and not detail.violations):
+        return ""
+    return text.render(Report(record.verdict, detail.violations, error=detail.error, unfolded=True))
 
 
-def aim(record: Record) -> str:
-    gates = ", ".join(record.body["gates"])
-    return f"{record.body['goal']} (gate {gates})" if gates else str(record.body["goal"])
+def goal_and_gates(attempt: Attempt) -> str:
+    if not attempt.gates:
+        return attempt.goal
+    return f"{attempt.goal} (gate {', '.join(attempt.gates)})"
 
 
-def outcome(record: Record, detail: Json) -> str:
-    body = record.body
-    if record.kind in _SENTENCES:
-        return _SENTENCES[record.kind].format_map(body)
-    if "verdict" not in body:
-        return record.kind
-    if body["verdict"] == Verdict.CANNOT_JUDGE:
-        return f"could not judge: {lines_of(detail['error'])[0]}"
-    facts = [body["verdict"]]
-    if body["errors"]:
-        checks = sorted({found["check"] for found in detail["violations"] if found["severity"] == "error"})
-        facts.append(f"{counted(body['errors'], 'error')} ({', '.join(checks)})")
-    facts += ["judged again"] * body["recheck"] + ["by the agent"] * bool(body.get("generated"))
-    facts += [f"not applicable: {body['skipped']}"] if body.get("skipped") else []
+def what_happened(record: Record, detail: Detail) -> str:
+    match record:
+        case Start():
+            return f"started '{record.name}' on {record.branch}, with the workflow {record.workflow}"
+        case Approval():
+            return f"{record.by} approved {record.goal}: {record.reason}"
+        case Resume():
+            return f"{record.by} resumed the change: {record.reason}"
+        case Moved():
+            return f"moved to the branch {record.branch}"
+        case AgentEdit():
+            return record.kind.value
+        case Attempt():
+            return _verdict_in_words(record, detail)
+
+
+def _verdict_in_words(attempt: Attempt, detail: Detail) -> str:
+    if attempt.verdict == Verdict.CANNOT_JUDGE:
+        return f"could not judge: {lines_of(detail.error)[0]}"
+    facts = [attempt.verdict.value]
+    if attempt.errors:
+        checks = sorted({violation.check for violation in errors(detail.violations)})
+        facts.append(f"{counted(attempt.errors, 'error')} ({', '.join(checks)})")
+    if attempt.recheck:
+        facts.append("judged again")
+    if attempt.generated:
+        facts.append("by the agent")
+    if attempt.skipped:
+        facts.append(f"not applicable: {attempt.skipped}")
     return ", ".join(facts)
 
 
 def tree_lines(trace: Trace, records: Sequence[Record], terminal: Terminal) -> Iterator[str]:
-    def entry(record: Record, first: str, below: str) -> list[str]:
-        style = _VERDICT_STYLES.get(record.body.get("verdict", ""), "")
-        words = printable(f"#{record.id} {outcome(record, trace.detail(record))}")
-        return terminal.painted(style, words, first, below + "  ")
-
-    [start], *others = rounds(records)
-    yield from entry(start, "", "")
-    for number, siblings in enumerate(others, 1):
-        branch, trunk = branches(terminal, number == len(others))
-        if "transition" not in siblings[0].body:
-            yield from entry(siblings[0], branch, trunk)
-            continue
-        fed_by = ", ".join(f"#{parent}" for parent in siblings[0].body["parents"])
-        yield from terminal.painted(BOLD, printable(f"{aim(siblings[0])}, after {fed_by}"), branch, trunk + "    ")
-        held = ", ".join(f"#{record.id}" for record in siblings if still_held(record))
-        tries = [record for record in siblings if not still_held(record)]
-        for record in tries:
-            twig, below = branches(terminal, record is tries[-1] and not held)
-            yield from entry(record, trunk + twig, trunk + below)
-        if held:
-            twig, below = branches(terminal, last=True)
-            yield from terminal.painted(DIM, f"still held at {held}", trunk + twig, trunk + below + "  ")
+    """For the records of one change."""
+    start, *later = records
+    yield from _entry_lines(trace, start, terminal, "", "")
+    entries = outline(later)
+    for entry in entries:
+        first, below = branches(terminal, last=entry is entries[-1])
+        if isinstance(entry, Round):
+            yield from _round_lines(trace, entry, terminal, first, below)
+        else:
+            yield from _entry_lines(trace, entry, terminal, first, below)
 
 
-def record_lines(record: Record, detail: Json, diff: str, terminal: Terminal) -> Iterator[str]:
-    about = f"{aim(record)}: " if record.kind == ATTEMPT else ""
-    yield from terminal.painted(BOLD, printable(f"#{record.id} {about}{outcome(record, detail)}"), rest="  ")
-    yield terminal.paint(DIM, record.body["time"])
-    parts = {"Prompt": detail.get("prompt"), "The agent's output": detail.get("output"), "Diff": diff}
-    for title, content in {**parts, "Feedback": feedback(record, detail)}.items():
-        if content:
-            yield from ("", terminal.paint(BOLD, f"{title}:"))
-            for line in lines_of(content):
-                yield terminal.paint(_DIFF_STYLES.get(line[:1], "") * (title == "Diff"), terminal.encodable(line))
+def _entry_lines(trace: Trace, record: Record, terminal: Terminal, first: str, below: str) -> list[str]:
+    """`first` goes before the first line, and `below` before the others."""
+    style = _VERDICT_STYLES[record.verdict] if isinstance(record, Attempt) else ""
+    words = printable(f"#{record.id} {what_happened(record, trace.detail(record))}")
+    return terminal.painted(style, words, first, below + "  ")
 
 
-def stats_lines(stats: Sequence[GateStats]) -> Iterator[str]:
-    rows = [["gate", "attempts", "passed", "retried", "fatal", "not judged", "pass rate", "first try", "per pass"]]
-    for gate, *counts, pass_rate, first_try, per_pass in stats:
-        figures = zip((pass_rate, first_try, per_pass), (".0%", ".0%", ".1f"), strict=True)
-        shown = ["-" if figure is None else format(figure, form) for figure, form in figures]
-        rows.append([printable(gate), *map(str, counts), *shown])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, *cells in rows:
-        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+def _round_lines(trace: Trace, siblings: Round, terminal: Terminal, first: str, below: str) -> Iterator[str]:
+    parents = ", ".join(f"#{parent}" for parent in siblings.first.parents)
+    heading = printable(f"{goal_and_gates(siblings.first)}, after {parents}")
+    yield from terminal.painted(BOLD, heading, first, below + "    ")
+    tries = siblings.tries
+    held_at = ", ".join(f"#{attempt.id}" for attempt in siblings.confirmations)
+    for attempt in tries:
+        child_first, child_below = branches(terminal, last=attempt is tries[-1] and not held_at)
+        yield from _entry_lines(trace, attempt, terminal, below + child_first, below + child_below)
+    if held_at:
+        child_first, child_below = branches(terminal, last=True)
+        yield from terminal.painted(DIM, f"still held at {held_at}", below + child_first, below + child_below + "  ")
+
+
+def record_lines(record: Record, detail: Detail, diff: str, terminal: Terminal) -> Iterator[str]:
+    heading = what_happened(record, detail)
+    if isinstance(record, Attempt) and record.kind == Kind.ATTEMPT:
+        heading = f"{goal_and_gates(record)}: {heading}"
+    yield from terminal.painted(BOLD, printable(f"#{record.id} {heading}"), rest="  ")
+    yield terminal.paint(DIM, record.time)
+    if detail.generation:
+        yield from _section("Prompt", detail.generation.prompt, terminal)
+        yield from _section("The agent's output", detail.generation.output, terminal)
+    yield from _section("Diff", diff, terminal, _DIFF_STYLES)
+    yield from _section("Feedback", feedback(record, detail), terminal)
+
+
+def _section(title: str, content: str, terminal: Terminal, styles: Mapping[str, str] = {}) -> Iterator[str]:
+    """`styles` go by a line's first character."""
+    if not content:
+        return
+    yield ""
+    yield terminal.paint(BOLD, f"{title}:")
+    for line in lines_of(content):
+        yield terminal.paint(styles.get(line[:1], ""), terminal.encodable(line))

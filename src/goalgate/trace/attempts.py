@@ -4,38 +4,69 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from goalgate.core.verdict import Verdict
-from goalgate.trace.store import Record
-
-ATTEMPT = "attempt"
-_EVENTS = ("start", "approve", "resume", "moved")
+from goalgate.trace.records import AgentEdit, Attempt, Kind, Record
 
 
-def still_held(record: Record) -> bool:
+def still_held(attempt: Attempt) -> bool:
     """A met goal was judged again because its files changed, and passed: nobody was attempting it."""
-    return bool(
-        record.body.get("recheck") and record.body["verdict"] == Verdict.PASS and not record.body.get("generated")
-    )
+    return attempt.recheck and attempt.verdict == Verdict.PASS and not attempt.generated
 
 
-def rounds(records: Iterable[Record]) -> list[list[Record]]:
-    """The attempts at one transition up to the one that passes, then those that confirm it. Other events are alone."""
-    found: list[list[Record]] = []
-    latest: dict[tuple[int, str], list[Record]] = {}
+class Round(NamedTuple):
+    """The attempts at one transition up to the one that passes, then those in which it still held."""
+
+    records: list[Attempt]
+
+    @property
+    def first(self) -> Attempt:
+        return self.records[0]
+
+    @property
+    def tries(self) -> list[Attempt]:
+        return [record for record in self.records if not still_held(record)]
+
+    @property
+    def confirmations(self) -> list[Attempt]:
+        return [record for record in self.records if still_held(record)]
+
+
+def outline(records: Iterable[Record]) -> list[Round | Record]:
+    """The rounds, and the other records worth showing, in the order that they began. A skipped step is a round."""
+    entries: list[Round | Record] = []
+    latest: dict[tuple[int, str], Round] = {}
     for record in records:
-        if record.kind == ATTEMPT:
-            siblings = latest.get(key := (record.change, record.body["transition"]))
-            if not siblings or (siblings[-1].body["verdict"] == Verdict.PASS and not still_held(record)):
-                found.append(siblings := [])
-                latest[key] = siblings
-            siblings.append(record)
-        elif record.kind in _EVENTS or (record.body.get("skipped") and not still_held(record)):
-            found.append([record])
-    return found
+        if isinstance(record, AgentEdit):
+            continue
+        if not isinstance(record, Attempt):
+            entries.append(record)
+        elif record.kind == Kind.ATTEMPT:
+            key = record.change, record.transition
+            if key not in latest or _begins_new_round(record, latest[key]):
+                latest[key] = Round([])
+                entries.append(latest[key])
+            latest[key].records.append(record)
+        elif record.skipped and not still_held(record):
+            entries.append(Round([record]))
+    return entries
+
+
+def _begins_new_round(attempt: Attempt, previous: Round) -> bool:
+    return previous.records[-1].verdict == Verdict.PASS and not still_held(attempt)
+
+
+def rounds(records: Iterable[Record]) -> list[Round]:
+    """Those in which something was checked, so no skipped steps."""
+    return [entry for entry in outline(records) if isinstance(entry, Round) and entry.first.kind == Kind.ATTEMPT]
 
 
 def events(records: Iterable[Record]) -> list[Record]:
     """The records worth showing, in the order that they were written."""
-    shown = (record for siblings in rounds(records) for record in siblings if not still_held(record))
+    shown: list[Record] = []
+    for entry in outline(records):
+        if isinstance(entry, Round):
+            shown += entry.tries
+        else:
+            shown.append(entry)
     return sorted(shown, key=lambda record: record.id)
 
 
@@ -53,24 +84,37 @@ class GateStats(NamedTuple):
 
 
 def gate_stats(records: Iterable[Record]) -> list[GateStats]:
-    """By gate, in the order first met. A guard that is only a command or an approval goes by its goal's name."""
-    by_gate: dict[str, list[list[str]]] = {}
+    """By gate, in the order first met. A goal that has only a command or an approval goes by its own name."""
+    by_gate: dict[str, list[Round]] = {}
     for siblings in rounds(records):
-        if siblings[0].kind == ATTEMPT:
-            for gate in siblings[0].body["gates"] or [siblings[0].body["goal"]]:
-                by_gate.setdefault(gate, []).append([r.body["verdict"] for r in siblings if not still_held(r)])
-    return [_stats(gate, verdicts) for gate, verdicts in by_gate.items()]
+        for gate in siblings.first.gates or [siblings.first.goal]:
+            by_gate.setdefault(gate, []).append(siblings)
+    return [_stats(gate, its_rounds) for gate, its_rounds in by_gate.items()]
 
 
-def _stats(gate: str, by_round: Sequence[Sequence[str]]) -> GateStats:
-    verdicts = [verdict for listed in by_round for verdict in listed]
-    passed, retried, fatal, not_judged = map(
-        verdicts.count, (Verdict.PASS, Verdict.RETRY, Verdict.FATAL, Verdict.CANNOT_JUDGE)
+def _stats(gate: str, its_rounds: Sequence[Round]) -> GateStats:
+    verdicts: list[Verdict] = []
+    first_verdicts = []
+    for siblings in its_rounds:
+        in_round = [attempt.verdict for attempt in siblings.tries]
+        verdicts += in_round
+        judged = [verdict for verdict in in_round if verdict != Verdict.CANNOT_JUDGE]
+        if judged:
+            first_verdicts.append(judged[0])
+    passed = verdicts.count(Verdict.PASS)
+    not_judged = verdicts.count(Verdict.CANNOT_JUDGE)
+    attempts = len(verdicts) - not_judged
+    return GateStats(
+        gate=gate,
+        attempts=attempts,
+        passed=passed,
+        retried=verdicts.count(Verdict.RETRY),
+        fatal=verdicts.count(Verdict.FATAL),
+        not_judged=not_judged,
+        pass_rate=_ratio(passed, attempts),
+        first_try_rate=_ratio(first_verdicts.count(Verdict.PASS), len(first_verdicts)),
+        attempts_per_pass=_ratio(attempts, passed),
     )
-    attempts = passed + retried + fatal
-    firsts = [judged[0] for listed in by_round if (judged := [v for v in listed if v != Verdict.CANNOT_JUDGE])]
-    rates = _ratio(passed, attempts), _ratio(firsts.count(Verdict.PASS), len(firsts)), _ratio(attempts, passed)
-    return GateStats(gate, attempts, passed, retried, fatal, not_judged, *rates)
 
 
 def _ratio(part: int, whole: int) -> float | None:

@@ -1,123 +1,111 @@
-"""The control state of a change, derived from its records and from nothing else.
-
-The kinds of record, with the keys of their bodies:
-
-- start: name, branch, workflow, spec, base (a commit, or null), base_tree, trunks, fork, tree
-- attempt: transition, goal, gates, verdict, fingerprint, checks (each one's fingerprint), tree, before (the tree
-  that the work on the goal began from), errors, cost, parents (the records whose output fed it), undone
-  (transitions whose firing it takes back), recheck, generated, waiting (for approval alone), skipped, evidence.
-  Its detail: violations, outcomes, error, and under `drive` the prompt and the agent's output.
-- step: a transition with no guard fired; the same keys.
-- approve: goal, fingerprint, reason, by.  resume: reason, by.  moved: branch.
-- accepted, landed: `drive` is about to apply, and has applied, the edit from `before` to `tree`.
-"""
+"""The state of a change, derived from its records and from nothing else."""
 
 from collections import Counter
 from collections.abc import Iterable
 
 from goalgate.core.verdict import Verdict
-from goalgate.trace.store import Json, Record, Trace
+from goalgate.trace.records import NO_DETAIL, Approval, Attempt, Detail, Kind, Moved, Record, Resume, Start
+from goalgate.trace.store import Trace
 
 
 class History:
-    """With `trial`, new records stay in memory: `ci` and an agent's unaccepted attempts leave no state behind."""
+    """With `in_memory`, new records are not stored: `ci` and an agent's unaccepted attempts leave no state behind."""
 
-    def __init__(self, trace: Trace, records: Iterable[Record], trial: bool = False) -> None:
-        self.trace, self._is_trial = trace, trial
+    def __init__(self, trace: Trace, records: Iterable[Record], in_memory: bool = False) -> None:
+        self.trace = trace
+        self._in_memory = in_memory
         self.records: list[Record] = []
-        # By transition id.
-        self.fired: dict[str, Record] = {}
-        # The id of the latest record that blocked each transition, until it fires.
+        # The transitions that count as passed, by id.
+        self.fired: dict[str, Attempt] = {}
+        # The id of the latest record that blocked each transition, until it passes.
         self.blocked: dict[str, int] = {}
         # The latest record of each check's fingerprint, and of each check's evidence.
-        self.judged: dict[str, Record] = {}
-        self.evidence: dict[str, Record] = {}
+        self.judged: dict[str, Attempt] = {}
+        self.evidence: dict[str, Attempt] = {}
         # By goal: the retries since it last passed, and the budget that they used.
-        self.retries: dict[str, list[Record]] = {}
+        self.retries: dict[str, list[Attempt]] = {}
         self.spent: Counter[str] = Counter()
-        self.approvals: dict[str, Record] = {}
-        self.escalation: Record | None = None
-        # The records after which other goals became active, oldest first.
-        self.arrivals: list[Record] = []
-        self._details: dict[int, Json] = {}
+        self.approvals: dict[str, Approval] = {}
+        self.escalation: Attempt | None = None
+        # The attempts after which other goals became active, oldest first.
+        self.goal_switches: list[Attempt] = []
+        self._details: dict[int, Detail] = {}
         for record in records:
             self._apply(record)
 
     @property
-    def start(self) -> Json:
-        return self.records[0].body
+    def start(self) -> Start:
+        first = self.records[0]
+        assert isinstance(first, Start)
+        return first
 
-    def last_retry(self, goal: str, generated_too: bool = True) -> Record | None:
-        retries = reversed(self.retries.get(goal, ()))
-        return next((record for record in retries if generated_too or not record.body["generated"]), None)
+    def last_retry(self, goal: str, generated_too: bool = True) -> Attempt | None:
+        for retry in reversed(self.retries.get(goal, ())):
+            if generated_too or not retry.generated:
+                return retry
+        return None
 
-    def fork(self) -> "History":
-        return History(self.trace, self.records, trial=True)
+    def copy_in_memory(self) -> "History":
+        return History(self.trace, self.records, in_memory=True)
 
-    def add(self, kind: str, body: Json, detail: Json | None = None) -> Record:
-        detail = detail or {}
-        change = self.records[0].id if self.records else None
-        if self._is_trial:
-            record = Record(self.records[-1].id + 1 if self.records else 1, change or 1, kind, body)
+    def add(self, record: Record, detail: Detail = NO_DETAIL) -> None:
+        if not self._in_memory:
+            record = self.trace.append(self.start.id if self.records else None, record, detail)
+        elif self.records:
+            record = record._replace(id=self.records[-1].id + 1, change=self.start.id)
         else:
-            record = self.trace.append(change, kind, body, detail)
+            record = record._replace(id=1, change=1)
         self._details[record.id] = detail
         self._apply(record)
-        return record
 
     def commit(self) -> None:
-        if not self._is_trial:
+        if not self._in_memory:
             self.trace.commit()
 
-    def detail(self, record: Record) -> Json:
+    def detail(self, record: Record) -> Detail:
         if record.id not in self._details:
             self._details[record.id] = self.trace.detail(record)
         return self._details[record.id]
 
     def _apply(self, record: Record) -> None:
         self.records.append(record)
-        body = record.body
-        if record.kind == "start":
-            self.arrivals.append(record)
-        elif record.kind == "approve":
-            self.approvals[body["goal"]] = record
-        elif record.kind == "resume":
+        if isinstance(record, Approval):
+            self.approvals[record.goal] = record
+        elif isinstance(record, Resume):
             self.escalation = None
             self.spent.clear()
             self.retries.clear()
-        elif record.kind in ("attempt", "step") and body["verdict"] != Verdict.CANNOT_JUDGE:
+        elif isinstance(record, Attempt) and record.verdict != Verdict.CANNOT_JUDGE:
             self._apply_verdict(record)
 
-    def _apply_verdict(self, record: Record) -> None:
-        body, goal = record.body, record.body["goal"]
-        if body["undone"] or (body["verdict"] == Verdict.PASS and body["transition"] not in self.fired):
-            self.arrivals.append(record)
-        for transition in body["undone"]:
+    def _apply_verdict(self, attempt: Attempt) -> None:
+        is_first_pass = attempt.verdict == Verdict.PASS and attempt.transition not in self.fired
+        if is_first_pass or attempt.undone:
+            self.goal_switches.append(attempt)
+        for transition in attempt.undone:
             self.fired.pop(transition, None)
-        self.judged.update(dict.fromkeys(body["checks"].values(), record))
-        if body["verdict"] == Verdict.PASS:
-            self.fired[body["transition"]] = record
-            self.blocked.pop(body["transition"], None)
-            self.evidence.update(dict.fromkeys(body.get("evidence", ()), record))
-            if record.kind == "attempt":
-                self.retries.pop(goal, None)
-                self.spent.pop(goal, None)
+        self.judged.update(dict.fromkeys(attempt.checks.values(), attempt))
+        if attempt.verdict == Verdict.PASS:
+            self.fired[attempt.transition] = attempt
+            self.blocked.pop(attempt.transition, None)
+            self.evidence.update(dict.fromkeys(attempt.evidence or (), attempt))
+            if attempt.kind == Kind.ATTEMPT:
+                self.retries.pop(attempt.goal, None)
+                self.spent.pop(attempt.goal, None)
         else:
-            self.blocked[body["transition"]] = record.id
-            self.retries.setdefault(goal, []).append(record)
-            self.spent[goal] += body["cost"]
-        if body["verdict"] == Verdict.FATAL:
-            self.escalation = record
+            self.blocked[attempt.transition] = attempt.id
+            self.retries.setdefault(attempt.goal, []).append(attempt)
+            self.spent[attempt.goal] += attempt.cost
+        if attempt.verdict == Verdict.FATAL:
+            self.escalation = attempt
 
 
-def changes_by_branch(trace: Trace) -> dict[str, Record]:
-    """The `start` record of each branch's latest change."""
-    starts: dict[int, Record] = {}
-    found: dict[str, Record] = {}
-    for record in trace.records(kinds=("start", "moved")):
-        start = starts.setdefault(record.change, record)
-        found = (
-            {branch: other for branch, other in found.items() if other is not start} if record is not start else found
-        )
-        found[record.body["branch"]] = start
-    return found
+def changes_by_branch(trace: Trace) -> dict[str, int]:
+    """The id of each branch's latest change."""
+    changes: dict[str, int] = {}
+    for record in trace.records(kinds=(Kind.START, Kind.MOVED)):
+        if isinstance(record, Moved):
+            changes = {branch: change for branch, change in changes.items() if change != record.change}
+        if isinstance(record, Start | Moved):
+            changes[record.branch] = record.change
+    return changes

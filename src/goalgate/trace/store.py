@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from hashlib import sha256
 from typing import Any, NamedTuple
@@ -12,6 +12,15 @@ from typing import Any, NamedTuple
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import TRACE_FILE, state_folder
 from goalgate.core.locks import locked
+from goalgate.trace.records import (
+    Detail,
+    Kind,
+    Record,
+    body_to_json,
+    detail_from_json,
+    detail_to_json,
+    record_from_json,
+)
 
 FORMAT_VERSION = 1
 _SCHEMA = f"""
@@ -29,16 +38,26 @@ COMMIT;
 """
 _COLUMNS = "id, change, kind, body, detail_hash, previous, hash"
 
-Json = Mapping[str, Any]
 
+class _Row(NamedTuple):
+    """The columns of a record, except its detail."""
 
-class Record(NamedTuple):
     id: int
-    # The id of the `start` record of the change that this belongs to.
     change: int
     kind: str
-    # What replay needs, and `time`. The bulk, such as violations and prompts, is in `Trace.detail`.
-    body: Json
+    body: str
+    detail_hash: str
+    previous: str
+    hash: str
+
+    def expected_hash(self) -> str:
+        return _hash(self.id, self.change, self.kind, self.body, self.detail_hash, self.previous)
+
+    def record(self) -> Record:
+        try:
+            return record_from_json(self.id, self.change, self.kind, json.loads(self.body))
+        except (KeyError, TypeError, ValueError):
+            raise _damage(f"record {self.id} cannot be read") from None
 
 
 class Trace:
@@ -53,21 +72,24 @@ class Trace:
     def _query(self, statement: str, *values: object) -> list[Any]:
         try:
             if self._database is None:
-                self._database = sqlite3.connect(self._path, timeout=60, check_same_thread=False)
-                version = self._database.execute("PRAGMA user_version").fetchone()[0]
-                if version > FORMAT_VERSION:
-                    self._database = None
-                    raise CannotJudge(
-                        f"a newer goalgate wrote this trace (format {version}); upgrade goalgate", TRACE_FILE
-                    )
+                self._database = self._connect()
             return self._database.execute(statement, values).fetchall()
         except sqlite3.Error as error:
             raise _failure(error) from None
 
+    def _connect(self) -> sqlite3.Connection:
+        database = sqlite3.connect(self._path, timeout=60, check_same_thread=False)
+        [version] = database.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
+            database.close()
+            raise CannotJudge(f"a newer goalgate wrote this trace (format {version}); upgrade goalgate", TRACE_FILE)
+        return database
+
     def _create(self) -> None:
         """A trace appears whole, so an empty or partial file is always damage."""
         state_folder(self._root)
-        for leftover in (unfinished := self._path + ".new", unfinished + "-journal"):
+        unfinished = self._path + ".new"
+        for leftover in (unfinished, unfinished + "-journal"):
             if os.path.exists(leftover):
                 os.remove(leftover)
         try:
@@ -86,17 +108,26 @@ class Trace:
             finally:
                 self.abandon()
 
-    def append(self, change: int | None, kind: str, body: Json, detail: Json) -> Record:
-        """Add a record, which `commit` makes durable. A change of None begins a new one."""
+    def append(self, change: int | None, record: Record, detail: Detail) -> Record:
+        """Add a record, which `commit` makes durable, and return it as stored. A change of None begins a new one."""
         if not self.exists():
             self._create()
-        [(count, previous)] = self._head()
-        stamped = {**body, "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())}
-        bulk = json.dumps(detail)
-        row = (count + 1, change or count + 1, kind, json.dumps(stamped), _hash(bulk), previous)
-        self._query("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row, _hash(*row), bulk)
-        self._query("UPDATE head SET count = ?, hash = ?", count + 1, _hash(*row))
-        return Record(row[0], row[1], kind, json.loads(row[3]))
+        count, previous = self._checked_head()
+        record = record._replace(time=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()))
+        detail_text = json.dumps(detail_to_json(record, detail))
+        row = _Row(
+            id=count + 1,
+            change=change or count + 1,
+            kind=record.kind.value,
+            body=json.dumps(body_to_json(record)),
+            detail_hash=_hash(detail_text),
+            previous=previous,
+            hash="",
+        )
+        row = row._replace(hash=row.expected_hash())
+        self._query("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row, detail_text)
+        self._query("UPDATE head SET count = ?, hash = ?", row.id, row.hash)
+        return row.record()
 
     def commit(self) -> None:
         if self._database and self._database.in_transaction:
@@ -111,48 +142,59 @@ class Trace:
         if self._database:
             self._database.rollback()
 
-    def _head(self) -> list[Any]:
-        head = self._query("SELECT count, hash, (SELECT count(*) FROM records) FROM head")
-        if len(head) != 1 or head[0][0] != head[0][2]:
-            raise _damage("a record is missing")
-        return [head[0][:2]]
+    def _checked_head(self) -> tuple[int, str]:
+        """How many records there are, and the hash of the last."""
+        rows = self._query("SELECT count, hash, (SELECT count(*) FROM records) FROM head")
+        if len(rows) == 1:
+            [(count, last_hash, present)] = rows
+            if count == present:
+                return count, last_hash
+        raise _damage("a record is missing")
 
-    def records(self, change: int | None = None, kinds: tuple[str, ...] = ()) -> list[Record]:
+    def records(self, change: int | None = None, kinds: tuple[Kind, ...] = ()) -> list[Record]:
         """One change's records, or those of some kinds, or all; oldest first."""
         if not self.exists():
             return []
-        self._head()
-        where = "change = ?" if change else f"kind IN ({', '.join('?' * len(kinds))})" if kinds else "1"
-        rows = self._query(
-            f"SELECT {_COLUMNS} FROM records WHERE {where} ORDER BY id", *([change] if change else kinds)
-        )
+        self._checked_head()
+        if change:
+            rows = self._rows("change = ?", change)
+        elif kinds:
+            placeholders = ", ".join("?" for _ in kinds)
+            rows = self._rows(f"kind IN ({placeholders})", *kinds)
+        else:
+            rows = self._rows("1")
         for row in rows:
-            if _hash(*row[:-1]) != row[-1]:
-                raise _damage(f"record {row[0]} was altered")
-        return [Record(row[0], row[1], row[2], json.loads(row[3])) for row in rows]
+            if row.hash != row.expected_hash():
+                raise _damage(f"record {row.id} was altered")
+        return [row.record() for row in rows]
 
-    def detail(self, record: Record) -> Json:
-        [(bulk, expected)] = self._query("SELECT detail, detail_hash FROM records WHERE id = ?", record.id)
-        if _hash(bulk) != expected:
+    def _rows(self, where: str, *values: object) -> list[_Row]:
+        found = self._query(f"SELECT {_COLUMNS} FROM records WHERE {where} ORDER BY id", *values)
+        return list(map(_Row._make, found))
+
+    def detail(self, record: Record) -> Detail:
+        [(text, expected_hash)] = self._query("SELECT detail, detail_hash FROM records WHERE id = ?", record.id)
+        if _hash(text) != expected_hash:
             raise _damage(f"record {record.id} was altered")
-        found: Json = json.loads(bulk)
-        return found
+        return detail_from_json(json.loads(text))
 
     def verify(self) -> list[str]:
         """Every break in the chain; none means that the trace is as it was written."""
-        problems, expected_id, expected_hash = [], 1, ""
-        for *row, own, bulk in (
-            self._query(f"SELECT {_COLUMNS}, detail FROM records ORDER BY id") if self.exists() else ()
-        ):
-            if row[0] != expected_id:
-                problems.append(f"record {expected_id} is missing")
-            elif row[5] != expected_hash:
-                problems.append(f"record {row[0]} does not follow from the one before it")
-            if _hash(*row) != own or _hash(bulk) != row[4]:
-                problems.append(f"record {row[0]} was altered")
-            expected_id, expected_hash = row[0] + 1, own
-        if self.exists() and self._query("SELECT count, hash FROM head") != [(expected_id - 1, expected_hash)]:
-            problems.append(f"record {expected_id} is missing, or the last one was replaced")
+        if not self.exists():
+            return []
+        problems = []
+        last_id, last_hash = 0, ""
+        for *columns, detail_text in self._query(f"SELECT {_COLUMNS}, detail FROM records ORDER BY id"):
+            row = _Row._make(columns)
+            if row.id != last_id + 1:
+                problems.append(f"record {last_id + 1} is missing")
+            elif row.previous != last_hash:
+                problems.append(f"record {row.id} does not follow from the one before it")
+            if row.hash != row.expected_hash() or row.detail_hash != _hash(detail_text):
+                problems.append(f"record {row.id} was altered")
+            last_id, last_hash = row.id, row.hash
+        if self._query("SELECT count, hash FROM head") != [(last_id, last_hash)]:
+            problems.append(f"record {last_id + 1} is missing, or the last one was replaced")
         return problems
 
 

@@ -1,15 +1,15 @@
-"""`advance` for the change in progress: on the files as they are, until they stand still."""
+"""`advance` for the change in progress. It begins again if the files change while they are judged."""
 
 from goalgate.change.change import Change
 from goalgate.core.verdict import Report, Verdict
 from goalgate.core.violation import Violation
-from goalgate.workflow.choosing import load_workflow, too_light
+from goalgate.workflow.choosing import load_workflow, refuse_lighter_workflow
 from goalgate.workflow.engine import Engine, Progress, Run
 from goalgate.workflow.guards import Outcomes
 from goalgate.workflow.local import LocalChange
 from goalgate.workflow.recording import FilesChanged
-from goalgate.workflow.staleness import standing_now
-from goalgate.workflow.status import standing
+from goalgate.workflow.staleness import current_status
+from goalgate.workflow.status import status_of
 
 _TRIES = 3
 
@@ -31,7 +31,8 @@ def advance_local(local: LocalChange, run: Run, known: Outcomes | None = None, *
                 return progress
         except FilesChanged:
             local.reload()
-            if (tries := tries + 1) == _TRIES:
+            tries += 1
+            if tries == _TRIES:
                 raise
 
 
@@ -40,20 +41,21 @@ def _wrong_workflow(local: LocalChange, change: Change) -> list[Violation]:
         return []
     configured = load_workflow(local.root, local.policy.workflow, local.policy, local.store)
     stamp = change.base, change.tree, change.intent, local.policy
-    return local.store.remember("too light", stamp, lambda: too_light(local.workflow, configured, change))
+    return local.store.remember("too light", stamp, lambda: refuse_lighter_workflow(local.workflow, configured, change))
 
 
-def report_of(progress: Progress, stands: Report) -> Report:
-    """One report from what was judged and where that leaves the change."""
-    if stands.verdict == Verdict.FATAL:
-        return stands
+def report_of(progress: Progress, status: Report) -> Report:
+    """One report from what was judged and the status that this leaves the change in."""
+    if status.verdict == Verdict.FATAL:
+        return status
     if progress.verdict == Verdict.RETRY and not progress.blocked:
-        stands = stands._replace(next_step="Fix this, then run `goalgate advance`.")
-    return stands._replace(
+        status = status._replace(next_step="Fix this, then run `goalgate advance`.")
+    return status._replace(
         verdict=progress.verdict, violations=progress.violations, notes=progress.notes, held_back=progress.held_back
     )
 
 
 def local_report(local: LocalChange, progress: Progress, run: Run) -> Report:
     # A run that stopped early has not looked at the goals beyond, which may be stale.
-    return report_of(progress, standing_now(local) if run.to else standing(local.workflow, local.history))
+    status = current_status(local) if run.to else status_of(local.workflow, local.history)
+    return report_of(progress, status)

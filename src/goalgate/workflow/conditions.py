@@ -16,7 +16,9 @@ def reason_if_holds(condition: Condition, change: Change) -> str | None:
         from goalgate.checks.architecture.container_specified import nothing_to_wire
 
         return nothing_to_wire(change)
-    touched = any(matches_path(path, condition.paths) for edit in change.edits for path in edit[:2] if path)
-    if touched != (condition.kind == "changed"):
-        return None
-    return f"the change {'touches' if touched else 'does not touch'} {', '.join(condition.paths)}"
+    paths = [path for edit in change.edits for path in (edit.old_path, edit.new_path)]
+    is_touched = any(matches_path(path, condition.paths) for path in paths if path)
+    patterns = ", ".join(condition.paths)
+    if condition.kind == "changed":
+        return f"the change touches {patterns}" if is_touched else None
+    return None if is_touched else f"the change does not touch {patterns}"

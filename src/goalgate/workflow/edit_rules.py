@@ -12,14 +12,19 @@ from goalgate.net.marking import frontier, is_enabled, open_places
 from goalgate.net.model import EDIT_KINDS, Goal, Workflow
 from goalgate.runners.git.snapshots import Repository
 from goalgate.source.project import Project
+from goalgate.trace.records import Attempt, Kind
 from goalgate.trace.replay import History
 from goalgate.workflow.goal_wording import editable
 
 
-def goals_in_hand(workflow: Workflow, history: History) -> list[Goal]:
+def open_goals(workflow: Workflow, history: History) -> list[Goal]:
     """The active goals and, after a fall back, the later ones that had been reached: fixing may need their files."""
     steps = frontier(workflow, history.fired, history.blocked)
-    if undone := {transition for record in history.records for transition in record.body.get("undone", ())}:
+    undone: set[str] = set()
+    for record in history.records:
+        if isinstance(record, Attempt):
+            undone.update(record.undone)
+    if undone:
         # What was undone on a branch that has since been left opens no files.
         ahead = open_places(workflow, history.fired)
         later = [step for step in workflow.transitions if step.id in undone and is_enabled(step, ahead)]
@@ -32,16 +37,24 @@ def restricted_since(goals: list[Goal], workflow: Workflow, history: History) ->
 
     Passing a goal forgives no edit that the goal did not allow either.
     """
-    allowed = {kind for goal in goals for kind in goal.edit or ()}
-    for record in reversed(history.arrivals[1:]):
-        goal = workflow.goals.get(record.body["goal"])
-        was_freer = goal is None or goal.edit is None or not allowed.issuperset(goal.edit)
-        if record.body["undone"] or (record.kind == "attempt" and was_freer):
-            return str(record.body["tree"])
-    return str(history.start["tree"])
+    allowed = set(_allowed_edits(goals))
+    for attempt in reversed(history.goal_switches):
+        goal = workflow.goals.get(attempt.goal)
+        allowed_more = goal is None or goal.edit is None or not allowed.issuperset(goal.edit)
+        if attempt.undone or (attempt.kind == Kind.ATTEMPT and allowed_more):
+            return attempt.tree
+    return history.start.tree
 
 
-def options_in_hand(goals: list[Goal]) -> Mapping[str, Options]:
+def _allowed_edits(goals: list[Goal]) -> list[str]:
+    """The kinds of file and the path patterns that these goals name, in their order."""
+    allowed: list[str] = []
+    for goal in goals:
+        allowed += goal.edit or ()
+    return list(dict.fromkeys(allowed))
+
+
+def check_options_of(goals: list[Goal]) -> Mapping[str, Options]:
     return {check: options for goal in goals for check, options in goal.checks.items()}
 
 
@@ -58,31 +71,42 @@ def refused_edits(
     """`edits` is each file's content now; `since` is the tree that they are compared with."""
     if not goals or any(goal.edit is None for goal in goals):
         return []
-    allowed = list(dict.fromkeys(kind for goal in goals for kind in goal.edit or ()))
+    allowed = _allowed_edits(goals)
+    allowed_patterns = [pattern for pattern in allowed if pattern not in EDIT_KINDS]
+    goal = goals[0]
     steps = (
-        f"Undo this edit for now. While {goals[0].name} is the goal, you may edit: {editable(goals)}.",
-        f"Reach {goals[0].aim}. Then run `goalgate advance`.",
+        f"Undo this edit for now. While {goal.name} is the goal, you may edit: {editable(goals)}.",
+        f"Reach {goal.aim}. Then run `goalgate advance`.",
     )
     found = []
     for path, content in edits.items():
         kind = _kind_of(path, project)
-        may_shape = kind == "source" and "structure" in allowed
-        if kind in allowed or matches_path(path, [pattern for pattern in allowed if pattern not in EDIT_KINDS]):
+        if kind in allowed or matches_path(path, allowed_patterns):
             continue
-        if (may_shape and not path.endswith(".py")) or _same_text(old := _content_at(repository, since, path), content):
+        structure_only = kind == "source" and "structure" in allowed
+        if structure_only and not path.endswith(".py"):
             continue
-        if may_shape:
-            from goalgate.change.diff.structure import new_behaviour
-
-            module = project.module(path)
-            for name, node in new_behaviour(module, old or b""):
-                message = f"`{name}` has new behaviour, but the goal is {goals[0].name}"
-                found.append(module.violation(node.lineno, name, message, steps))
+        old = _content_at(repository, since, path)
+        if _same_text(old, content):
+            continue
+        if structure_only:
+            found += _new_behaviour_in(project, path, old, goal, steps)
         elif not repository.ignores(path):
-            found.append(
-                Violation(path, 1, 1, path, f"this file may not be edited while the goal is {goals[0].name}", steps)
-            )
+            message = f"this file may not be edited while the goal is {goal.name}"
+            found.append(Violation(path, 1, 1, path, message, steps))
     return [violation._replace(check=EDIT_ALLOWED) for violation in found]
+
+
+def _new_behaviour_in(
+    project: Project, path: str, old: bytes | None, goal: Goal, steps: tuple[str, ...]
+) -> list[Violation]:
+    from goalgate.change.diff.structure import new_behaviour
+
+    module = project.module(path)
+    return [
+        module.violation(node.lineno, name, f"`{name}` has new behaviour, but the goal is {goal.name}", steps)
+        for name, node in new_behaviour(module, old or b"")
+    ]
 
 
 def _kind_of(path: str, project: Project) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from goalgate.change.change import Change, Outcome
 from goalgate.core.errors import CannotJudge
@@ -10,13 +10,13 @@ from goalgate.core.verdict import Verdict
 from goalgate.core.violation import Violation, errors, ordered
 from goalgate.net.marking import feeders, fire, initial, is_enabled
 from goalgate.net.model import START, Transition, Workflow
+from goalgate.trace.records import Detail, Generation
 from goalgate.trace.replay import History
-from goalgate.trace.store import Json
 from goalgate.workflow import budgets
 from goalgate.workflow.conditions import reason_if_holds
 from goalgate.workflow.fingerprints import APPROVAL, Fingerprints
-from goalgate.workflow.guards import Guards, Outcomes, outcome_data
-from goalgate.workflow.recording import Attempt, FilesChanged, Recorder
+from goalgate.workflow.guards import Guards, Outcomes, has_failed
+from goalgate.workflow.recording import FilesChanged, Judgement, Recorder
 
 
 class Run(NamedTuple):
@@ -27,15 +27,15 @@ class Run(NamedTuple):
     # Judge a blocked goal again though nothing that it reads has changed.
     again: bool = False
     approved: Collection[str] = ()
-    # Takes a new snapshot, to see whether the files stood still; None where nothing else can write to them.
+    # Takes a new snapshot, to see whether the files changed meanwhile; None where nothing else can write to them.
     snapshot: Callable[[], str] | None = None
     announce: Callable[[str], None] = lambda label: None
     # The prompt and output of the agent whose work is being judged, by transition id.
-    generated: Mapping[str, Json] = {}
+    generated: Mapping[str, Generation] = {}
     # Retries cost nothing, because `drive` counts its generations itself.
     is_free: bool = False
     # Run the tests and tools again even where they passed.
-    afresh: bool = False
+    rerun_tools: bool = False
 
 
 class Progress(NamedTuple):
@@ -43,9 +43,15 @@ class Progress(NamedTuple):
     violations: list[Violation]
     notes: Sequence[str] = ()
     held_back: Mapping[str, int] = {}
-    blocked: Sequence[Attempt] = ()
+    blocked: Sequence[Judgement] = ()
     # The places that hold a token.
     reached: Collection[str] = ()
+
+
+class _Choice(NamedTuple):
+    transition: Transition
+    # Why its condition holds, if it was chosen for that.
+    reason: str = ""
 
 
 class Engine:
@@ -56,8 +62,8 @@ class Engine:
         self._recorder = Recorder(workflow, change, history, self.fingerprints, run.snapshot, run.generated)
         self._alternatives = workflow.alternatives()
         self._marking = initial()
-        self._blocked: list[Attempt] = []
-        self._fixed = 0
+        self._blocked: list[Judgement] = []
+        self._errors_fixed = 0
         self._shown: list[Outcome] = []
 
     def advance(self) -> Progress:
@@ -66,145 +72,233 @@ class Engine:
         except FilesChanged:
             raise
         except CannotJudge:
-            self._settle()
+            self._record_retries()
             raise
-        self._settle()
+        self._record_retries()
         return self._progress()
 
     def _walk(self) -> None:
         """From the initial marking, so that every earlier goal is known to hold for the files as they are."""
-        wanted = self.workflow.leading_to(self.run.to) if self.run.to else None
-        groups = [group for group in self._alternatives.values() if wanted is None or group[0].id in wanted]
-        leaving = {place: number for number, group in enumerate(groups) for place in group[0].inputs}
-        ready = {leaving[START]} if START in leaving else set()
+        groups = self._groups_to_walk()
+        # Groups go by their position, which is the order in which they are judged.
+        group_after = {}
+        for number, group in enumerate(groups):
+            group_after.update(dict.fromkeys(group[0].inputs, number))
+        ready = {group_after[START]} if START in group_after else set()
         while ready and not self.history.escalation:
             # Steps that need no verdict go first, so that all the lanes of a fork are judged together.
-            now = {number for number in ready if not any(step.is_guarded for step in groups[number])} or ready
-            fed = set()
-            for transition in self._judge([self._choose(groups[number]) for number in sorted(now)]):
-                fire(self.workflow, transition, self._marking)
-                fed.update([leaving[place] for place in transition.outputs if place in leaving])
-            ready = ready - now | {number for number in fed if is_enabled(groups[number][0], self._marking)}
+            batch = {number for number in ready if not _needs_verdict(groups[number])} or ready
+            reached = self._fire_those_that_pass([groups[number] for number in sorted(batch)])
+            following = {group_after[place] for place in reached if place in group_after}
+            enabled = {number for number in following if is_enabled(groups[number][0], self._marking)}
+            ready = (ready - batch) | enabled
 
-    def _holds(self, transition: Transition) -> bool:
-        firing = self.history.fired.get(transition.id)
-        if firing and firing.body.get("evidence") and self.change.intent.red_on_base:
-            # `--code-first` takes the red anew.
-            return False
-        if self.run.afresh and any(map(self._guards.is_built_in_tool, self.fingerprints.of_checks(transition))):
-            return False
-        return firing is not None and firing.body["fingerprint"] == self.fingerprints.of_transition(transition)
+    def _groups_to_walk(self) -> list[list[Transition]]:
+        """The groups of alternatives that lie on the way to where this run should end."""
+        groups = list(self._alternatives.values())
+        if not self.run.to:
+            return groups
+        wanted = self.workflow.leading_to(self.run.to)
+        return [group for group in groups if group[0].id in wanted]
 
-    def _choose(self, group: list[Transition]) -> tuple[Transition, str]:
-        """The first alternative whose condition holds, and the reason that it does."""
-        if standing := next(filter(self._holds, group), None):
-            return standing, ""
-        for transition in group[:-1]:
+    def _fire_those_that_pass(self, groups: Sequence[list[Transition]]) -> list[str]:
+        """Judge one alternative of each group, and return the places that were reached."""
+        reached: list[str] = []
+        for transition in self._judge([self._choose(group) for group in groups]):
+            fire(self.workflow, transition, self._marking)
+            reached += transition.outputs
+        return reached
+
+    def _still_holds(self, transition: Transition) -> bool:
+        """Whether it passed before, and need not be judged again."""
+        passed = self.history.fired.get(transition.id)
+        if passed is None:
+            return False
+        if passed.evidence and self.change.intent.red_on_base:
+            # `--code-first` checks again that the new tests fail, this time on the base's code.
+            return False
+        if self.run.rerun_tools and any(map(self._guards.is_built_in_tool, self.fingerprints.of_checks(transition))):
+            return False
+        return passed.fingerprint == self.fingerprints.of_transition(transition)
+
+    def _choose(self, group: list[Transition]) -> _Choice:
+        """The alternative that still holds, else the first whose condition holds, else the default."""
+        for transition in group:
+            if self._still_holds(transition):
+                return _Choice(transition)
+        *conditional, default = group
+        for transition in conditional:
             if transition.when and (reason := reason_if_holds(transition.when, self.change)):
-                return transition, reason
-        return group[-1], ""
+                return _Choice(transition, reason)
+        return _Choice(default)
 
-    def _judge(self, chosen: Sequence[tuple[Transition, str]]) -> list[Transition]:
+    def _judge(self, choices: Sequence[_Choice]) -> list[Transition]:
         """Those that may fire."""
-        reasons = {transition: reason for transition, reason in chosen if not self._holds(transition)}
-        for transition in reasons:
-            failures_too = not self.run.again and transition.goal in self.history.retries
-            self._guards.recall(transition, failures_too, self.run.afresh)
-        try:
-            ran_tools = self._guards.run(list(reasons), self.run.announce, self._recorder.commit)
-        except FilesChanged:
-            raise
-        except CannotJudge as error:
-            culprit = min(reasons, key=self._guards.knows)
-            self._recorder.add(self._attempt(culprit, {"verdict": Verdict.CANNOT_JUDGE}, {"error": str(error)}))
-            raise
-        passed = [step for step, _ in chosen if step not in reasons or self._conclude(step, reasons[step])]
+        to_judge = [choice.transition for choice in choices if not self._still_holds(choice.transition)]
+        ran_tools = self._run_guards(to_judge)
+        passed = []
+        for transition, reason in choices:
+            if transition not in to_judge or self._conclude(transition, reason) == Verdict.PASS:
+                passed.append(transition)
         if ran_tools:
             self._recorder.commit()
         return passed
 
-    def _conclude(self, transition: Transition, reason: str) -> bool:
-        prints = self.fingerprints.of_checks(transition)
-        outcomes = {check: self._guards.known[fingerprint] for check, fingerprint in prints.items()}
-        is_clean = not any(errors(outcome.violations) or outcome.fatal for outcome in outcomes.values())
-        if is_waiting := is_clean and transition.approval and not self._is_approved(transition):
+    def _run_guards(self, transitions: Sequence[Transition]) -> bool:
+        """Get the outcome of each of their checks, and say whether that started any tool."""
+        for transition in transitions:
+            failures_too = not self.run.again and transition.goal in self.history.retries
+            self._guards.recall(transition, failures_too, self.run.rerun_tools)
+        try:
+            return self._guards.run(transitions, self.run.announce, self._recorder.commit)
+        except FilesChanged:
+            raise
+        except CannotJudge as error:
+            unfinished = next((step for step in transitions if not self._guards.knows(step)), transitions[0])
+            self._recorder.add(self._judgement(unfinished, Verdict.CANNOT_JUDGE, Detail(error=str(error))))
+            raise
+
+    def _conclude(self, transition: Transition, reason: str) -> Verdict:
+        """Turn the outcomes of a transition's checks into its verdict, and record that unless it is a retry."""
+        checks = self.fingerprints.of_checks(transition)
+        outcomes = {check: self._guards.known[fingerprint] for check, fingerprint in checks.items()}
+        is_waiting = self._lacks_only_approval(transition, outcomes.values())
+        if is_waiting:
             outcomes[APPROVAL] = Outcome([self._missing_approval(transition)])
         self._shown += outcomes.values()
-        violations = ordered(violation for outcome in outcomes.values() for violation in outcome.violations)
-        count = len(errors(violations))
-        fails_by_design = self.workflow.goals[transition.goal].terminal == "failure" and not count
-        is_fatal = fails_by_design or any(outcome.fatal for outcome in outcomes.values())
-        verdict = Verdict.FATAL if is_fatal else Verdict.RETRY if count else Verdict.PASS
-        body: dict[str, Any] = {"verdict": verdict, "checks": prints, "errors": count, "waiting": is_waiting}
+        violations = _violations_in(outcomes.values())
+        error_count = len(errors(violations))
+        verdict = self._verdict(transition, outcomes.values(), error_count)
+        judgement = self._judgement(transition, verdict, Detail(violations, outcomes))._replace(
+            checks=checks,
+            errors=error_count,
+            waiting=is_waiting,
+            skipped=_why_not_applicable(transition, reason, outcomes.values()),
+        )
         if verdict == Verdict.PASS:
-            evidence = {check: outcome.evidence for check, outcome in outcomes.items() if outcome.evidence is not None}
-            body["evidence"] = list(evidence)
-            self._recorder.trees |= {e["tree"] for e in evidence.values() if isinstance(e, dict) and "tree" in e}
-        skips = [outcome.skipped for outcome in outcomes.values()]
-        if (reason and not transition.is_guarded) or (skips and all(skips) and not transition.approval):
-            body["skipped"] = reason or skips[0]
-        detail = {
-            "violations": [violation._asdict() for violation in violations],
-            "outcomes": {check: outcome_data(outcome) for check, outcome in outcomes.items()},
-        }
-        attempt = self._attempt(transition, body, detail)
-        self._fixed += budgets.errors_fixed(self.history, attempt) if transition.is_guarded else 0
+            judgement = judgement._replace(evidence=self._keep_evidence(outcomes))
+        if transition.is_guarded:
+            self._errors_fixed += budgets.errors_fixed(self.history, judgement)
         if verdict == Verdict.RETRY:
-            self._blocked.append(attempt)
+            self._blocked.append(judgement)
         else:
-            self._recorder.add(attempt)
-        return verdict == Verdict.PASS
+            self._recorder.add(judgement)
+        return verdict
 
-    def _attempt(self, transition: Transition, body: dict[str, Any], detail: Json) -> Attempt:
-        rivals = self._alternatives[transition.inputs]
-        return Attempt(transition, rivals, feeders(transition, self._marking), body, detail)
+    def _verdict(self, transition: Transition, outcomes: Collection[Outcome], error_count: int) -> Verdict:
+        if any(outcome.fatal for outcome in outcomes):
+            return Verdict.FATAL
+        if error_count:
+            return Verdict.RETRY
+        if self.workflow.goals[transition.goal].terminal == "failure":
+            return Verdict.FATAL
+        return Verdict.PASS
 
-    def _settle(self) -> None:
+    def _keep_evidence(self, outcomes: Mapping[str, Outcome]) -> list[str]:
+        """Protect the snapshots that any evidence names, and return the checks that have some."""
+        checks = []
+        for check, outcome in outcomes.items():
+            if outcome.evidence is not None:
+                checks.append(check)
+            if isinstance(outcome.evidence, dict) and "tree" in outcome.evidence:
+                self._recorder.keep_tree(outcome.evidence["tree"])
+        return checks
+
+    def _judgement(self, transition: Transition, verdict: Verdict, detail: Detail) -> Judgement:
+        alternatives = self._alternatives[transition.inputs]
+        return Judgement(transition, alternatives, feeders(transition, self._marking), verdict, detail)
+
+    def _record_retries(self) -> None:
         """Retries are recorded last, since what one costs depends on how the other goals fared."""
-        history, tree = self.history, self.change.tree
-        for attempt in self._blocked:
-            if not budgets.is_repeat(history, attempt, tree):
-                goal = self.workflow.goals[attempt.transition.goal]
-                cost = 0 if self.run.is_free else budgets.cost(history, attempt, tree, self._fixed)
-                verdict = Verdict.FATAL if cost and history.spent[goal.name] + cost >= goal.budget else Verdict.RETRY
-                self._recorder.add(attempt._replace(body={**attempt.body, "cost": cost, "verdict": verdict}))
+        for judgement in self._blocked:
+            if not budgets.is_repeat(self.history, judgement, self.change.tree):
+                self._recorder.add(self._charged(judgement))
         self._recorder.commit()
         if self._guards.has_run_tools and self.run.snapshot:
             from goalgate.workflow.local_stamps import overlook_what_guards_wrote
 
             overlook_what_guards_wrote(self.change)
 
-    def _is_approved(self, transition: Transition) -> bool:
+    def _charged(self, retry: Judgement) -> Judgement:
+        """The retry with its cost, and fatal if that uses up the goal's budget."""
+        if self.run.is_free:
+            return retry
+        goal = self.workflow.goals[retry.transition.goal]
+        cost = budgets.cost(self.history, retry, self.change.tree, self._errors_fixed)
+        if cost and self.history.spent[goal.name] + cost >= goal.budget:
+            return retry._replace(cost=cost, verdict=Verdict.FATAL)
+        return retry._replace(cost=cost)
+
+    def _lacks_only_approval(self, transition: Transition, outcomes: Collection[Outcome]) -> bool:
+        if not transition.approval or any(map(has_failed, outcomes)):
+            return False
         approval = self.history.approvals.get(transition.goal)
-        is_current = approval is not None and approval.body["fingerprint"] == self.fingerprints.of_approval(transition)
-        return is_current or transition.goal in self.run.approved
+        is_current = approval is not None and approval.fingerprint == self.fingerprints.of_approval(transition)
+        return not is_current and transition.goal not in self.run.approved
 
     def _missing_approval(self, transition: Transition) -> Violation:
         import shlex
 
         goal = transition.goal
-        lapsed = "; the last one lapsed when what it approved changed" if goal in self.history.approvals else ""
-        name = shlex.quote(goal)
-        how = (
-            f"pass `--approved {name}`" if self.change.intent.in_ci else f'run `goalgate approve {name} --reason "..."`'
-        )
+        message = f"{goal} needs a person's approval"
+        if goal in self.history.approvals:
+            message += "; the last one lapsed when what it approved changed"
+        if self.change.intent.in_ci:
+            how = f"pass `--approved {shlex.quote(goal)}`"
+        else:
+            how = f'run `goalgate approve {shlex.quote(goal)} --reason "..."`'
         steps = (f"Ask a person to review the change and {how}.",)
-        message = f"{goal} needs a person's approval{lapsed}"
         return Violation(self.change.intent.spec, 1, 1, goal, message, steps, check=APPROVAL)
 
     def _progress(self) -> Progress:
-        shown = list({id(outcome): outcome for outcome in self._shown}.values())
-        verdict = Verdict.FATAL if self.history.escalation else Verdict.RETRY if self._blocked else Verdict.PASS
-        notes = list(dict.fromkeys(note for outcome in shown for note in outcome.notes))
-        skipped = {
-            f"{check} is not applicable: {outcome.skipped}"
-            for transition in self.workflow.transitions
-            if (record := self.history.fired.get(transition.id)) and record.body["tree"] == self.change.tree
-            for check, fingerprint in record.body["checks"].items()
-            if (outcome := self._guards.known.get(fingerprint)) and outcome.skipped
-        }
-        held_back = sum((Counter(outcome.held_back) for outcome in shown), Counter[str]())
-        violations = ordered(violation for outcome in shown for violation in outcome.violations)
+        # Goals that share a check share its outcome, which must be counted once.
+        shown = {id(outcome): outcome for outcome in self._shown}.values()
+        notes: list[str] = []
+        held_back: Counter[str] = Counter()
+        for outcome in shown:
+            notes += outcome.notes
+            held_back += Counter(outcome.held_back)
+        if self.history.escalation:
+            verdict = Verdict.FATAL
+        elif self._blocked:
+            verdict = Verdict.RETRY
+        else:
+            verdict = Verdict.PASS
         return Progress(
-            verdict, violations, notes + sorted(skipped), dict(held_back), self._blocked, list(self._marking)
+            verdict,
+            _violations_in(shown),
+            notes=[*dict.fromkeys(notes), *self._notes_on_skipped_checks()],
+            held_back=dict(held_back),
+            blocked=self._blocked,
+            reached=list(self._marking),
         )
+
+    def _notes_on_skipped_checks(self) -> list[str]:
+        notes = set()
+        for transition in self.workflow.transitions:
+            passed = self.history.fired.get(transition.id)
+            if passed is None or passed.tree != self.change.tree:
+                continue
+            for check, fingerprint in passed.checks.items():
+                outcome = self._guards.known.get(fingerprint)
+                if outcome and outcome.skipped:
+                    notes.add(f"{check} is not applicable: {outcome.skipped}")
+        return sorted(notes)
+
+
+def _needs_verdict(group: Sequence[Transition]) -> bool:
+    return any(transition.is_guarded for transition in group)
+
+
+def _violations_in(outcomes: Collection[Outcome]) -> list[Violation]:
+    return ordered(violation for outcome in outcomes for violation in outcome.violations)
+
+
+def _why_not_applicable(transition: Transition, reason: str, outcomes: Collection[Outcome]) -> str:
+    """Empty if the goal applies. `reason` is why the transition's condition holds."""
+    if reason and not transition.is_guarded:
+        return reason
+    skips = [outcome.skipped for outcome in outcomes]
+    if skips and all(skips) and not transition.approval:
+        return reason or skips[0]
+    return ""

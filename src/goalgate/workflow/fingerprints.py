@@ -43,7 +43,7 @@ class Fingerprints:
 
         return environment_stamp(self._change.home, self._policy)
 
-    def _surroundings(self, patterns: Iterable[str] = ()) -> object:
+    def _outside_inputs(self, patterns: Iterable[str] = ()) -> object:
         """What a tool can read besides the project's snapshot. `patterns` narrow that, as a rule's `reads` do."""
         from goalgate.workflow.local_stamps import labels_of
 
@@ -55,11 +55,11 @@ class Fingerprints:
         is_read = _any([_matching(patterns), lambda path: any(name.startswith(path) for name in named)])
         return self._environment, {path: label for path, label in labels.items() if is_read(path)}
 
-    def _of(self, reads: Reads, *others: object) -> str:
+    def _fingerprint(self, reads: Reads, *others: object) -> str:
         return digest(self._common, self._edits(reads), others)
 
     def _edits(self, reads: Reads) -> list[Edit]:
-        return [edit for edit in self._change.edits if any(reads(path) for path in edit[:2] if path)]
+        return [edit for edit in self._change.edits if _reads_either_side(reads, edit)]
 
     def traits(self, check: str) -> Traits:
         if check == COMMAND:
@@ -87,13 +87,15 @@ class Fingerprints:
         for check in self._policy.checks_of(transition.gates):
             traits, options = self.traits(check), self._policy.options_for(check, overrides)
             if traits.runs_tools:
-                around = self._surroundings(options.get("reads", ()))
+                outside = self._outside_inputs(options.get("reads", ()))
+            elif traits.guards_policy:
+                outside = self._change.outer_edits
             else:
-                around = self._change.outer_edits if traits.guards_policy else None
-            found[check] = self._of(self.reads(check), check, options, around)
+                outside = None
+            found[check] = self._fingerprint(self.reads(check), check, options, outside)
         if transition.command:
-            around = self._surroundings(transition.reads)
-            found[COMMAND] = self._of(_matching(transition.reads), transition.id, transition.command, around)
+            outside = self._outside_inputs(transition.reads)
+            found[COMMAND] = self._fingerprint(_matching(transition.reads), transition.id, transition.command, outside)
         return found
 
     def of_approval(self, transition: Transition) -> str:
@@ -102,10 +104,10 @@ class Fingerprints:
 
     def _approval_reads(self, transition: Transition) -> Reads:
         # A person approves a goal, so the answer is the same for every transition into it.
-        ways = [self._policy.checks_of(gates) for gates in self._approved_gates[transition.goal]]
-        if transition.reads or not all(ways):
+        checks_by_transition = [self._policy.checks_of(gates) for gates in self._approved_gates[transition.goal]]
+        if transition.reads or not all(checks_by_transition):
             return _matching(transition.reads)
-        return _any([self.reads(check) for checks in ways for check in checks])
+        return _any([self.reads(check) for checks in checks_by_transition for check in checks])
 
     @cached_property
     def _approved_gates(self) -> dict[str, list[tuple[str, ...]]]:
@@ -117,8 +119,11 @@ class Fingerprints:
 
     def of_transition(self, transition: Transition) -> str:
         group = self._alternatives[transition.inputs]
-        choice = self._of(self._condition_reads(group), [other.id for other in group]) if len(group) > 1 else None
-        return digest(self.of_checks(transition), choice, transition.approval and self.of_approval(transition))
+        choice = None
+        if len(group) > 1:
+            choice = self._fingerprint(self._condition_reads(group), [other.id for other in group])
+        approval = self.of_approval(transition) if transition.approval else False
+        return digest(self.of_checks(transition), choice, approval)
 
     def _condition_reads(self, group: Iterable[Transition]) -> Reads:
         conditions = [transition.when for transition in group if transition.when]
@@ -129,9 +134,16 @@ class Fingerprints:
 
     def is_read(self, transition: Transition, path: str) -> bool:
         readers = [self.reads(check) for check in self._policy.checks_of(transition.gates)]
-        readers += [_matching(transition.reads)] if transition.command else []
-        readers += [self._approval_reads(transition)] if transition.approval else []
-        return _any([*readers, self._condition_reads(self._alternatives[transition.inputs])])(path)
+        if transition.command:
+            readers.append(_matching(transition.reads))
+        if transition.approval:
+            readers.append(self._approval_reads(transition))
+        readers.append(self._condition_reads(self._alternatives[transition.inputs]))
+        return any(reads(path) for reads in readers)
+
+
+def _reads_either_side(reads: Reads, edit: Edit) -> bool:
+    return any(reads(path) for path in (edit.old_path, edit.new_path) if path)
 
 
 def _matching(patterns: Iterable[str]) -> Reads:

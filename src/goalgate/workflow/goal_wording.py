@@ -8,18 +8,29 @@ from goalgate.net.model import EDIT_KINDS, Goal, Transition
 
 
 def editable(goals: Iterable[Goal]) -> str:
-    kinds = [kind for goal in goals for kind in (goal.edit if goal.edit is not None else [None])]
-    if None in kinds:
-        return "any file"
+    kinds: list[str] = []
+    for goal in goals:
+        if goal.edit is None:
+            return "any file"
+        kinds += goal.edit
     return "; ".join(EDIT_KINDS.get(kind, kind) for kind in dict.fromkeys(kinds) if kind) or "nothing"
 
 
 def guards_in_words(transition: Transition, policy: Policy) -> list[str]:
     lines = []
     for check in policy.checks_of(transition.gates):
-        meaning = (
-            description_of(check).partition("\n\n")[0] if check in CHECKS else policy.rules[check].get("reason", "")
-        )
-        lines.append(f"{check}: {' '.join(meaning.split())}".rstrip(": "))
-    lines += [f"this command passes: {transition.command}"] * bool(transition.command)
-    return lines + ["a person approves"] * transition.approval
+        meaning = " ".join(_meaning_of(check, policy).split())
+        lines.append(f"{check}: {meaning}".rstrip(": "))
+    if transition.command:
+        lines.append(f"this command passes: {transition.command}")
+    if transition.approval:
+        lines.append("a person approves")
+    return lines
+
+
+def _meaning_of(check: str, policy: Policy) -> str:
+    if check in CHECKS:
+        first_paragraph, _, _ = description_of(check).partition("\n\n")
+        return first_paragraph
+    reason: str = policy.rules[check].get("reason", "")
+    return reason

@@ -25,10 +25,13 @@ _Seen = dict[str, tuple[str, str]]
 def labels_of(change: Change) -> dict[str, str]:
     def read() -> dict[str, str]:
         seen: _Seen = change.store.get(_KEY) or {}
-        stamps, labels = _stamps(change), {}
+        stamps = _stamps(change)
+        labels = {}
         for path in sorted({*stamps, *seen}):
-            stamp, (old_stamp, old_label) = stamps.get(path, ""), seen.get(path, ("", ""))
-            if label := old_label if stamp == old_stamp else stamp:
+            stamp = stamps.get(path, "")
+            old_stamp, old_label = seen.get(path, ("", ""))
+            label = old_label if stamp == old_stamp else stamp
+            if label:
                 labels[path] = label
         return labels
 
@@ -41,7 +44,8 @@ def overlook_what_guards_wrote(change: Change) -> None:
 
 
 def _stamps(change: Change) -> dict[str, str]:
-    repository, stamps = change.repository, {}
+    repository = change.repository
+    stamps = {}
     local = list_local_files(repository)
     for path in (*local.extra, *local.edited_submodules):
         states = []
@@ -51,6 +55,8 @@ def _stamps(change: Change) -> dict[str, str]:
                     found = os.stat(file)
                     states.append((file, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
         if states:
-            is_folder = os.path.isdir(os.path.join(repository.top, path))
-            stamps[posixpath.relpath(path, repository.prefix or ".") + ("/" if is_folder else "")] = digest(states)
+            name = posixpath.relpath(path, repository.prefix or ".")
+            if os.path.isdir(os.path.join(repository.top, path)):
+                name += "/"
+            stamps[name] = digest(states)
     return stamps

@@ -1,4 +1,4 @@
-"""Where a change stands for the files as they are now, without running any tool."""
+"""The status of a change for the files as they are now, without running any tool."""
 
 from functools import cache
 
@@ -6,43 +6,53 @@ from goalgate.change.change import Change
 from goalgate.checks.check import Scope
 from goalgate.checks.registry import traits_of
 from goalgate.core.verdict import Report
-from goalgate.core.violation import errors
+from goalgate.core.violation import Violation, errors
 from goalgate.engine.static import run_static
 from goalgate.net.marking import play
 from goalgate.net.model import Transition
 from goalgate.workflow.fingerprints import Fingerprints
 from goalgate.workflow.local import LocalChange
-from goalgate.workflow.status import standing
+from goalgate.workflow.status import status_of
 
 
-def standing_now(local: LocalChange) -> Report:
+def current_status(local: LocalChange) -> Report:
     workflow, history = local.workflow, local.history
     alternatives = workflow.alternatives()
+    _, played = play(workflow, history.fired)
     stale, broken = {}, {}
     with local.change(local.snapshot()) as change:
         fingerprints = Fingerprints(workflow, change)
         edits_since = cache(lambda tree: local.repository.edits(tree, change.tree))
-        for step in play(workflow, history.fired)[1]:
-            judged = history.fired[step.id].body
+        for step in played:
+            passed = history.fired[step.id]
             reads_files = step.is_guarded or len(alternatives[step.inputs]) > 1
-            if reads_files and judged["fingerprint"] != fingerprints.of_transition(step):
-                paths = [edit.path for edit in edits_since(judged["tree"]) if fingerprints.is_read(step, edit.path)]
-                more = f" and {len(paths) - 1} more" * (len(paths) > 1)
-                stale[step.id] = f"{paths[0]}{more} changed" if paths else "the base, policy or environment changed"
-                if fault := _static_fault(local, change, step):
-                    broken[step.id] = f"no longer holds: {fault}"
+            if not reads_files or passed.fingerprint == fingerprints.of_transition(step):
+                continue
+            paths = [edit.path for edit in edits_since(passed.tree) if fingerprints.is_read(step, edit.path)]
+            stale[step.id] = _what_changed(paths)
+            if error := _first_static_error(local, change, step):
+                broken[step.id] = f"no longer holds: {error.check} at {error.path}:{error.line}"
         change.save_cache()
-    return standing(workflow, history, stale, broken)
+    return status_of(workflow, history, stale, broken)
 
 
-def _static_fault(local: LocalChange, change: Change, step: Transition) -> str | None:
+def _what_changed(paths: list[str]) -> str:
+    if not paths:
+        return "the base, policy or environment changed"
+    if len(paths) == 1:
+        return f"{paths[0]} changed"
+    return f"{paths[0]} and {len(paths) - 1} more changed"
+
+
+def _first_static_error(local: LocalChange, change: Change, step: Transition) -> Violation | None:
     """The cached checks are quick enough to tell at once that a stale goal has stopped holding."""
     checks = [
         check
         for check in local.policy.checks_of(step.gates)
         if traits_of(check, local.policy, local.store).scope == Scope.MODULE
     ]
-    found = (
-        errors(run_static(change.project, checks, local.workflow.goals[step.goal].checks).violations) if checks else []
-    )
-    return f"{found[0].check} at {found[0].path}:{found[0].line}" if found else None
+    if not checks:
+        return None
+    overrides = local.workflow.goals[step.goal].checks
+    found = errors(run_static(change.project, checks, overrides).violations)
+    return found[0] if found else None

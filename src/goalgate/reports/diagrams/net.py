@@ -6,20 +6,20 @@ from goalgate.core.verdict import GoalView, Report
 from goalgate.net.model import Goal, Transition, Workflow
 from goalgate.reports.diagrams import model
 from goalgate.reports.diagrams.model import BAR, BOX, ROUND, Diagram, Edge, Node
-from goalgate.workflow.status import ACTIVE, FAILED, MET, NOT_APPLICABLE, STALE
+from goalgate.workflow.status import GoalStatus
 
-_TONES = {
-    MET: model.GOOD,
-    ACTIVE: model.CURRENT,
-    STALE: model.DOUBTFUL,
-    FAILED: model.BAD,
-    NOT_APPLICABLE: model.IDLE,
+_TONES: dict[str, str] = {
+    GoalStatus.MET: model.GOOD,
+    GoalStatus.ACTIVE: model.CURRENT,
+    GoalStatus.STALE: model.DOUBTFUL,
+    GoalStatus.FAILED: model.BAD,
+    GoalStatus.NOT_APPLICABLE: model.IDLE,
 }
 _TOKEN = "● "
 
 
-def net_diagram(workflow: Workflow, stands: Report) -> Diagram:
-    net = _Net(workflow, stands)
+def net_diagram(workflow: Workflow, status: Report) -> Diagram:
+    net = _Net(workflow, status)
     return Diagram("net", [net.node(workflow.goals[workflow.root])], list(net.edges.values()))
 
 
@@ -31,9 +31,9 @@ def _views(view: GoalView | None) -> Iterator[GoalView]:
 
 
 class _Net:
-    def __init__(self, workflow: Workflow, stands: Report) -> None:
-        self.workflow, self.tokens = workflow, stands.state or ()
-        self.statuses = {view.name: view.status for view in _views(stands.goals)}
+    def __init__(self, workflow: Workflow, status: Report) -> None:
+        self.workflow, self.tokens = workflow, status.state or ()
+        self.statuses = {view.name: view.status for view in _views(status.goals)}
         self.ids = {name: f"g{number}" for number, name in enumerate(workflow.goals)}
         self.edges: dict[tuple[str, str], Edge] = {}
         # By goal: the forks, joins and start of its sub-net; what guards it; and when it does not apply.

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from goalgate.core.verdict import Verdict
 from goalgate.reports.diagrams.model import BAD, DOUBTFUL, GOOD, IDLE, ROUND, Diagram, Edge, Node
-from goalgate.reports.history import aim, outcome
-from goalgate.trace.attempts import ATTEMPT, events, rounds, still_held
-from goalgate.trace.store import Record, Trace
+from goalgate.reports.history import goal_and_gates, what_happened
+from goalgate.trace.attempts import events, rounds
+from goalgate.trace.records import Attempt, Kind, Record
+from goalgate.trace.store import Trace
 
 _TONES = {Verdict.PASS: GOOD, Verdict.RETRY: DOUBTFUL, Verdict.FATAL: BAD, Verdict.CANNOT_JUDGE: IDLE}
 
@@ -16,19 +17,25 @@ def trace_diagram(trace: Trace, records: Sequence[Record]) -> Diagram:
         return Diagram("trace", [Node("none", ["no change is in progress"], IDLE)], [])
     nodes: list[Node] = []
     edges: list[Edge] = []
-    # A goal that still held is drawn once, as the attempt that passed.
-    drawn_as = {
-        later.id: max(record.id for record in siblings if not still_held(record))
-        for siblings in rounds(records)
-        for later in filter(still_held, siblings)
-    }
+    drawn_as = _passes_by_confirmation(records)
     for record in events(records):
-        name, said = f"r{record.id}", outcome(record, trace.detail(record))
-        if "transition" in record.body:
-            tone = _TONES[record.body["verdict"]] if record.kind == ATTEMPT else IDLE
-            edges += [Edge(f"r{drawn_as.get(parent, parent)}", name) for parent in record.body["parents"]]
-            nodes.append(Node(name, [f"#{record.id} {aim(record)}", said], tone))
+        name = f"r{record.id}"
+        summary = what_happened(record, trace.detail(record))
+        if isinstance(record, Attempt):
+            tone = _TONES[record.verdict] if record.kind == Kind.ATTEMPT else IDLE
+            edges += [Edge(f"r{drawn_as.get(parent, parent)}", name) for parent in record.parents]
+            nodes.append(Node(name, [f"#{record.id} {goal_and_gates(record)}", summary], tone))
         else:
-            edges += [Edge(nodes[-1].id, name, dashed=True)] if nodes else []
-            nodes.append(Node(name, [f"#{record.id} {said}"], shape=ROUND))
+            if nodes:
+                edges.append(Edge(nodes[-1].id, name, dashed=True))
+            nodes.append(Node(name, [f"#{record.id} {summary}"], shape=ROUND))
     return Diagram("trace", nodes, edges)
+
+
+def _passes_by_confirmation(records: Sequence[Record]) -> dict[int, int]:
+    """A goal that still held is drawn once, as the attempt that passed. This maps the later ids to that one's."""
+    passes = {}
+    for siblings in rounds(records):
+        for confirmation in siblings.confirmations:
+            passes[confirmation.id] = siblings.tries[-1].id
+    return passes

@@ -13,15 +13,16 @@ from goalgate.reports.diagrams import svg
 from goalgate.reports.diagrams.model import Diagram
 from goalgate.reports.escaping import lines_of, markup
 from goalgate.reports.excerpts import split_excerpt
-from goalgate.reports.history import aim, feedback, outcome
+from goalgate.reports.history import feedback, goal_and_gates, what_happened
 from goalgate.reports.wording import by_check, label, place, summary
 from goalgate.trace.attempts import events
-from goalgate.trace.store import Json, Record, Trace
+from goalgate.trace.records import Attempt, Detail, Record
+from goalgate.trace.store import Trace
 
 
 def render(title: str, report: Report, net: Diagram, layers: Diagram, trace: Trace, records: Sequence[Record]) -> str:
     style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
-    policy = f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}"
+    policy = f"default-src 'none'; style-src {_csp_hash(style)}; script-src {_csp_hash(script)}"
     next_step = f"<p><b>Next:</b> {_prose(report.next_step)}</p>" if report.next_step else ""
     marking = f"&#9679; marks the state: {markup(', '.join(report.state))}." if report.state else "No state is marked."
     return f"""<!doctype html>
@@ -54,7 +55,7 @@ def render(title: str, report: Report, net: Diagram, layers: Diagram, trace: Tra
 """
 
 
-def _allowed(content: str) -> str:
+def _csp_hash(content: str) -> str:
     return f"'sha256-{b64encode(sha256(content.encode()).digest()).decode()}'"
 
 
@@ -83,12 +84,16 @@ def _violation(violation: Violation) -> str:
     headline, *details = lines_of(violation.message)
     before, span, after = map(markup, split_excerpt(violation))
     severity = markup(violation.severity)
-    source = [f'<span class="quiet">{violation.line} | </span>{before}<mark>{span}</mark>{after}']
-    shown = "\n".join(source * bool(violation.excerpt.strip()) + [markup(line) for line in details])
+    lines = [markup(line) for line in details]
+    if violation.excerpt.strip():
+        lines.insert(0, f'<span class="quiet">{violation.line} | </span>{before}<mark>{span}</mark>{after}')
+    shown = "\n".join(lines)
+    code = f"<pre>{shown}</pre>" if shown else ""
+    steps = "".join(f"<li>{_prose(step)}</li>" for step in violation.remediation)
     return f"""<article class="{severity}" data-check="{markup(violation.check)}" data-severity="{severity}">
 <h3>{_prose(headline)}</h3>
 <p><span class="tag">{severity} {markup(label(violation))}</span> <code>{markup(place(violation))}</code></p>
-{shown and f"<pre>{shown}</pre>"}<ol>{"".join(f"<li>{_prose(step)}</li>" for step in violation.remediation)}</ol>
+{code}<ol>{steps}</ol>
 </article>
 """
 
@@ -105,11 +110,14 @@ def _timeline(trace: Trace, records: Sequence[Record]) -> str:
     return f'<ol class="timeline">{entries}</ol>' if shown else '<p class="quiet">No change is in progress.</p>'
 
 
-def _event(record: Record, detail: Json) -> str:
-    goal = f"<b>{markup(aim(record))}</b> " if "transition" in record.body else ""
-    moment = markup(record.body["time"])
-    stamp = f'<time class="quiet" datetime="{moment}" title="{moment}">{moment[11:19]} #{record.id}</time>'
-    entry = f"{stamp} {goal}{markup(outcome(record, detail))}"
+def _event(record: Record, detail: Detail) -> str:
+    goal, css_class = "", "event"
+    if isinstance(record, Attempt):
+        goal, css_class = f"<b>{markup(goal_and_gates(record))}</b> ", record.verdict.value
+    moment = markup(record.time)
+    time_of_day = moment.partition("T")[2].removesuffix("Z")
+    stamp = f'<time class="quiet" datetime="{moment}" title="{moment}">{time_of_day} #{record.id}</time>'
+    entry = f"{stamp} {goal}{markup(what_happened(record, detail))}"
     if told := feedback(record, detail):
         entry = f"<details><summary>{entry}</summary><pre>{markup(told)}</pre></details>"
-    return f'<li class="{markup(record.body.get("verdict", "event"))}">{entry}</li>'
+    return f'<li class="{css_class}">{entry}</li>'

@@ -8,7 +8,11 @@ from goalgate.net.model import Goal, Transition
 from goalgate.workflow.goal_wording import editable, guards_in_words
 
 # Characters for each part; with the fixed text, a prompt stays under MAX_PROMPT.
-_SPEC, _GUARDS, _FINDINGS, _DIFF, _EARLIER = 7000, 3000, 7000, 3000, 2000
+_SPEC = 7000
+_GUARDS = 3000
+_FINDINGS = 7000
+_DIFF = 3000
+_EARLIER = 2000
 MAX_PROMPT = 24_000
 
 
@@ -16,12 +20,13 @@ def compose(
     transition: Transition,
     goals: Sequence[Goal],
     policy: Policy,
-    spec: tuple[str, str],
-    standing: Sequence[Violation],
+    spec_path: str,
+    spec_text: str,
+    blocking: Sequence[Violation],
     rejected: Sequence[Sequence[Violation]],
     last_diff: str,
 ) -> str:
-    """`standing` blocks the files as they are; `rejected` is the feedback on each earlier attempt, oldest first."""
+    """`blocking` is what is wrong now; `rejected` is the feedback on each earlier attempt, oldest first."""
     parts = [
         f"# Goal: {goals[0].aim[:500]}",
         "Edit the files in the current folder until this goal holds, then exit. Do only this goal: later ones get "
@@ -31,17 +36,27 @@ def compose(
         "## What the gate checks",
         _clip("\n".join(f"- {line}" for line in guards_in_words(transition, policy)), _GUARDS),
     ]
-    if spec[1]:
-        parts += [f"## The spec, {spec[0]}", _quoted(spec[1], _SPEC)]
+    if spec_text:
+        parts += [f"## The spec, {spec_path}", _quoted(spec_text, _SPEC)]
     share = _FINDINGS // (2 if rejected else 1)
-    parts += ["## What blocks it now", _clip(_feedback(standing), share)]
+    parts += ["## What blocks it now", _clip(_feedback(blocking), share)]
     if rejected:
         parts += [f"## Attempt {len(rejected)} was rejected, and undone", _clip(_feedback(rejected[-1]), share)]
-        parts += ["It had made this edit:", _quoted(last_diff, _DIFF)] if last_diff else ["It had changed no file."]
+        if last_diff:
+            parts += ["It had made this edit:", _quoted(last_diff, _DIFF)]
+        else:
+            parts.append("It had changed no file.")
     if len(rejected) > 1:
-        earlier = [f"- {v.check}: {v.message.splitlines()[0]}" for found in rejected[-2::-1] for v in errors(found)]
-        parts += ["## Earlier attempts were rejected for", _clip("\n".join(dict.fromkeys(earlier)), _EARLIER)]
+        parts += ["## Earlier attempts were rejected for", _clip(_headlines(rejected[:-1]), _EARLIER)]
     return "\n\n".join(parts) + "\n"
+
+
+def _headlines(attempts: Sequence[Sequence[Violation]]) -> str:
+    """One line for each distinct error, the latest attempt's first."""
+    lines = []
+    for violations in reversed(attempts):
+        lines += [f"- {violation.check}: {violation.message.splitlines()[0]}" for violation in errors(violations)]
+    return "\n".join(dict.fromkeys(lines))
 
 
 def _feedback(violations: Sequence[Violation]) -> str:

@@ -1,4 +1,4 @@
-"""Judges what an agent did: by the policy that stood before it ran, and on a copy of the history."""
+"""Judges what an agent did: by the policy as it was before it ran, and on a copy of the history."""
 
 import os
 from collections.abc import Iterable
@@ -22,14 +22,15 @@ from goalgate.workflow.local import LocalChange
 POLICY_CHECK = "policy-not-weakened"
 
 
-def gave_up(finished: Finished, is_idle: bool) -> Progress | None:
-    if not (finished.stopped or (finished.status and is_idle)):
+def gave_up(finished: Finished, changed_nothing: bool) -> Progress | None:
+    if finished.stopped:
+        problem, remedy = finished.stopped, "Finish sooner, and do only this goal."
+    elif finished.status and changed_nothing:
+        problem, remedy = f"exited with status {finished.status}, and changed nothing", "Edit the files, then exit."
+    else:
         return None
-    message = f"the agent {finished.stopped or f'exited with status {finished.status}, and changed nothing'}"
-    steps = ("Finish sooner, and do only this goal." if finished.stopped else "Edit the files, then exit.",)
-    return Progress(
-        Verdict.RETRY, [Violation("", 0, 0, "agent", f"{message}\n{finished.tail(5)}".strip(), steps, check="agent")]
-    )
+    message = f"the agent {problem}\n{finished.tail(5)}".strip()
+    return Progress(Verdict.RETRY, [Violation("", 0, 0, "agent", message, (remedy,), check="agent")])
 
 
 def edits_in_submodules(paths: list[str]) -> Progress | None:
@@ -39,15 +40,15 @@ def edits_in_submodules(paths: list[str]) -> Progress | None:
     return Progress(Verdict.RETRY, found) if found else None
 
 
-def vet(local: LocalChange, before: str, tree: str, run: Run, known: Outcomes) -> Progress:
+def review(local: LocalChange, before: str, tree: str, run: Run, known: Outcomes) -> Progress:
     """The agent made `tree` from `before`. It is judged in a new checkout, which has nothing else of the agent's."""
     try:
         with local.change(tree, lambda: Project(root, local.policy, Store())) as change:
             root = change.trees.to_run(tree, at_base=False)
             if refused := _forbidden_edits(local, change, root, before):
                 return Progress(Verdict.RETRY, refused)
-            trial = run._replace(approved=local.workflow.goals)
-            return Engine(local.workflow, change, local.history.fork(), trial, known).advance()
+            all_approved = run._replace(approved=local.workflow.goals)
+            return Engine(local.workflow, change, local.history.copy_in_memory(), all_approved, known).advance()
     except CannotJudge as error:
         # The same goal could be judged before the agent's edit, so the edit is the cause.
         steps = ("Leave the project in a state that the checks can read.",)
@@ -64,13 +65,13 @@ def policy_among(paths: Iterable[str], local: LocalChange, root: str) -> list[st
 
 def _forbidden_edits(local: LocalChange, change: Change, root: str, before: str) -> list[Violation]:
     paths = [edit.path for edit in local.repository.edits(before, change.tree, renames=False)]
-    guarded = policy_among(paths, local, root)
+    protected = policy_among(paths, local, root)
     if named_by_spec(root, local.spec, Store()) != named_by_spec(local.root, local.spec, local.store):
-        guarded.append(local.spec)
+        protected.append(local.spec)
     message = "an agent may not edit the policy"
     steps = ("Leave the policy, and the workflow that the spec names, as they are. Fix the code instead.",)
-    found = [Violation(path, 1, 1, path, message, steps, check=POLICY_CHECK) for path in guarded]
-    goals = edit_rules.goals_in_hand(local.workflow, local.history)
+    found = [Violation(path, 1, 1, path, message, steps, check=POLICY_CHECK) for path in protected]
+    goals = edit_rules.open_goals(local.workflow, local.history)
     edits = {path: read_bytes(os.path.join(root, path)) for path in paths}
     found += edit_rules.refused_edits(goals, local.repository, before, change.project, edits)
     # Loosening is caught now: once committed, it would block a later goal that cannot undo it.
