@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from goalgate.api.session import Session
 from goalgate.config.policy import DEFAULT_GATE, Options
@@ -14,6 +15,9 @@ from goalgate.core.violation import Violation, errors, ordered
 from goalgate.engine.static import run_static
 from goalgate.source.files.scanning import MAX_BYTES
 from goalgate.source.project import Project
+
+if TYPE_CHECKING:
+    from goalgate.workflow.local import LocalChange
 
 
 def check(
@@ -35,7 +39,7 @@ def check(
     report = report._replace(unfolded=len(check) == 1 and not gate)
     if not places or "" in places:
         return report
-    return _with(report, [v for v in report.violations if any(within(v.path, place, "/") for place in places)])
+    return _with_violations(report, [found for found in report.violations if is_in_any(found.path, places)])
 
 
 def validate_edit(session: Session, paths: Sequence[str]) -> Report:
@@ -52,40 +56,58 @@ def judge_edit(
 ) -> Report:
     """The violations in edited files or proposed content, and those that stem from them; given neither, all."""
     edited = [*paths, *proposed]
-    session.hold_still()
+    session.scan_once()
     project = session.project({path: content for path, content in proposed.items() if path.endswith(".py")})
     refused, overrides = _edit_rules(session, project, paths, proposed)
     report = judge(project, session.policy.checks_of([gate]), overrides)
-    report = _with(report, [*report.violations, *refused])
+    report = _with_violations(report, [*report.violations, *refused])
     if not edited or "" in edited:
         return report
-    related = [v for v in report.violations if any(within(p, e, "/") for e in edited for p in (v.path, *v.causes))]
-    return _with(report, related)
+    return _with_violations(report, [found for found in report.violations if _stems_from(found, edited)])
+
+
+def _stems_from(violation: Violation, edited: Sequence[str]) -> bool:
+    return any(is_in_any(path, edited) for path in (violation.path, *violation.causes))
+
+
+def is_in_any(path: str, places: Sequence[str]) -> bool:
+    """A place is a file or a folder; the empty one is the whole project."""
+    return any(not place or within(path, place, "/") for place in places)
 
 
 def _edit_rules(
     session: Session, project: Project, paths: Sequence[str], proposed: Mapping[str, bytes | None]
 ) -> tuple[list[Violation], Mapping[str, Options]]:
     """The edits that the change in progress refuses, and the check options of its present goals."""
-    touches_state = any(path.lower().startswith(STATE_FOLDER) for path in (*paths, *proposed))
+    edited = [*paths, *proposed]
+    touches_state = any(path.lower().startswith(STATE_FOLDER) for path in edited)
     if not touches_state and not os.path.exists(os.path.join(session.root, TRACE_FILE)):
         return [], {}
     from goalgate.api.changes import current_change
     from goalgate.workflow import edit_rules
 
-    refused = [violation for path in (*paths, *proposed) for violation in edit_rules.protect_state(path)]
-    local = None if refused else current_change(session)
-    if local is None:
+    refused = []
+    for path in edited:
+        refused += edit_rules.protect_state(path)
+    if refused:
         return refused, {}
+    local = current_change(session)
+    if local is None:
+        return [], {}
     goals = edit_rules.open_goals(local.workflow, local.history)
     since = edit_rules.restricted_since(goals, local.workflow, local.history)
-    places = paths if paths or proposed else [""]
-    files = [path for path in places if not os.path.isdir(os.path.join(session.root, path))]
-    if len(files) < len(places):
-        changed = [edit.path for edit in local.repository.edits(since, local.snapshot(), renames=False)]
-        files = [path for path in changed if any(not place or within(path, place, "/") for place in places)]
-    edits = {**{path: read_bytes(os.path.join(session.root, path), MAX_BYTES) for path in files}, **proposed}
+    files = _edited_files(local, paths if edited else [""], since)
+    edits = {path: read_bytes(os.path.join(session.root, path), MAX_BYTES) for path in files}
+    edits.update(proposed)
     return edit_rules.refused_edits(goals, local.repository, since, project, edits), edit_rules.check_options_of(goals)
+
+
+def _edited_files(local: "LocalChange", places: Sequence[str], since: str) -> Sequence[str]:
+    """A folder stands for the files in it that differ from the tree `since`."""
+    if not any(os.path.isdir(os.path.join(local.root, place)) for place in places):
+        return places
+    edits = local.repository.edits(since, local.snapshot(), renames=False)
+    return [edit.path for edit in edits if is_in_any(edit.path, places)]
 
 
 def judge(project: Project, checks: Sequence[str], overrides: Mapping[str, Options] = {}) -> Report:
@@ -98,10 +120,10 @@ def judge(project: Project, checks: Sequence[str], overrides: Mapping[str, Optio
             findings = run_static(project, [*checks, "parses"], overrides, stale)
     project.save()
     report = Report(Verdict.PASS, (), [*project.notes, *findings.notes], findings.held_back, len(project.files))
-    return _with(report, findings.violations)
+    return _with_violations(report, findings.violations)
 
 
-def _with(report: Report, violations: Sequence[Violation]) -> Report:
+def _with_violations(report: Report, violations: Sequence[Violation]) -> Report:
     return report._replace(
         verdict=Verdict.RETRY if errors(violations) else Verdict.PASS, violations=ordered(violations)
     )

@@ -1,4 +1,4 @@
-"""`ci`: the verdict that binds, worked out from git alone."""
+"""`ci`: the verdict that decides a merge, worked out from git alone."""
 
 import os
 import shlex
@@ -31,7 +31,12 @@ from goalgate.workflow.engine import Engine, Run
 from goalgate.workflow.local import goal_named
 from goalgate.workflow.status import status_of
 
-_GUTTING = "tests-catch-gutting"
+_TIME_LIMITED_CHECK = "tests-catch-gutting"
+_NEXT_STEPS = {
+    Verdict.PASS: "",
+    Verdict.RETRY: "Fix this, commit, and run it again.",
+    Verdict.FATAL: "A person must step in.",
+}
 
 
 def ci(session: Session, base: str, allow_policy_change: bool, approved: Sequence[str]) -> Report:
@@ -43,16 +48,22 @@ def ci(session: Session, base: str, allow_policy_change: bool, approved: Sequenc
         trees = Trees(repository, fork, lambda: new_folder_in(scratch))
         root = trees.to_run(tree, at_base=False)
         refuse_stray_config(root, session.config_file)
-        ruling = _ruling_tree(repository, base, base_tree, tree, session.config_file, allow_policy_change)
-        policy_root = root if ruling == tree else trees.to_read(ruling, at_base=True)
+        policy_tree = _tree_with_policy(repository, base, base_tree, tree, session.config_file, allow_policy_change)
+        policy_root = root if policy_tree == tree else trees.to_read(policy_tree, at_base=True)
         policy = load_policy(policy_root, store, session.config_file)
-        if ruling != tree:
+        if policy_tree != tree:
             policy = _brought_up_to_date(policy, root, moves_in(repository.edits(base_tree, tree)))
-        project = _open(root, policy, store, set(repository.paths(tree)))
+        project = _open_project(root, policy, store, set(repository.paths(tree)))
         configured = load_workflow(policy_root, policy.workflow, policy, store)
         spec, workflow = _spec_and_workflow(repository, base_tree, tree, project, policy_root, configured)
-        intent = Intent(spec, workflow.spec, red_on_base=True, in_ci=True, allow_policy_change=allow_policy_change)
-        intent = intent._replace(is_refactor=not workflow.new_behaviour)
+        intent = Intent(
+            spec,
+            workflow.spec,
+            red_on_base=True,
+            in_ci=True,
+            allow_policy_change=allow_policy_change,
+            is_refactor=not workflow.new_behaviour,
+        )
         with Change(repository, lambda: project, project.policy, base_tree, tree, intent, fork, trees, store) as change:
             report = _judge(session, change, workflow, configured, approved)
     notes = [f"judged {fork[:10]}..HEAD by the workflow {workflow.name}"]
@@ -66,9 +77,10 @@ def _brought_up_to_date(policy: Policy, root: str, moves: dict[str, str]) -> Pol
     own = load_policy(root, Store(), policy.config_file)
     if moves:
         policy = followed(policy, own, moves)
-    gutting, seconds = policy.options_for(_GUTTING), own.options_for(_GUTTING).get("seconds")
-    if seconds and seconds > gutting.get("seconds", options_of(_GUTTING)["seconds"]["default"]):
-        policy = policy._replace(checks={**policy.checks, _GUTTING: {**gutting, "seconds": seconds}})
+    options = policy.options_for(_TIME_LIMITED_CHECK)
+    seconds = own.options_for(_TIME_LIMITED_CHECK).get("seconds")
+    if seconds and seconds > options.get("seconds", options_of(_TIME_LIMITED_CHECK)["seconds"]["default"]):
+        policy = policy._replace(checks={**policy.checks, _TIME_LIMITED_CHECK: {**options, "seconds": seconds}})
     return policy
 
 
@@ -90,18 +102,13 @@ def _judge(
     history.add(start)
     if refusal := refuse_lighter_workflow(workflow, configured, change) or imports_of_uncommitted_source(change):
         return Report(Verdict.RETRY, refusal, state=[])
-    names = [goal_named(workflow if _has(workflow, goal) else configured, goal) for goal in approved]
+    names = [goal_named(workflow if _has_goal(workflow, goal) else configured, goal) for goal in approved]
     progress = Engine(workflow, change, history, Run(approved=names, announce=session.announce), {}).advance()
-    status = status_of(workflow, history)
-    advice = {
-        Verdict.PASS: "",
-        Verdict.RETRY: "Fix this, commit, and run it again.",
-        Verdict.FATAL: "A person must step in.",
-    }
-    return report_of(progress, status)._replace(next_step=advice[progress.verdict])
+    report = report_of(progress, status_of(workflow, history))
+    return report._replace(next_step=_NEXT_STEPS[progress.verdict])
 
 
-def _has(workflow: Workflow, goal: str) -> bool:
+def _has_goal(workflow: Workflow, goal: str) -> bool:
     return goal.lower() in map(str.lower, workflow.goals)
 
 
@@ -116,39 +123,43 @@ def _merge_base(root: str, base: str) -> str:
         advice = "run `git fetch --unshallow`, or set `fetch-depth: 0` in actions/checkout"
         raise CannotJudge(f"this is a shallow clone, in which the merge base cannot be trusted; {advice}")
     if commit is None:
-        branch = base.removeprefix("origin/")
-        remote = shlex.quote(f"origin/{branch}")
-        if commit_of(root, f"origin/{branch}"):
-            raise CannotJudge(f"there is no commit '{base}' here; use `--base {remote}`")
-        if not git(root, "remote"):
-            branches = ", ".join(
-                git(root, "for-each-ref", "--count=10", "--format=%(refname:short)", "refs/heads").split()
-            )
-            advice = f"name one of the branches ({branches}), or add a remote and run `git fetch`"
-            raise CannotJudge(f"there is no commit '{base}' here; {advice}")
-        fetch = shlex.join(["git", "fetch", "origin", f"{branch}:refs/remotes/origin/{branch}"])
-        raise CannotJudge(f"there is no commit '{base}' here; run `{fetch}`, and use `--base {remote}`")
+        raise CannotJudge(f"there is no commit '{base}' here; {_how_to_find(root, base)}")
     if fork is None:
         raise CannotJudge(f"'{base}' and HEAD share no history; name the branch that this one was cut from")
     return fork
 
 
-def _ruling_tree(repository: Repository, base: str, base_tree: str, tree: str, config: str, allowed: bool) -> str:
+def _how_to_find(root: str, base: str) -> str:
+    branch = base.removeprefix("origin/")
+    remote = shlex.quote(f"origin/{branch}")
+    if commit_of(root, f"origin/{branch}"):
+        return f"use `--base {remote}`"
+    if not git(root, "remote"):
+        branches = git(root, "for-each-ref", "--count=10", "--format=%(refname:short)", "refs/heads").split()
+        return f"name one of the branches ({', '.join(branches)}), or add a remote and run `git fetch`"
+    fetch = shlex.join(["git", "fetch", "origin", f"{branch}:refs/remotes/origin/{branch}"])
+    return f"run `{fetch}`, and use `--base {remote}`"
+
+
+def _tree_with_policy(
+    repository: Repository, base: str, base_tree: str, tree: str, config: str, allow_policy_change: bool
+) -> str:
     """The tree whose policy judges the change."""
-    if allowed:
+    if allow_policy_change:
         return tree
     tip = repository.tree_of(commit_of(repository.root, base))
     name = CONFIG_FILE if os.path.isabs(config) else config
-    has_config = [
-        try_git(repository.top, "cat-file", "-e", f"{where}:{name}") is not None for where in (base_tree, tip)
-    ]
-    if has_config == [False, True]:
+    if _has_file(repository, tip, name) and not _has_file(repository, base_tree, name):
         # Branching from before the project adopted goalgate is no way around its policy.
         return tip
     return tree if is_adoption(repository, base_tree, tree) else base_tree
 
 
-def _open(root: str, policy: Policy, store: Store, committed: set[str]) -> Project:
+def _has_file(repository: Repository, tree: str, path: str) -> bool:
+    return try_git(repository.top, "cat-file", "-e", f"{tree}:{path}") is not None
+
+
+def _open_project(root: str, policy: Policy, store: Store, committed: set[str]) -> Project:
     try:
         return Project(root, policy, store, only=committed)
     except CannotJudge:
@@ -163,9 +174,14 @@ def _spec_and_workflow(
 ) -> tuple[str, Workflow]:
     """The spec that the change adds, else one that it edits; of several, the one whose workflow asks the most."""
     specs = [edit for edit in repository.edits(base, tree, renames=False) if is_spec(edit.new_path)]
-    choices = []
-    for edit in [edit for edit in specs if not edit.old_path] or specs:
+    added = [edit for edit in specs if not edit.old_path]
+    workflows, ranks = {}, {}
+    for edit in added or specs:
         name = named_by_spec(project.root, edit.path, project.store)
-        named = load_workflow(policy_root, name, project.policy, project.store, edit.path) if name else configured
-        choices.append((len(named.guards(project.policy)), bool(name), edit.path, named))
-    return max(choices, key=lambda choice: choice[:3])[2:] if choices else ("", configured)
+        workflow = load_workflow(policy_root, name, project.policy, project.store, edit.path) if name else configured
+        workflows[edit.path] = workflow
+        ranks[edit.path] = len(workflow.guards(project.policy)), bool(name), edit.path
+    if not workflows:
+        return "", configured
+    spec = max(workflows, key=lambda path: ranks[path])
+    return spec, workflows[spec]

@@ -15,5 +15,7 @@ from goalgate.workflow.local import goal_named
 def drive(session: Session, agent: str, timeout: int, to: str | None, tell: Callable[[str], None]) -> Report:
     """`tell` gets one line for each attempt and its verdict."""
     with locked_change(session) as local:
-        run = Run([goal_named(local.workflow, to)] if to else [], announce=session.announce, is_free=True)
-        return local_report(local, Driver(local, Agent(agent, timeout), run, tell).drive(), run)
+        target = [goal_named(local.workflow, to)] if to else []
+        run = Run(target, announce=session.announce, is_free=True)
+        progress = Driver(local, Agent(agent, timeout), run, tell).drive()
+        return local_report(local, progress, run)

@@ -19,22 +19,30 @@ def explain(session: Session, name: str | None = None, as_peas: bool = False) ->
     if name is None:
         return _index(policy)
     known = [*CHECKS, _SUPPRESSIONS, *policy.rules, *policy.gates]
-    if _spelt(name, known) not in known:
-        workflow = active_workflow(session)
-        goals = list(workflow.goals)
-        if (goal := _spelt(name, goals)) not in goals:
-            raise CannotJudge(unknown("check, gate or goal", name, [*known, *goals]))
+    if found := _find(name, known):
+        return _describe(found, policy)
+    workflow = active_workflow(session)
+    goals = list(workflow.goals)
+    if goal := _find(name, goals):
         return describe_goal(workflow, goal, policy)
-    name = _spelt(name, known)
+    raise CannotJudge(unknown("check, gate or goal", name, [*known, *goals]))
+
+
+def _find(name: str, known: list[str]) -> str | None:
+    """The known name that matches exactly, else one that differs only in case."""
+    if name in known:
+        return name
+    return next((found for found in known if found.lower() == name.lower()), None)
+
+
+def _describe(name: str, policy: Policy) -> str:
     if name == _SUPPRESSIONS:
         return explanation.describe_suppressions()
     if name in policy.rules:
         return explanation.describe_rule(name, policy)
-    return (explanation.describe_gate if name in policy.gates else explanation.describe_check)(name, policy)
-
-
-def _spelt(name: str, known: list[str]) -> str:
-    return name if name in known else next((found for found in known if found.lower() == name.lower()), name)
+    if name in policy.gates:
+        return explanation.describe_gate(name, policy)
+    return explanation.describe_check(name, policy)
 
 
 def _index(policy: Policy) -> str:

@@ -4,10 +4,10 @@ import difflib
 import os
 from collections.abc import Sequence
 
-from goalgate.api.check import existing
+from goalgate.api.check import existing, is_in_any
 from goalgate.api.session import Session
 from goalgate.core.errors import CannotJudge
-from goalgate.core.names import counted, within
+from goalgate.core.names import counted
 from goalgate.core.verdict import Report, Verdict
 from goalgate.core.violation import errors, ordered
 from goalgate.fixes import journal
@@ -20,8 +20,11 @@ def fix(session: Session, paths: Sequence[str]) -> Report:
         plan, rewrites = _plan(session, paths)
         if rewrites:
             journal.write_all(session.root, rewrites)
-    notes = [f"completed an interrupted run over {counted(recovered, 'file')}"] if recovered else []
-    return _report(plan, "fixed", [*notes, f"changed {', '.join(rewrites)}" if rewrites else "changed no files"])
+    notes = []
+    if recovered:
+        notes.append(f"completed an interrupted run over {counted(recovered, 'file')}")
+    notes.append(f"changed {', '.join(rewrites)}" if rewrites else "changed no files")
+    return _report(plan, "fixed", notes)
 
 
 def preview(session: Session, paths: Sequence[str]) -> tuple[Report, bytes]:
@@ -36,14 +39,16 @@ def preview(session: Session, paths: Sequence[str]) -> tuple[Report, bytes]:
 
 def _plan(session: Session, paths: Sequence[str]) -> tuple[Plan, journal.Rewrites]:
     places = [existing(session, path) for path in paths] or [""]
-    plan = Plan(session.project, lambda path: any(not place or within(path, place, "/") for place in places))
+    plan = Plan(session.project, lambda path: is_in_any(path, places))
     return plan, {path: (plan.originals[path], after) for path, after in sorted(plan.files.items())}
 
 
 def _report(plan: Plan, verb: str, closing: list[str]) -> Report:
     left = [v._replace(message=f"{v.message}\nnot fixed: {plan.reasons[v.key]}") for v in plan.remaining]
     left += [violation for violation in plan.findings.violations if violation.check == "parses"]
-    notes = [note for edit in plan.edits for note in (f"{verb}: {edit.summary}", *edit.notes)]
+    notes = []
+    for edit in plan.edits:
+        notes += [f"{verb}: {edit.summary}", *edit.notes]
     others = len(errors(plan.findings.violations)) - len(errors(left))
     rest = f"Run `goalgate check` for the {counted(others, 'other error')}." if others else ""
     verdict = Verdict.RETRY if errors(left) else Verdict.PASS
@@ -53,9 +58,11 @@ def _report(plan: Plan, verb: str, closing: list[str]) -> Report:
 
 
 def _patch(path: str, before: bytes | None, after: bytes) -> bytes:
-    name = os.fsencode(path) + b"\t" * (" " in path)
-    old, new = (content.splitlines(keepends=True) for content in (before or b"", after))
-    lines = difflib.diff_bytes(
-        difflib.unified_diff, old, new, b"/dev/null" if before is None else b"a/" + name, b"b/" + name
-    )
+    name = os.fsencode(path)
+    if b" " in name:
+        # As in git's patches, a tab marks the end of a name with spaces.
+        name += b"\t"
+    old_name = b"/dev/null" if before is None else b"a/" + name
+    old_lines, new_lines = (before or b"").splitlines(keepends=True), after.splitlines(keepends=True)
+    lines = difflib.diff_bytes(difflib.unified_diff, old_lines, new_lines, old_name, b"b/" + name)
     return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)

@@ -29,7 +29,8 @@ def _trace(session: Session) -> Diagram:
 
 
 def _layers(session: Session) -> Diagram:
-    diagram = layer_diagram(project := session.project())
+    project = session.project()
+    diagram = layer_diagram(project)
     project.save()
     return diagram
 

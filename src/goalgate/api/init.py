@@ -17,7 +17,8 @@ Layers = dict[str, tuple[str, ...]]
 
 def init(session: Session, config: str | None) -> str:
     path = session.relative(config, must_be_inside=False) if config else CONFIG_FILE
-    if os.path.lexists(target := os.path.join(session.root, path)):
+    target = os.path.join(session.root, path)
+    if os.path.lexists(target):
         raise CannotJudge("this file exists already; edit it, or delete it and run `goalgate init` again", path)
     undecided = session.policy._replace(layers=None, source_roots=None, detect_layers=False)
     try:
@@ -31,7 +32,8 @@ def init(session: Session, config: str | None) -> str:
     layout = project.layout
     names = [layout.name_of(file) for file in project.files if layout.is_production(file)]
     package = next((name.partition(".")[0] for name in names if "." in name), "shop")
-    write_atomically(target, first_config(*_roots_and_layers(project, undecided), package).encode())
+    roots, layers = _roots_and_layers(project, undecided)
+    write_atomically(target, first_config(roots, layers, package).encode())
     return "\n".join([f"Wrote {path}.", *(f"  {note}" for note in notes), f"Next: {next_step}\n"])
 
 
@@ -43,7 +45,8 @@ def _roots_and_layers(project: Project, policy: Policy) -> tuple[tuple[str, ...]
     every_root = tuple(root.rstrip("/") or "." for root in layout.source_roots)
     folders = tuple(root for root in every_root if root != ".")
     # Several roots are left to detection, so that it finds the next package of a workspace too.
-    for roots in (folders if len(folders) == 1 else (), (), every_root):
+    candidates = [folders, (), every_root] if len(folders) == 1 else [(), every_root]
+    for roots in candidates:
         for layers in (general, exact):
             if _places_alike(project, policy._replace(source_roots=roots or None, layers=layers, detect_layers=True)):
                 return roots, layers

@@ -19,7 +19,8 @@ def install(session: Session, tool: str, source: str | None = None) -> str:
     shown = os.path.relpath(plan.path, session.start)
     if is_left_out_by_sparse_checkout(session.root, plan.path):
         raise CannotJudge("git has this file, but the sparse checkout leaves it out; check it out first", shown)
-    lines = [f"Added goalgate to {shown}.", *plan.notes] if save(plan) else [f"{shown} has goalgate already."]
+    was_added = save(plan)
+    lines = [f"Added goalgate to {shown}.", *plan.notes] if was_added else [f"{shown} has goalgate already."]
     if session.config_file != CONFIG_FILE:
         lines.append(f"{tool} will have goalgate read {CONFIG_FILE}; make that a link to {session.config_file}.")
     return "".join(printable(line) + "\n" for line in lines)

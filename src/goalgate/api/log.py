@@ -73,7 +73,8 @@ class Log:
 
     def _record(self, given: str) -> Record:
         records = {str(record.id): record for record in self.trace.records()}
-        if (found := records.get(given.removeprefix("#"))) is None:
+        found = records.get(given.removeprefix("#"))
+        if found is None:
             raise CannotJudge(f"the trace has no record '{given}'; `goalgate log --all` lists them")
         return found
 

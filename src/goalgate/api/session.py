@@ -43,7 +43,8 @@ class Session:
 
     def close(self) -> None:
         while self._to_close:
-            self._to_close.pop()()
+            close = self._to_close.pop()
+            close()
         self._scanned = None
         for name in ("store", "trace", "policy"):
             vars(self).pop(name, None)
@@ -54,7 +55,8 @@ class Session:
 
     def around(self, path: str) -> "Session":
         """The session of the project that holds a file, which need not exist yet. It is closed with this one."""
-        other = Session(next(filter(os.path.isdir, ancestors(os.path.dirname(path)))), announce=self.announce)
+        folder = next(filter(os.path.isdir, ancestors(os.path.dirname(path))))
+        other = Session(folder, announce=self.announce)
         self._to_close.append(other.close)
         return other
 
@@ -81,7 +83,7 @@ class Session:
     def project(self, proposed: Mapping[str, bytes | None] = {}, only: Collection[str] | None = None) -> Project:
         return Project(self.root, self.policy, self.store, proposed, only, scanned=self._scanned)
 
-    def hold_still(self) -> None:
+    def scan_once(self) -> None:
         """Look at the disk once for every project to come, which suits a command that writes no source."""
         self._scanned = self._scanned or scan(self.root, self.policy.exclude, self.store)
 

@@ -19,15 +19,8 @@ def staged_project(session: Session) -> Iterator[Project]:
     # git gives its hooks a temporary index for `commit -a` and `commit FILE`.
     index = os.environ.get("GIT_INDEX_FILE")
     env = {"GIT_INDEX_FILE": index} if index else {}
-    tagged = split_paths(git(root, "ls-files", "-vz", env=env))
-    staged = {entry[2:] for entry in tagged}
-    unstaged = {entry[2:] for entry in tagged if entry[0] != "H"}
-    unstaged.update(split_paths(git(root, "ls-files", "-z", "--modified", env=env)))
-    settings = {*policy_files(root, session.config_file), *IMPORT_LINTER_FILES}
-    untracked = {path for path in settings - staged if not path.startswith("../") and os.path.isfile(f"{root}/{path}")}
-    # A config that is in no commit yet still says what the layers are.
-    untracked.discard(session.config_file)
-    if not untracked and not any(path.endswith((".py", ".pyi", ".yaml")) or path in settings for path in unstaged):
+    staged, unstaged = _read_index(root, env)
+    if _files_agree_with_index(session, staged, unstaged):
         yield session.project(only=staged)
         return
     from goalgate.runners.git.checkouts import check_out_index
@@ -42,3 +35,26 @@ def staged_project(session: Session) -> Iterator[Project]:
         refuse_stray_config(copy, config_file)
         store = session.store.detached()
         yield Project(copy, load_policy(copy, store, config_file), store, only=staged)
+
+
+def _read_index(root: str, env: dict[str, str]) -> tuple[set[str], set[str]]:
+    """The paths in the index, and those of them whose files may differ from it."""
+    staged, unstaged = set(), set()
+    for entry in split_paths(git(root, "ls-files", "-vz", env=env)):
+        tag, _, path = entry.partition(" ")
+        staged.add(path)
+        # Any other tag marks a file that git does not compare, such as one with skip-worktree.
+        if tag != "H":
+            unstaged.add(path)
+    unstaged.update(split_paths(git(root, "ls-files", "-z", "--modified", env=env)))
+    return staged, unstaged
+
+
+def _files_agree_with_index(session: Session, staged: set[str], unstaged: set[str]) -> bool:
+    """As far as the checks can tell: only Python files and settings count."""
+    settings = {*policy_files(session.root, session.config_file), *IMPORT_LINTER_FILES}
+    # A config that is in no commit yet still says what the layers are.
+    for path in settings - staged - {session.config_file}:
+        if not path.startswith("../") and os.path.isfile(f"{session.root}/{path}"):
+            return False
+    return not any(path.endswith((".py", ".pyi", ".yaml")) or path in settings for path in unstaged)

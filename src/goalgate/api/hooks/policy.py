@@ -38,18 +38,24 @@ def loosened_by_edit(session: Session, files: Mapping[str, bytes | None]) -> lis
         present = {path: on_disk(os.path.join(repository.top, path)) for path in paths}
         before = repository.with_files(repository.snapshot(whole=True), present)
         after = repository.with_files(before, paths)
-        head = commit_of(repository.root, "HEAD")
-        if head and is_adoption(repository, repository.tree_of(head), repository.tree_of(after)):
-            head = None
-        found = _between(repository, before, after, session.config_file)
-        if head and found != []:
-            # The edit may only take back an earlier one, follow a move, or repair a policy that cannot be read.
-            since_head = _between(repository, head, after, session.config_file)
-            if found is None or since_head is None:
-                return found or since_head or []
-            symbols = {violation.symbol for violation in since_head}
-            return [violation for violation in found if violation.symbol in symbols]
-        return found or []
+        head = _head_unless_adopting(repository, after)
+        by_edit = _loosened_between(repository, before, after, session.config_file)
+        if not head or by_edit == []:
+            return by_edit or []
+        # The edit may only take back an earlier one, follow a move, or repair a policy that cannot be read.
+        since_head = _loosened_between(repository, head, after, session.config_file)
+        if by_edit is None or since_head is None:
+            return by_edit or since_head or []
+        symbols = {violation.symbol for violation in since_head}
+        return [violation for violation in by_edit if violation.symbol in symbols]
+
+
+def _head_unless_adopting(repository: Repository, after: str) -> str | None:
+    """The last commit, unless there is none or the project is only now adopting goalgate."""
+    head = commit_of(repository.root, "HEAD")
+    if head and is_adoption(repository, repository.tree_of(head), repository.tree_of(after)):
+        return None
+    return head
 
 
 @contextmanager
@@ -67,7 +73,7 @@ def _repository_of(root: str) -> Iterator[Repository]:
         yield Repository(copy)
 
 
-def _between(repository: Repository, old: str, new: str, config_file: str) -> list[Violation] | None:
+def _loosened_between(repository: Repository, old: str, new: str, config_file: str) -> list[Violation] | None:
     """For two trees of the repository's top. None if the old policy cannot be read."""
     old_tree, new_tree = repository.tree_of(old), repository.tree_of(new)
     with scratch_folder() as scratch:
@@ -76,12 +82,12 @@ def _between(repository: Repository, old: str, new: str, config_file: str) -> li
             policy = load_policy(trees.to_read(old_tree, at_base=True), Store(), config_file)
         except CannotJudge:
             return None
-        project = _open(trees.to_read(new_tree, at_base=False), policy)
+        project = _open_project(trees.to_read(new_tree, at_base=False), policy)
         with Change(repository, lambda: project, policy, old_tree, new_tree, Intent(), trees=trees) as change:
             return _labelled(loosenings(change, for_policy))
 
 
-def _open(root: str, policy: Policy) -> Project:
+def _open_project(root: str, policy: Policy) -> Project:
     try:
         return Project(root, policy, Store())
     except CannotJudge:
@@ -90,7 +96,8 @@ def _open(root: str, policy: Policy) -> Project:
 
 def loosened_so_far(session: Session) -> list[Violation]:
     """Since the change in progress began, or else since the last commit. This sees what the shell has written."""
-    if not git_folder(session.root) or not (head := commit_of(session.root, "HEAD")):
+    head = commit_of(session.root, "HEAD") if git_folder(session.root) else None
+    if not head:
         return []
     repository, local = Repository(session.root), current_change(session)
     base, commit = (local.base, local.base_commit) if local else (repository.tree_of(head), head)

@@ -1,4 +1,4 @@
-"""Picks out an agent's edits to settings files, for `hook_policy` to judge. Most edits are to none."""
+"""Picks out an agent's edits to settings files, for `policy.py` to judge. Most edits are to none."""
 
 import os
 from collections.abc import Sequence
@@ -16,9 +16,7 @@ def loosened_settings(home: Session, edits: Sequence[Edit]) -> list[Violation]:
     found = []
     by_project: dict[str, tuple[Session, dict[str, bytes | None]]] = {}
     for edit in edits:
-        old, new = (
-            content.decode("utf-8-sig", "replace") for content in (on_disk(edit.path) or b"", edit.content or b"")
-        )
+        old, new = _text(on_disk(edit.path)), _text(edit.content)
         if old == new or leaves_tools_alone(edit.path, old, new):
             continue
         # Through a link, any name may lead to a settings file.
@@ -26,8 +24,11 @@ def loosened_settings(home: Session, edits: Sequence[Edit]) -> list[Violation]:
             session = _project_of(place, home)
             if session is None:
                 found += _in_users_own_settings(place, old, new)
-            elif is_policy_file(path := _path_in(session, place), session.config_file):
-                by_project.setdefault(session.root, (session, {}))[1][path] = edit.content
+                continue
+            path = _path_in(session, place)
+            if is_policy_file(path, session.config_file):
+                _, files = by_project.setdefault(session.root, (session, {}))
+                files[path] = edit.content
     for session, files in by_project.values():
         from goalgate.api.hooks.policy import loosened_by_edit
 
@@ -35,12 +36,17 @@ def loosened_settings(home: Session, edits: Sequence[Edit]) -> list[Violation]:
     return found
 
 
+def _text(content: bytes | None) -> str:
+    return (content or b"").decode("utf-8-sig", "replace")
+
+
 def _project_of(path: str, home: Session) -> Session | None:
     """The nearest project with a config, else the agent's own if the file is in its repository."""
     nearest = home.around(path)
     if nearest.root != home.root and os.path.lexists(os.path.join(nearest.root, CONFIG_FILE)):
         return nearest
-    top = os.path.normpath(os.path.join(home.root, ["", *folders_above(home.root)][-1]))
+    above = folders_above(home.root)
+    top = os.path.normpath(os.path.join(home.root, above[-1] if above else ""))
     return home if _is_under(top, path) else None
 
 

@@ -1,7 +1,8 @@
 """What `hook` decides before an edit, after one, and when the agent stops."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from goalgate.agents.additions import added, can_wait
 from goalgate.agents.edits import on_disk
@@ -16,6 +17,10 @@ from goalgate.core.git import try_git
 from goalgate.core.names import counted
 from goalgate.core.verdict import Report
 from goalgate.core.violation import EDIT_ALLOWED, Severity, Violation, errors
+from goalgate.source.project import Project
+
+if TYPE_CHECKING:
+    from goalgate.source.module import Module
 
 _STOP_GATE = "commit"
 _POLICY = "policy-not-weakened"
@@ -27,14 +32,14 @@ def before_edit(home: Session, event: Event) -> Answer:
             return _refusal(f"this edit is refused [edit-allowed]: {reason}.", "run `goalgate status`.")
     if loosened := _loosened_settings(home, event):
         return _refusal_to_loosen(loosened)
-    answers = [_before(session, edits) for session, edits in _by_project(home, event)]
+    answers = [_judge_proposed(session, edits) for session, edits in _by_project(home, event)]
     return max(answers, default=Answer())
 
 
 def after_edit(home: Session, event: Event) -> Answer:
-    found = [
-        v for session, edits in _by_project(home, event) for v in errors(judge_edit(session, list(edits)).violations)
-    ]
+    found = []
+    for session, edits in _by_project(home, event):
+        found += errors(judge_edit(session, list(edits)).violations)
     if not found:
         return Answer()
     headline = f"the edit was made, and the file has {counted(len(found), 'violation')}."
@@ -58,20 +63,16 @@ def at_stop(home: Session, event: Event) -> Answer:
     return answer._replace(blocks=not event.last_stop)
 
 
-def _before(session: Session, edits: Mapping[str, Edit]) -> Answer:
+def _judge_proposed(session: Session, edits: Mapping[str, Edit]) -> Answer:
     try:
         after = judge_edit(session, [], {path: edit.content for path, edit in edits.items()})
     except Exception as error:
-        if _may_fix(session, edits, error):
+        if _may_fix_error(session, edits, error):
             return Answer()
         raise
     if silenced := _added_comments(session, edits):
         return _refusal_to_loosen(silenced)
-    if not (found := errors(after.violations)):
-        return Answer()
-    moves = {session.relative(edit.moved_from, False): path for path, edit in edits.items() if edit.moved_from}
-    new = added(_old_violations(session, edits), found, moves)
-    new = [violation for violation in new if not _was_hidden(violation, session, edits)]
+    new = _new_errors(session, edits, errors(after.violations))
     if refused := [violation for violation in new if not can_wait(violation, edits)]:
         headline = f"this edit is refused, and was not made: it adds {counted(len(refused), 'violation')}."
         command = "goalgate status" if any(v.check == EDIT_ALLOWED for v in refused) else "goalgate check"
@@ -82,7 +83,23 @@ def _before(session: Session, edits: Mapping[str, Edit]) -> Answer:
     return _refusal(headline, "finish the change, then run `goalgate check`.", new)._replace(blocks=False)
 
 
-def _as_it_stands(session: Session, edits: Mapping[str, Edit]) -> Report | Exception:
+def _new_errors(session: Session, edits: Mapping[str, Edit], found: list[Violation]) -> list[Violation]:
+    """Those of the errors after the edits that were not there before."""
+    if not found:
+        return []
+    moves = _moves(session, edits)
+    new = added(_old_violations(session, edits), found, moves)
+    return [violation for violation in new if not _was_hidden(violation, session, edits)]
+
+
+def _moves(session: Session, edits: Mapping[str, Edit]) -> dict[str, str]:
+    """The new path of each file that the edits move, by its old path."""
+    return {
+        session.relative(edit.moved_from, must_be_inside=False): path for path, edit in edits.items() if edit.moved_from
+    }
+
+
+def _judge_without_edits(session: Session, edits: Mapping[str, Edit]) -> Report | Exception:
     # The cache is left as the proposed edit would leave it, which is what the next event is likely to find.
     session.store.stop_saving()
     try:
@@ -92,7 +109,7 @@ def _as_it_stands(session: Session, edits: Mapping[str, Edit]) -> Report | Excep
 
 
 def _old_violations(session: Session, edits: Mapping[str, Edit]) -> Sequence[Violation]:
-    before = _as_it_stands(session, edits)
+    before = _judge_without_edits(session, edits)
     return before.violations if isinstance(before, Report) else ()
 
 
@@ -106,11 +123,11 @@ def _was_hidden(violation: Violation, session: Session, edits: Mapping[str, Edit
     return bool(session.project().module(violation.path).syntax_problem)
 
 
-def _may_fix(session: Session, edits: Mapping[str, Edit], error: Exception) -> bool:
+def _may_fix_error(session: Session, edits: Mapping[str, Edit], error: Exception) -> bool:
     """While nothing can be judged, the edits that might end that go through, and no other Python does."""
     if not any(path.endswith(".py") for path in edits):
         return True
-    before = _as_it_stands(session, edits)
+    before = _judge_without_edits(session, edits)
     if isinstance(before, Report):
         return False
     if isinstance(before, CannotJudge) and before.path in edits:
@@ -133,19 +150,27 @@ def _added_comments(session: Session, edits: Mapping[str, Edit]) -> list[Violati
     python = {path: edit.content for path, edit in edits.items() if path.endswith(".py")}
     if not any(may_hold_one(content or b"") for content in python.values()):
         return []
-    before, after = session.project(), session.project(python)
-    old, new = ([project.module(path) for path in python if path in project.files] for project in (before, after))
-    moves = {session.relative(edit.moved_from, False): path for path, edit in edits.items() if edit.moved_from}
-    added = [each for each in added_silencers(old, new, moves) if each.severity == Severity.ERROR]
-    return [violation_for(each)._replace(check=_POLICY) for each in added if not _is_committed(session, each)]
+    old = _modules(session.project(), python)
+    new = _modules(session.project(python), python)
+    return [
+        violation_for(comment)._replace(check=_POLICY)
+        for comment in added_silencers(old, new, _moves(session, edits))
+        if comment.severity == Severity.ERROR and not _is_committed(session, comment)
+    ]
+
+
+def _modules(project: Project, paths: Iterable[str]) -> list["Module"]:
+    return [project.module(path) for path in paths if path in project.files]
 
 
 def _is_committed(session: Session, comment: Silencer) -> bool:
     """Whether the last commit has the comment by the same code, so that the edit only restores or moves it."""
     line = comment.module.lines[comment.line - 1].strip()
-    texts = ["-e", line, "-e", comment.code] if comment.code else ["-e", line]
-    places = ["*.py"] if comment.code else [f":(literal){comment.module.path}"]
-    return try_git(session.root, "grep", "-qF", "--all-match", *texts, "HEAD", "--", *places) is not None
+    if comment.code:
+        patterns, place = ["-e", line, "-e", comment.code], "*.py"
+    else:
+        patterns, place = ["-e", line], f":(literal){comment.module.path}"
+    return try_git(session.root, "grep", "-qF", "--all-match", *patterns, "HEAD", "--", place) is not None
 
 
 def _refusal_to_loosen(violations: Sequence[Violation]) -> Answer:
@@ -164,7 +189,8 @@ def _by_project(home: Session, event: Event) -> list[tuple[Session, dict[str, Ed
         is_own_project = any(os.path.lexists(os.path.join(nearest.root, marker)) for marker in markers)
         if is_own_project or is_at_home:
             session = nearest if is_own_project and nearest.root != home.root else home
-            groups.setdefault(session.root, (session, {}))[1][session.relative(edit.path)] = edit
+            _, edits = groups.setdefault(session.root, (session, {}))
+            edits[session.relative(edit.path)] = edit
     return list(groups.values())
 
 

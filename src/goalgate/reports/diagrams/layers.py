@@ -15,16 +15,14 @@ _OFFENDERS_NAMED = 3
 
 
 def layer_diagram(project: Project) -> Diagram:
-    sizes: Counter[str] = Counter()
-    imports: Counter[tuple[str, str]] = Counter()
-    for module in project.modules(*_OUTSIDE_IN):
-        sizes[layer := module.layer or ""] += 1
-        targets = {found[0] for known in module.imports if (found := project.target_of(module, known))}
-        imports.update((layer, target.layer) for target in targets if target.layer and target.layer != layer)
+    sizes, imports = _count_modules_and_imports(project)
     offences = _offences(project)
-    edges = [Edge(*pair, [counted(imports[pair], "import")]) for pair in sorted(imports) if pair not in offences]
-    for pair, listed in sorted(offences.items()):
-        edges.append(Edge(*pair, [counted(len(listed), "violation"), *listed[:_OFFENDERS_NAMED]], BAD))
+    edges = []
+    for (source, target), count in sorted(imports.items()):
+        if (source, target) not in offences:
+            edges.append(Edge(source, target, [counted(count, "import")]))
+    for (source, target), listed in sorted(offences.items()):
+        edges.append(Edge(source, target, [counted(len(listed), "violation"), *listed[:_OFFENDERS_NAMED]], BAD))
     shown = {*sizes, *(edge.target for edge in edges)}
     offenders = {source for source, _ in offences}
     nodes = [
@@ -35,14 +33,34 @@ def layer_diagram(project: Project) -> Diagram:
     return Diagram("layers", nodes, edges, stacked=True)
 
 
+def _count_modules_and_imports(project: Project) -> tuple[Counter[str], Counter[tuple[str, str]]]:
+    """The modules of each layer, and the imports from each layer to each other one."""
+    sizes: Counter[str] = Counter()
+    imports: Counter[tuple[str, str]] = Counter()
+    for module in project.modules(*_OUTSIDE_IN):
+        layer = module.layer or ""
+        sizes[layer] += 1
+        targets = set()
+        for statement in module.imports:
+            if found := project.target_of(module, statement):
+                target, _ = found
+                targets.add(target)
+        imports.update((layer, target.layer) for target in targets if target.layer and target.layer != layer)
+    return sizes, imports
+
+
 def _offences(project: Project) -> dict[tuple[str, str], list[str]]:
     """Those in the baseline too: they do not block, but the picture should be true."""
+    if why_skipped(_CHECK, project):
+        return {}
     found: dict[tuple[str, str], list[str]] = {}
-    for violation in [] if why_skipped(_CHECK, project) else ordered(find(project, [_CHECK])):
+    for violation in ordered(find(project, [_CHECK])):
         source = project.module(violation.path)
-        target = project.locate(violation.symbol, source)
-        outer = target[0].layer if target else None
         # Wiring counts as composition wherever it lives.
-        pair = source.layer or "", outer if outer and outer != source.layer else Role.COMPOSITION
-        found.setdefault(pair, []).append(f"{source.name} imports {violation.symbol}")
+        target_layer: str = Role.COMPOSITION
+        if located := project.locate(violation.symbol, source):
+            target, _ = located
+            if target.layer and target.layer != source.layer:
+                target_layer = target.layer
+        found.setdefault((source.layer or "", target_layer), []).append(f"{source.name} imports {violation.symbol}")
     return found

@@ -18,7 +18,7 @@ def render(diagram: Diagram) -> str:
         lines.append(f"  {edge.source} {'-.->' if edge.dashed else '-->'}{label} {edge.target}")
     for number, edge in enumerate(diagram.edges):
         if edge.tone != PLAIN:
-            stroke = COLOURS[edge.tone][1]
+            stroke = COLOURS[edge.tone].stroke
             lines.append(f"  linkStyle {number} stroke:{stroke},color:{stroke},stroke-width:2px")
     for tone, (fill, stroke) in COLOURS.items():
         if members := ",".join(node.id for node in every_node(diagram.nodes) if node.tone == tone):

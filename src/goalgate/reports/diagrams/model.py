@@ -4,14 +4,20 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 GOOD, CURRENT, DOUBTFUL, BAD, IDLE, PLAIN = "good", "current", "doubtful", "bad", "idle", "plain"
-# The fill and the stroke of each tone.
+
+
+class Colours(NamedTuple):
+    fill: str
+    stroke: str
+
+
 COLOURS = {
-    GOOD: ("#dcf5e3", "#1a7f37"),
-    CURRENT: ("#dbeafe", "#0958c4"),
-    DOUBTFUL: ("#fff3c9", "#8a5c00"),
-    BAD: ("#ffe3e1", "#c4202b"),
-    IDLE: ("#f2f4f6", "#8c959f"),
-    PLAIN: ("#ffffff", "#57606a"),
+    GOOD: Colours("#dcf5e3", "#1a7f37"),
+    CURRENT: Colours("#dbeafe", "#0958c4"),
+    DOUBTFUL: Colours("#fff3c9", "#8a5c00"),
+    BAD: Colours("#ffe3e1", "#c4202b"),
+    IDLE: Colours("#f2f4f6", "#8c959f"),
+    PLAIN: Colours("#ffffff", "#57606a"),
 }
 BOX, ROUND, BAR = "box", "round", "bar"
 

@@ -1,4 +1,4 @@
-"""A workflow's goals, nested as its nets are, with their gates and the marking."""
+"""A workflow's goals, nested as its nets are, with their gates and the current state."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ _TONES: dict[str, str] = {
     GoalStatus.FAILED: model.BAD,
     GoalStatus.NOT_APPLICABLE: model.IDLE,
 }
-_TOKEN = "● "
+_STATE_MARK = "● "
 
 
 def net_diagram(workflow: Workflow, status: Report) -> Diagram:
@@ -32,7 +32,7 @@ def _views(view: GoalView | None) -> Iterator[GoalView]:
 
 class _Net:
     def __init__(self, workflow: Workflow, status: Report) -> None:
-        self.workflow, self.tokens = workflow, status.state or ()
+        self.workflow, self.state = workflow, status.state or ()
         self.statuses = {view.name: view.status for view in _views(status.goals)}
         self.ids = {name: f"g{number}" for number, name in enumerate(workflow.goals)}
         self.edges: dict[tuple[str, str], Edge] = {}
@@ -42,56 +42,96 @@ class _Net:
         self.skips: dict[str, list[str]] = {name: [] for name in workflow.goals}
 
         # The hidden place at the head of each lane of a fork, and the goal that the lane leads to.
-        self.lanes = {place: step.goal for step in workflow.transitions for place in step.inputs if "/after " in place}
+        self.lanes: dict[str, str] = {}
+        for step in workflow.transitions:
+            self.lanes.update({place: step.goal for place in step.inputs if "/after " in place})
         for number, group in enumerate(workflow.alternatives().values()):
             self._connect(group, f"t{number}")
 
     def node(self, goal: Goal) -> Node:
-        has_token, status = goal.name in self.tokens, self.statuses.get(goal.name, "")
+        is_current = goal.name in self.state
+        status = self.statuses.get(goal.name, "")
         tone = _TONES.get(status, model.PLAIN)
         if goal.terminal == "failure":
-            status, tone = "failure state", model.BAD if has_token else model.IDLE
-        detail = ", ".join(filter(None, [*self.guards[goal.name], status]))
-        label = [_TOKEN * has_token + goal.name, *filter(None, [detail]), *self.skips[goal.name]]
+            status = "failure state"
+            tone = model.BAD if is_current else model.IDLE
+        label = [_STATE_MARK + goal.name if is_current else goal.name]
+        if detail := ", ".join(filter(None, [*self.guards[goal.name], status])):
+            label.append(detail)
+        label += self.skips[goal.name]
         inner = [self.node(self.workflow.goals[name]) for name in goal.children]
         shape = ROUND if goal.terminal and not inner else BOX
+        # Junctions go after the first goal, since DOT draws an edge into a sub-net to its first node.
         return Node(self.ids[goal.name], label, tone, shape, [*inner[:1], *self.junctions[goal.name], *inner[1:]])
 
     def _targets(self, step: Transition) -> list[str]:
         return [self.lanes.get(place, step.goal) for place in step.outputs]
 
     def _connect(self, group: list[Transition], name: str) -> None:
-        inputs, usual = group[0].inputs, group[-1]
-        owner = self.workflow.goals[usual.goal].parent
-        for step in group:
-            guards = [f"gate {gate}" for gate in step.gates]
-            guards += ["command"] * bool(step.command) + ["approval"] * step.approval
-            self.guards[step.goal].update(dict.fromkeys(guards))
-            if step.when and not step.is_guarded and self._targets(step) == self._targets(usual) == [step.goal]:
-                self.skips[step.goal].append(f"unless {step.when}")
-        branches = [step for step in group if step is usual or f"unless {step.when}" not in self.skips[step.goal]]
-        goals = [self.workflow.goals[place] for place in inputs if place in self.workflow.goals]
-        if inputs[0] in self.lanes or (goals and goals[0].parent != owner):
+        """Draw one group of alternatives. `name` begins the ids of its junctions."""
+        default = group[-1]
+        self._label_goals(group)
+        owner = self.workflow.goals[default.goal].parent
+        sources = [self.workflow.goals[place] for place in default.inputs if place in self.workflow.goals]
+        is_lane = default.inputs[0] in self.lanes
+        leaves_sub_net = bool(sources) and sources[0].parent != owner
+        if is_lane or leaves_sub_net:
             # A lane is drawn as its fork's edge, and the way out of a sub-net as the box around it.
             return
-        source = self.ids[inputs[0]] if goals else ""
-        if len(goals) > 1 or (not goals and len(branches) > 1):
-            source = self._junction(owner, name, "join" if goals else "start")
-            for goal in goals:
-                self._edge(self.ids[goal.name], source)
+        branches = [step for step in group if step is default or f"unless {step.when}" not in self.skips[step.goal]]
+        has_choice = len(branches) > 1
+        source = self._source_node(sources, owner, name, has_choice)
         for number, step in enumerate(branches):
-            label, origin = f"when {step.when}" if step.when else "otherwise" * (len(branches) > 1), source
-            if len(step.outputs) > 1:
-                origin = self._junction(owner, f"{name}_{number}", "fork")
-                self._edge(source, origin, label)
-            for target in self._targets(step):
-                self._edge(origin, self.ids[target], label * (origin == source))
+            self._draw_branch(step, source, owner, f"{name}_{number}", has_choice)
+
+    def _label_goals(self, group: list[Transition]) -> None:
+        """Note what guards each goal. An alternative that only skips the goal becomes a line of its label."""
+        default = group[-1]
+        for step in group:
+            self.guards[step.goal].update(dict.fromkeys(_guards_of(step)))
+            if step.when and not step.is_guarded and self._targets(step) == self._targets(default) == [step.goal]:
+                self.skips[step.goal].append(f"unless {step.when}")
+
+    def _source_node(self, sources: list[Goal], owner: str, name: str, has_choice: bool) -> str:
+        """The id of the node that the branches leave from; empty at the start of a net that does not branch there."""
+        if not sources:
+            return self._junction(owner, name, "start") if has_choice else ""
+        if len(sources) == 1:
+            return self.ids[sources[0].name]
+        join = self._junction(owner, name, "join")
+        for goal in sources:
+            self._edge(self.ids[goal.name], join)
+        return join
+
+    def _draw_branch(self, step: Transition, source: str, owner: str, fork_name: str, has_choice: bool) -> None:
+        label = ""
+        if step.when:
+            label = f"when {step.when}"
+        elif has_choice:
+            label = "otherwise"
+        if len(step.outputs) > 1:
+            fork = self._junction(owner, fork_name, "fork")
+            self._edge(source, fork, label)
+            source, label = fork, ""
+        for target in self._targets(step):
+            self._edge(source, self.ids[target], label)
 
     def _junction(self, owner: str, name: str, kind: str) -> str:
         self.junctions[owner].append(Node(name, [kind], shape=BAR))
         return name
 
     def _edge(self, source: str, target: str, label: str = "") -> None:
-        if source:
-            earlier = self.edges.get((source, target), Edge(source, target)).label
-            self.edges[source, target] = Edge(source, target, [*earlier, *filter(None, [label])])
+        if not source:
+            return
+        edge = self.edges.setdefault((source, target), Edge(source, target))
+        if label:
+            self.edges[source, target] = edge._replace(label=[*edge.label, label])
+
+
+def _guards_of(step: Transition) -> list[str]:
+    guards = [f"gate {gate}" for gate in step.gates]
+    if step.command:
+        guards.append("command")
+    if step.approval:
+        guards.append("approval")
+    return guards

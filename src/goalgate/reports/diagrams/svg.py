@@ -12,9 +12,17 @@ from goalgate.reports.escaping import markup, printable
 from goalgate.reports.terminal import clipped, columns
 
 # In pixels, for the page's monospaced font.
-_CHARACTER, _LINE, _PADDING, _GAP, _ROW_GAP, _LANE = 6.7, 14, 9, 8, 22, 16
-_LONGEST_LABEL, _CROWDED = 44, 3
+_CHARACTER = 6.7
+_LINE = 14
+_PADDING = 9
+_GAP = 8
+_ROW_GAP = 22
+_LANE = 16
 _CORNERS = {BOX: 3, ROUND: 11, BAR: 1}
+
+_LONGEST_LABEL = 44
+# A row with more nodes than this is crowded.
+_CROWDED = 3
 
 
 class _Drawing(NamedTuple):
@@ -33,6 +41,23 @@ class _Box(NamedTuple):
     breadth: float
 
 
+class _Size(NamedTuple):
+    depth: float
+    breadth: float
+
+
+class _Point(NamedTuple):
+    along: float
+    across: float
+
+
+class _Route(NamedTuple):
+    points: list[_Point]
+    caption_at: _Point
+    # The SVG text-anchor of the caption.
+    anchor: str
+
+
 def render(diagram: Diagram) -> str:
     width, height, body = _level(diagram.nodes, diagram)
     arrows = "".join(
@@ -46,33 +71,75 @@ def render(diagram: Diagram) -> str:
 
 def _level(nodes: Sequence[Node], diagram: Diagram) -> _Drawing:
     drawings = {node.id: _node(node, diagram) for node in nodes}
-    edges = [edge for edge in diagram.edges if edge.source in drawings and edge.target in drawings]
+    inside = (edge for edge in diagram.edges if edge.source in drawings and edge.target in drawings)
+    edges = list(dict.fromkeys(map(_hashable, inside)))
     rows = [[name] for name in drawings] if diagram.stacked else _rows(list(drawings), edges)
     sideways = all(node.children for node in nodes) or max(map(len, rows)) > _CROWDED
-    sizes = {name: (d.width, d.height) if sideways else (d.height, d.width) for name, d in drawings.items()}
-    breadths = [sum(sizes[name][1] + _GAP for name in row) - _GAP for row in rows]
-    row_of = {name: number for number, row in enumerate(rows) for name in row}
-    spans = {edge: row_of[edge.target] - row_of[edge.source] for edge in map(_hashable, edges)}
-    # An edge to anywhere but the next row takes a lane of its own: forward on one side, backward on the other.
-    forward = sorted((edge for edge in spans if spans[edge] > 1), key=spans.__getitem__)
-    backward = sorted((edge for edge in spans if spans[edge] < 1), key=spans.__getitem__, reverse=True)
-    start, widest = _margin(forward, diagram), max(breadths, default=0)
-    boxes, along = {}, 0.0
-    for number, row in enumerate(rows):
-        across = start + (widest - breadths[number]) / 2
-        for name in row:
-            boxes[name] = _Box(number, along, across, *sizes[name])
-            across += sizes[name][1] + _GAP
-        along += max(sizes[name][0] for name in row) + _ROW_GAP
-    lanes = {edge: start - _margin(forward[: n + 1], diagram) + 1 for n, edge in enumerate(forward)}
-    lanes |= {edge: start + widest + _margin(backward[: n + 1], diagram) - 1 for n, edge in enumerate(backward)}
-    parts = [_edge(edge, boxes, lanes.get(edge), diagram, sideways) for edge in spans]
+    return _laid_out(drawings, rows, edges, diagram, sideways)
+
+
+def _laid_out(
+    drawings: dict[str, _Drawing], rows: list[list[str]], edges: list[Edge], diagram: Diagram, sideways: bool
+) -> _Drawing:
+    sizes = {name: _size_of(drawing, sideways) for name, drawing in drawings.items()}
+    forward, backward = _edges_needing_lanes(edges, rows)
+    start = _margin(forward, diagram)
+    widest = max((_breadth_of(row, sizes) for row in rows), default=0)
+    boxes = _place(rows, sizes, start, widest)
+    lanes = {}
+    for count, edge in enumerate(forward, 1):
+        lanes[edge] = start - _margin(forward[:count], diagram) + 1
+    for count, edge in enumerate(backward, 1):
+        lanes[edge] = start + widest + _margin(backward[:count], diagram) - 1
+    parts = [_edge(edge, boxes, lanes.get(edge), diagram, sideways) for edge in edges]
     for name, box in boxes.items():
-        parts.append(f'<g transform="translate({_point(box.along, box.across, sideways)})">{drawings[name].svg}</g>')
+        corner = _coordinates(_Point(box.along, box.across), sideways)
+        parts.append(f'<g transform="translate({corner})">{drawings[name].svg}</g>')
     length = max((box.along + box.depth for box in boxes.values()), default=0)
     breadth = start + widest + _margin(backward, diagram)
     width, height = (length, breadth) if sideways else (breadth, length)
     return _Drawing(width, height, "".join(parts))
+
+
+def _size_of(drawing: _Drawing, sideways: bool) -> _Size:
+    if sideways:
+        return _Size(depth=drawing.width, breadth=drawing.height)
+    return _Size(depth=drawing.height, breadth=drawing.width)
+
+
+def _breadth_of(row: list[str], sizes: dict[str, _Size]) -> float:
+    return sum(sizes[name].breadth + _GAP for name in row) - _GAP
+
+
+def _edges_needing_lanes(edges: list[Edge], rows: list[list[str]]) -> tuple[list[Edge], list[Edge]]:
+    """An edge to anywhere but the next row takes a lane of its own: forward on one side, backward on the other.
+
+    Both lists have the shortest edge first, which gets the innermost lane.
+    """
+    row_of = {}
+    for number, row in enumerate(rows):
+        row_of.update(dict.fromkeys(row, number))
+
+    def span(edge: Edge) -> int:
+        return row_of[edge.target] - row_of[edge.source]
+
+    forward = sorted((edge for edge in edges if span(edge) > 1), key=span)
+    backward = sorted((edge for edge in edges if span(edge) < 1), key=span, reverse=True)
+    return forward, backward
+
+
+def _place(rows: list[list[str]], sizes: dict[str, _Size], start: float, widest: float) -> dict[str, _Box]:
+    """Centre each row in the strip that begins at `start` and is `widest` across."""
+    boxes = {}
+    along = 0.0
+    for number, row in enumerate(rows):
+        across = start + (widest - _breadth_of(row, sizes)) / 2
+        for name in row:
+            size = sizes[name]
+            boxes[name] = _Box(number, along, across, size.depth, size.breadth)
+            across += size.breadth + _GAP
+        along += max(sizes[name].depth for name in row) + _ROW_GAP
+    return boxes
 
 
 def _hashable(edge: Edge) -> Edge:
@@ -81,7 +148,9 @@ def _hashable(edge: Edge) -> Edge:
 
 def _margin(lanes: Sequence[Edge], diagram: Diagram) -> float:
     """Only a stack has room for labels beside its lanes; elsewhere they are tooltips."""
-    return sum(_LANE + (_width([_caption(edge, diagram)]) if diagram.stacked else 0) for edge in lanes)
+    if not diagram.stacked:
+        return _LANE * len(lanes)
+    return sum(_LANE + _width([_caption(edge, diagram)]) for edge in lanes)
 
 
 def _caption(edge: Edge, diagram: Diagram) -> str:
@@ -99,7 +168,7 @@ def _rows(names: list[str], edges: Sequence[Edge]) -> list[list[str]]:
             depths[name] = max((depth(source, path | {source}) + 1 for source in before), default=0)
         return depths[name]
 
-    joined = {end for edge in edges for end in edge[:2]}
+    joined = {edge.source for edge in edges} | {edge.target for edge in edges}
     for name in names:
         # What no edge reaches, such as a failure state, goes last.
         depths[name] = depth(name, frozenset([name])) if name in joined else len(names) + names.index(name)
@@ -123,33 +192,52 @@ def _node(node: Node, diagram: Diagram) -> _Drawing:
 
 def _edge(edge: Edge, boxes: dict[str, _Box], lane: float | None, diagram: Diagram, sideways: bool) -> str:
     source, target = boxes[edge.source], boxes[edge.target]
-    if lane is None:
-        leaves, arrives = (box.across + box.breadth / 2 for box in (source, target))
-        middle = target.along - _ROW_GAP * 0.7
-        route = [(source.along + source.depth, leaves), (middle, leaves), (middle, arrives), (target.along, arrives)]
-        at, anchor = (target.along - 4, arrives + 7), "start"
-    else:
-        is_back = target.row <= source.row
-        # Lanes that span more rows meet a node nearer to its middle, so that they do not overlap.
-        offset = max(18 - 5 * abs(target.row - source.row), 1)
-        offset *= -1 if is_back else 1
-        leaves, arrives = source.along + source.depth / 2 + offset, target.along + target.depth / 2 - offset
-        sides = [box.across + box.breadth * is_back for box in (source, target)]
-        route = [(leaves, sides[0]), (leaves, lane), (arrives, lane), (arrives, sides[1])]
-        at, anchor = ((arrives + _LINE, lane - 4), "end") if is_back else ((target.along - 7, lane + 4), "start")
-    stroke = COLOURS[edge.tone][1]
-    points = " ".join(_point(*point, sideways) for point in route)
+    route = _route_to_next_row(source, target) if lane is None else _route_by_lane(source, target, lane)
+    stroke = COLOURS[edge.tone].stroke
+    points = " ".join(_coordinates(point, sideways) for point in route.points)
     classes = f"{edge.tone} dashed" if edge.dashed else edge.tone
     svg = f'<polyline class="{classes}" points="{points}" stroke="{stroke}"'
     svg += f' marker-end="url(#{diagram.name}-{edge.tone})"/>'
-    if edge.label and (diagram.stacked or (lane is None and not sideways)):
-        place = f'transform="translate({_point(*at, sideways)})" text-anchor="{anchor}"'
+    has_room_for_caption = diagram.stacked or (lane is None and not sideways)
+    if edge.label and has_room_for_caption:
+        place = f'transform="translate({_coordinates(route.caption_at, sideways)})" text-anchor="{route.anchor}"'
         svg += f'<text class="edge" {place} fill="{stroke}">{markup(_caption(edge, diagram))}</text>'
     return f"<g>{_tooltip(edge.label)}{svg}</g>"
 
 
-def _point(along: float, across: float, sideways: bool) -> str:
-    return f"{along:.0f},{across:.0f}" if sideways else f"{across:.0f},{along:.0f}"
+def _route_to_next_row(source: _Box, target: _Box) -> _Route:
+    leaves = source.across + source.breadth / 2
+    arrives = target.across + target.breadth / 2
+    turns = target.along - _ROW_GAP * 0.7
+    points = [
+        _Point(source.along + source.depth, leaves),
+        _Point(turns, leaves),
+        _Point(turns, arrives),
+        _Point(target.along, arrives),
+    ]
+    return _Route(points, _Point(target.along - 4, arrives + 7), "start")
+
+
+def _route_by_lane(source: _Box, target: _Box, lane: float) -> _Route:
+    is_backward = target.row <= source.row
+    # Lanes that span more rows meet a node nearer to its middle, so that they do not overlap.
+    offset = max(18 - 5 * abs(target.row - source.row), 1)
+    source_side, target_side = source.across, target.across
+    if is_backward:
+        offset = -offset
+        source_side += source.breadth
+        target_side += target.breadth
+    leaves = source.along + source.depth / 2 + offset
+    arrives = target.along + target.depth / 2 - offset
+    points = [_Point(leaves, source_side), _Point(leaves, lane), _Point(arrives, lane), _Point(arrives, target_side)]
+    if is_backward:
+        return _Route(points, _Point(arrives + _LINE, lane - 4), "end")
+    return _Route(points, _Point(target.along - 7, lane + 4), "start")
+
+
+def _coordinates(point: _Point, sideways: bool) -> str:
+    x, y = (point.along, point.across) if sideways else (point.across, point.along)
+    return f"{x:.0f},{y:.0f}"
 
 
 def _tooltip(lines: Sequence[str]) -> str:

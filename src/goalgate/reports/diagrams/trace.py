@@ -18,12 +18,15 @@ def trace_diagram(trace: Trace, records: Sequence[Record]) -> Diagram:
     nodes: list[Node] = []
     edges: list[Edge] = []
     drawn_as = _passes_by_confirmation(records)
-    for record in events(records):
+    shown = events(records)
+    shown_ids = {record.id for record in shown}
+    for record in shown:
         name = f"r{record.id}"
         summary = what_happened(record, trace.detail(record))
         if isinstance(record, Attempt):
             tone = _TONES[record.verdict] if record.kind == Kind.ATTEMPT else IDLE
-            edges += [Edge(f"r{drawn_as.get(parent, parent)}", name) for parent in record.parents]
+            parents = [drawn_as.get(parent, parent) for parent in record.parents]
+            edges += [Edge(f"r{parent}", name) for parent in parents if parent in shown_ids]
             nodes.append(Node(name, [f"#{record.id} {goal_and_gates(record)}", summary], tone))
         else:
             if nodes:
@@ -36,6 +39,7 @@ def _passes_by_confirmation(records: Sequence[Record]) -> dict[int, int]:
     """A goal that still held is drawn once, as the attempt that passed. This maps the later ids to that one's."""
     passes = {}
     for siblings in rounds(records):
-        for confirmation in siblings.confirmations:
-            passes[confirmation.id] = siblings.tries[-1].id
+        # There is no such attempt where the goal got its first check only after it was met.
+        if tries := siblings.tries:
+            passes.update({confirmation.id: tries[-1].id for confirmation in siblings.confirmations})
     return passes
