@@ -13,14 +13,16 @@ from goalgate.source.cache.store import Store
 from goalgate.source.project import Project
 
 if TYPE_CHECKING:
+    from goalgate.change.diff.moves import Moves
     from goalgate.change.trees import Trees
 
 Value = TypeVar("Value")
 
 SPECS_FOLDER = "specs"
-_PROSE = (".md", ".markdown", ".rst", ".adoc")
-_READ_BY_CODE = frozenset(("tests", "prompts", "templates", "fixtures", "data", "resources"))
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".txt")
+_PROSE_SUFFIXES = (".md", ".markdown", ".rst", ".adoc")
+_DOCS_FOLDERS = ("docs", "doc")
+_DOCS_ASSET_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".txt")
+_FOLDERS_READ_BY_CODE = frozenset(("tests", "prompts", "templates", "fixtures", "data", "resources"))
 
 
 class Outcome(NamedTuple):
@@ -32,6 +34,7 @@ class Outcome(NamedTuple):
     evidence: Any = None
     # Retrying cannot help: a person must step in.
     fatal: bool = False
+    # How many violations are not reported, by the reason: `suppressed` or `baseline`.
     held_back: Mapping[str, int] = {}
 
 
@@ -42,9 +45,9 @@ class Intent(NamedTuple):
     spec: str = ""
     # The workflow's spec sections, each with the prompt that its template holds.
     sections: Mapping[str, str] = {}
-    # Begun with `start` on a workflow for new behaviour, so it owes a spec and a red even before any code changes.
+    # Begun with `start` on a workflow for new behaviour, so it needs a spec and a failing test from the outset.
     new_behaviour: bool = False
-    # The red is taken on the base's source: always in `ci`, and on request where the code came first.
+    # The new tests must fail on the base's code: always in `ci`, and on request where the code was written first.
     red_on_base: bool = False
     in_ci: bool = False
     allow_policy_change: bool = False
@@ -71,8 +74,13 @@ class Change:
         trees: "Trees | None" = None,
         store: Store | None = None,
     ) -> None:
-        self.repository, self.policy, self.base, self.tree = repository, policy, base, tree
-        self.intent, self.home, self.base_commit = intent, repository.root, base_commit
+        self.repository = repository
+        self.policy = policy
+        self.base = base
+        self.tree = tree
+        self.intent = intent
+        self.home = repository.root
+        self.base_commit = base_commit
         self.store = store or Store()
         # The latest evidence of each check that has passed in this change.
         self.evidence: dict[str, Any] = {}
@@ -114,6 +122,12 @@ class Change:
         return self.repository.edits(self.base, self.tree)
 
     @cached_property
+    def moves(self) -> "Moves":
+        from goalgate.change.diff.moves import Moves
+
+        return Moves.of(self.edits)
+
+    @cached_property
     def outer_edits(self) -> list[Edit]:
         """The edits elsewhere in the repository, where the project is a folder of it. Paths are from the top."""
         prefix = self.repository.prefix
@@ -126,7 +140,8 @@ class Change:
         """A new empty folder, which lasts as long as this object."""
         from goalgate.runners.scratch import new_folder_in, scratch_folder
 
-        return new_folder_in(self.once("scratch", lambda: self._cleanup.enter_context(scratch_folder())))
+        parent = self.once("scratch", lambda: self._cleanup.enter_context(scratch_folder()))
+        return new_folder_in(parent)
 
     @property
     def trees(self) -> "Trees":
@@ -142,10 +157,10 @@ class Change:
         return self.once(f"files {tree}", lambda: self.trees.to_read(tree, at_base=tree == self.base))
 
     def project_at(self, tree: str) -> Project:
-        """The project as it was, with the roots and layers that it has now, so that it opens even if it was empty."""
-        return self.once(
-            f"project {tree}", lambda: Project(self.files_at(tree), self.policy, Store(), like=self.project)
-        )
+        """The project as it was in a tree, with the roots and layers that it has now."""
+        from goalgate.change.diff.before import open_with_current_layout
+
+        return self.once(f"project {tree}", lambda: open_with_current_layout(self, tree))
 
 
 def is_spec(path: str) -> bool:
@@ -154,7 +169,10 @@ def is_spec(path: str) -> bool:
 
 def is_prose(path: str) -> bool:
     """Whether no test's result should depend on the file."""
-    top, name = path.partition("/")[0], path.rpartition("/")[2].lower()
-    if top == "src" or (top not in ("docs", "doc") and not _READ_BY_CODE.isdisjoint(path.split("/"))):
+    top_folder = path.partition("/")[0]
+    name = path.rpartition("/")[2].lower()
+    if top_folder in _DOCS_FOLDERS:
+        return name.endswith((*_PROSE_SUFFIXES, *_DOCS_ASSET_SUFFIXES)) or name == "license"
+    if top_folder == "src" or not _FOLDERS_READ_BY_CODE.isdisjoint(path.split("/")):
         return name.startswith("readme")
-    return name.endswith(_PROSE) or name == "license" or (top in ("docs", "doc") and name.endswith(_PICTURES))
+    return name.endswith(_PROSE_SUFFIXES) or name == "license"

@@ -1,4 +1,4 @@
-"""The one kind of tree in which a change's tests run, on the base, on the new code, or with a function emptied."""
+"""Checkouts of the base and of the new code, in which files are read or tests are run."""
 
 import os
 import posixpath
@@ -11,6 +11,8 @@ from goalgate.runners.git.checkouts import Contents, check_out, redirect_links, 
 from goalgate.runners.git.ignored_source import IgnoredSource, uncommitted_source
 from goalgate.runners.git.local_files import LocalFiles, bring, link_neighbours, list_local_files
 from goalgate.runners.git.snapshots import Edit, Repository, holds_secrets
+
+_NAME_DELIMITERS = ('"', "'", "/")
 
 
 class Trees:
@@ -26,7 +28,9 @@ class Trees:
         scratch: Callable[[], str],
         wholes: tuple[str, str] | None = None,
     ) -> None:
-        self._repository, self._scratch, self._wholes = repository, scratch, wholes
+        self._repository = repository
+        self._scratch = scratch
+        self._given_base, self._given_now = wholes or ("", "")
         # After a rebase, `git gc` may have dropped the commit that a change began from.
         self._base_commit = commit_of(repository.root, base_commit) if base_commit else None
         self._read_only: dict[tuple[str, bool], str] = {}
@@ -38,15 +42,16 @@ class Trees:
     @cached_property
     def whole_now(self) -> str:
         """The whole repository as it is judged."""
-        if self._wholes:
-            return self._wholes[1]
+        if self._given_now:
+            return self._given_now
         if self._repository.commits_only and self._head_commit:
             return self._head_commit
         return self._repository.snapshot(whole=True)
 
     @property
     def whole_base(self) -> str:
-        return self._wholes[0] if self._wholes else self._base_commit or self.whole_now
+        """The whole repository as it was before the change."""
+        return self._given_base or self._base_commit or self.whole_now
 
     @cached_property
     def local_files(self) -> LocalFiles:
@@ -69,10 +74,11 @@ class Trees:
     def to_run(self, tree: str, at_base: bool, edits: Sequence[Edit] = ()) -> str:
         """The project's root in a new checkout that also has the submodules and the local files."""
         contents = self._contents(tree, at_base)._replace(edits=edits, untracked=self.local_files.untracked)
-        root = check_out(self._repository, contents, top := self._new_top())
+        top = self._new_top()
+        root = check_out(self._repository, contents, top)
         redirect_links(self._repository, top)
         add_submodules(self._repository, top, as_edited=not at_base, with_local_files=True)
-        bring(self._repository, self.local_files.extra, top, self._is_brought)
+        bring(self._repository, self.local_files.extra, top, self._belongs_in_checkout)
         link_neighbours(self._repository, top)
         return root
 
@@ -88,28 +94,30 @@ class Trees:
     @cached_property
     def _left_out(self) -> set[str]:
         # A folder that holds nothing else would still be importable, as a namespace package.
-        packages = {s.path for s in self.uncommitted_source if f"{s.path}/__init__.py" in s.files}
+        packages = {source.path for source in self.uncommitted_source if f"{source.path}/__init__.py" in source.files}
         modules = {path for source in self.uncommitted_source for path in source.files}
         return packages | modules | set(self.uncommitted_package_data)
 
     @cached_property
     def uncommitted_package_data(self) -> list[str]:
         """For `ci`: the ignored files inside a package that the change is the first to name."""
-        repository = self._repository
-        if not repository.commits_only:
+        if not self._repository.commits_only:
             return []
-        found = []
-        for path in self.local_files.extra:
-            folder, name = posixpath.split(path)
-            is_in_package = os.path.isfile(os.path.join(repository.top, folder, "__init__.py"))
-            if is_in_package and not name.endswith(".py") and not holds_secrets(path):
-                quoted = [f"{before}{name}{after}" for before in "\"'/" for after in "\"'/"]
-                now, before = (repository.files_holding(t, quoted, "*.py") for t in (self.whole_now, self.whole_base))
-                if now and not before:
-                    found.append(path)
-        return found
+        return [path for path in self.local_files.extra if self._is_package_data(path) and self._is_newly_named(path)]
 
-    def _is_brought(self, path: str) -> bool:
+    def _is_package_data(self, path: str) -> bool:
+        is_in_package = os.path.isfile(os.path.join(self._repository.top, posixpath.dirname(path), "__init__.py"))
+        return is_in_package and not path.endswith(".py") and not holds_secrets(path)
+
+    def _is_newly_named(self, path: str) -> bool:
+        """Whether a string in the Python code names the file now, and none did on the base."""
+        name = posixpath.basename(path)
+        spellings = [f"{left}{name}{right}" for left in _NAME_DELIMITERS for right in _NAME_DELIMITERS]
+        if not self._repository.files_holding(self.whole_now, spellings, "*.py"):
+            return False
+        return not self._repository.files_holding(self.whole_base, spellings, "*.py")
+
+    def _belongs_in_checkout(self, path: str) -> bool:
         """Source and tool settings count only where they are committed."""
         is_settings = (
             self._repository.commits_only
@@ -122,10 +130,12 @@ class Trees:
 def add_submodules(repository: Repository, top: str, as_edited: bool, with_local_files: bool) -> None:
     """With `as_edited`, a snapshot of a submodule's files stands in for its commit."""
     for path, commit in submodules_in(top, repository).items():
-        submodule, place = repository.submodule(path), os.path.join(top, path)
+        submodule = repository.submodule(path)
+        place = os.path.join(top, path)
         require_commit(submodule, commit)
         is_snapshot = as_edited and not repository.commits_only
-        check_out(submodule, Contents(commit, submodule.snapshot() if is_snapshot else commit), place)
+        tree = submodule.snapshot() if is_snapshot else commit
+        check_out(submodule, Contents(commit, tree), place)
         add_submodules(submodule, place, as_edited, with_local_files)
         if with_local_files:
             bring(submodule, list_local_files(submodule).extra, place, lambda _: True)

@@ -12,11 +12,10 @@ from goalgate.source.project import Project
 def all_errors(project: Project) -> list[Violation]:
     policy = project.policy
     built_in = [check for check in policy.checks_of([DEFAULT_GATE]) if check in CHECKS]
-    of_modules = [check for check in built_in if traits_of(check, policy, project.store).scope == Scope.MODULE]
-    return errors(find(project, [check for check in of_modules if not why_skipped(check, project)]))
+    module_checks = [check for check in built_in if traits_of(check, policy, project.store).scope == Scope.MODULE]
+    return errors(find(project, [check for check in module_checks if not why_skipped(check, project)]))
 
 
 def reported(project: Project, found: list[Violation]) -> list[Violation]:
     seen = [each for each in found if each.path in project.files and not why_skipped(each.check, project)]
-    remaining, _, _ = screen(project, seen, CHECKS)
-    return errors(remaining)
+    return errors(screen(project, seen, CHECKS).violations)

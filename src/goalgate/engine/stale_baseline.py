@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from goalgate.checks.registry import CHECKS, traits_of
 from goalgate.config.policy import BASELINE_FILE
@@ -43,12 +43,12 @@ def _stale_at_head(project: Project) -> Counter[Key]:
     from goalgate.core.errors import CannotJudge
     from goalgate.engine.static import find, why_skipped
 
-    root, policy = project.root, project.policy
+    root = project.root
+    policy = project.policy
     committed = try_git(root, "cat-file", "blob", f"HEAD:./{BASELINE_FILE}")
     if committed is None:
         return Counter()
-    known = [check for check in {key[0] for key in policy.baseline} if check in CHECKS or check in policy.rules]
-    checks = [check for check in sorted(known) if traits_of(check, policy, project.store).is_static]
+    checks = _static_checks_in_baseline(project)
     try:
         at_head = Project(root, policy, project.store.detached(), _content_at_head(project), like=project)
         real = keys_of(find(at_head, [check for check in checks if not why_skipped(check, at_head)]))
@@ -56,7 +56,15 @@ def _stale_at_head(project: Project) -> Counter[Key]:
     except CannotJudge:
         # The policy was edited for the files as they are now, and does not fit the last commit.
         return Counter()
-    return stale_entries({key: count for key, count in policy.baseline.items() if key[0] in checks}, recorded, real)
+    entries = entries_of(policy.baseline, checks)
+    return stale_entries(entries, recorded, real)
+
+
+def _static_checks_in_baseline(project: Project) -> list[str]:
+    policy = project.policy
+    named = {check for check, _, _ in policy.baseline}
+    known = sorted(check for check in named if check in CHECKS or check in policy.rules)
+    return [check for check in known if traits_of(check, policy, project.store).is_static]
 
 
 def _content_at_head(project: Project) -> dict[str, bytes | None]:
@@ -68,6 +76,10 @@ def _content_at_head(project: Project) -> dict[str, bytes | None]:
     for path in split_paths(differing):
         content[path] = git_bytes(root, "cat-file", "blob", f"HEAD:./{path}") if path in committed else None
     return content
+
+
+def entries_of(baseline: Mapping[Key, int], checks: Collection[str]) -> dict[Key, int]:
+    return {(check, path, symbol): count for (check, path, symbol), count in baseline.items() if check in checks}
 
 
 def keys_of(violations: Iterable[Violation]) -> Counter[Key]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from goalgate.checks.check import ModuleCheck, ProjectCheck, Scope
+from goalgate.checks.check import ModuleCheck, ProjectCheck, Scope, Traits
 from goalgate.checks.registry import CHECKS, load, traits_of
 from goalgate.config.policy import DEFAULT_GATE, Options
 from goalgate.core.errors import CannotJudge
 from goalgate.core.violation import Key, Severity, Violation
-from goalgate.engine.screening import screen
+from goalgate.engine.screening import Findings, screen
 from goalgate.source.cache.results import Judge, judge_modules
 from goalgate.source.project import Project
 
@@ -19,42 +19,39 @@ if TYPE_CHECKING:
 NO_LAYERS = "the config says that there are no layers"
 
 
-class Findings(NamedTuple):
-    violations: list[Violation]
-    notes: list[str]
-    held_back: dict[str, int]
-
-
 def why_skipped(check: str, project: Project) -> str | None:
     if project.policy.options_for(check).get("severity") == Severity.OFF:
         return "it is off in the config"
-    return (
-        NO_LAYERS
-        if traits_of(check, project.policy, project.store).needs_layers and not project.layout.layer_paths
-        else None
-    )
+    if traits_of(check, project.policy, project.store).needs_layers and not project.layout.layer_paths:
+        return NO_LAYERS
+    return None
 
 
 def run_static(
     project: Project, checks: Iterable[str], overrides: Mapping[str, Options] = {}, stale: Mapping[Key, int] = {}
 ) -> Findings:
     """The violations that remain once severities, suppressions and the baseline are applied."""
-    skipped = {check: why_skipped(check, project) for check in checks}
-    wanted = [check for check, reason in skipped.items() if not reason]
-    findings = Findings(*screen(project, find(project, wanted, overrides), wanted, overrides, stale=stale))
-    for reason in sorted(set(filter(None, skipped.values()))):
-        names = ", ".join(check for check in skipped if skipped[check] == reason)
-        findings.notes.append(f"not applicable, as {reason}: {names}")
+    wanted = []
+    skipped_by_reason: dict[str, list[str]] = {}
+    for check in dict.fromkeys(checks):
+        if reason := why_skipped(check, project):
+            skipped_by_reason.setdefault(reason, []).append(check)
+        else:
+            wanted.append(check)
+    findings = screen(project, find(project, wanted, overrides), wanted, overrides, stale=stale)
+    for reason, skipped in sorted(skipped_by_reason.items()):
+        findings.notes.append(f"not applicable, as {reason}: {', '.join(skipped)}")
     return findings
 
 
 def find(project: Project, checks: list[str], overrides: Mapping[str, Options] = {}) -> list[Violation]:
-    """Everything that these checks find, before anything is held back."""
+    """Everything that these checks find, before suppressions and the baseline are applied."""
     found = find_in_code(project, checks, overrides)
     if rules := [check for check in checks if check in project.policy.rules]:
         from goalgate.checks.custom.rule_names import unmatched
 
-        found += [violation._replace(check=rule) for rule in rules for violation in unmatched(project, rule)]
+        for rule in rules:
+            found += [violation._replace(check=rule) for violation in unmatched(project, rule)]
     return found
 
 
@@ -74,16 +71,21 @@ def find_in_code(project: Project, checks: list[str], overrides: Mapping[str, Op
     for check in checks:
         if traits[check].scope == Scope.PROJECT:
             found += [violation._replace(check=check) for violation in _judge_project(project, check, options[check])]
-    # `parses` goes last: by then a file is parsed already, or needs no tree at all.
-    of_modules = [check for check in checks if traits[check].scope == Scope.MODULE]
-    of_modules.sort(key=lambda check: check == "parses")
+    module_checks = {check: traits[check] for check in checks if traits[check].scope == Scope.MODULE}
+    return found + _find_in_modules(project, module_checks, options)
+
+
+def _find_in_modules(project: Project, traits: Mapping[str, Traits], options: Mapping[str, Options]) -> list[Violation]:
     # What only a commit or a later gate asks for is cached apart, so that an edit does not pay to load it.
-    everyday = policy.checks_of([DEFAULT_GATE])
-    groups: dict[str, dict[str, Judge]] = {}
-    for check in of_modules:
-        judges = groups.setdefault(DEFAULT_GATE if check in everyday else check, {})
-        judges[f"{check} {options[check]!a}"] = _judge_of(check, options[check], traits[check].only_tests)
-    for group, judges in groups.items():
+    on_every_edit = project.policy.checks_of([DEFAULT_GATE])
+    cache_groups: dict[str, dict[str, Judge]] = {}
+    # `parses` goes last: by then a file is parsed already, or needs no tree at all.
+    for check in sorted(traits, key=lambda check: check == "parses"):
+        group = DEFAULT_GATE if check in on_every_edit else check
+        judge = _judge_of(check, options[check], traits[check].only_tests)
+        cache_groups.setdefault(group, {})[f"{check} {options[check]!a}"] = judge
+    found = []
+    for group, judges in cache_groups.items():
         for violations in judge_modules(project, judges, group).values():
             found += violations
     return found
@@ -111,13 +113,13 @@ def _module_function(check: str) -> Callable[["Module", Options], Iterable[Viola
 
 def _judge_of(check: str, options: Options, only_tests: bool) -> Judge:
     # The check is imported only if some file has to be judged.
-    function = cache(lambda: _module_function(check))
+    load_function = cache(lambda: _module_function(check))
 
     def judge(module: "Module") -> list[Violation]:
         if only_tests and not module.is_test:
             return []
         try:
-            return [violation._replace(check=check) for violation in function()(module, options)]
+            return [violation._replace(check=check) for violation in load_function()(module, options)]
         except RecursionError:
             raise CannotJudge(f"it is nested too deeply for {check} to follow", module.path) from None
 

@@ -1,6 +1,6 @@
-"""A `# goalgate: ignore[check-id] reason` comment gives its reason, and holds something back.
+"""A `# goalgate: ignore[check-id] reason` comment must give a reason, and must match a violation.
 
-It covers its own line or, standing alone, the next line of code.
+It covers its own line or, on a line by itself, the next line of code.
 """
 
 import io
@@ -33,41 +33,47 @@ def suppressions_in(module: Module) -> list[Suppression]:
 
 def _read(text: str) -> list[Suppression]:
     found: list[Suppression] = []
-    standing_alone: list[int] = []
+    # Comments on lines of their own, which cover the next line of code.
+    awaiting_code: list[Suppression] = []
     statement_start = 0
     with ignoring(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens(io.StringIO(text).readline):
-            line = token.start[0]
+            line, _ = token.start
             if token.type == tokenize.COMMENT:
-                if match := re.search(_COMMENT, token.string):
-                    checks = tuple((match[1] or "").replace(",", " ").split())
-                    is_alone = token.line.lstrip().startswith("#")
-                    standing_alone += [len(found)] * is_alone
-                    found.append(
-                        Suppression(line, () if is_alone else (line, statement_start), checks, match[2].strip(" -:"))
-                    )
+                comment = _parse(token.string, line)
+                if comment and token.line.lstrip().startswith("#"):
+                    awaiting_code.append(comment)
+                elif comment:
+                    found.append(comment._replace(covers=(line, statement_start)))
             elif token.type == tokenize.NEWLINE:
                 statement_start = 0
             elif token.string.strip():
                 statement_start = statement_start or line
-                for index in standing_alone:
-                    found[index] = found[index]._replace(covers=(line,))
-                standing_alone = []
-    return found
+                if awaiting_code:
+                    found += [comment._replace(covers=(line,)) for comment in awaiting_code]
+                    awaiting_code = []
+    return found + awaiting_code
+
+
+def _parse(comment: str, line: int) -> Suppression | None:
+    match = re.search(_COMMENT, comment)
+    if not match:
+        return None
+    checks, reason = match[1] or "", match[2]
+    return Suppression(line, covers=(), checks=tuple(checks.replace(",", " ").split()), reason=reason.strip(" -:"))
 
 
 def suppress(
     modules: Sequence[Module], violations: list[Violation], ran: Collection[str], unwaivable: Collection[str]
 ) -> tuple[list[Violation], int]:
-    """The violations that remain, with any faults in the comments themselves, and how many were held back."""
+    """The violations that remain, with any faults in the comments themselves, and how many were suppressed."""
     present = {(violation.path, violation.line, violation.check) for violation in violations}
     covered = set()
     faults = []
     for module in modules:
         known = [*CHECKS, *module.project.policy.rules]
         for comment in suppressions_in(module):
-            if not comment.checks or not comment.reason:
-                problem = "this suppression gives no reason" if comment.checks else "this suppression names no check"
+            if problem := _why_incomplete(comment):
                 faults.append(_fault(module, comment, problem, Severity.ERROR))
                 continue
             for check in comment.checks:
@@ -80,8 +86,16 @@ def suppress(
                     covered |= hits
                 elif check in ran:
                     faults.append(_fault(module, comment, f"this suppression of {check} is unused", Severity.WARNING))
-    remaining = [v for v in violations if (v.path, v.line, v.check) not in covered]
+    remaining = [each for each in violations if (each.path, each.line, each.check) not in covered]
     return ordered(remaining + faults), len(violations) - len(remaining)
+
+
+def _why_incomplete(comment: Suppression) -> str | None:
+    if not comment.checks:
+        return "this suppression names no check"
+    if not comment.reason:
+        return "this suppression gives no reason"
+    return None
 
 
 def _fault(module: Module, comment: Suppression, message: str, severity: Severity) -> Violation:

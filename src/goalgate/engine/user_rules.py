@@ -26,17 +26,12 @@ def judge_project(project: Project, name: str, rule: Options) -> list[Violation]
 def judge_change(change: "Change", name: str, rule: Options) -> "Outcome":
     from goalgate.change.change import Outcome
     from goalgate.checks.custom.command import run_guard
-    from goalgate.engine.dispatch import run_check
 
     if "run" in rule:
         outcome = run_guard(change, rule["run"], rule.get("timeout"))
         return outcome._replace(violations=[in_rules_words(violation, rule) for violation in outcome.violations])
-    outcomes: dict[str, Outcome] = {}
-    for part in parts_of(rule):
-        outcomes[part] = outcome = run_check(change, part)
-        if "any" in rule and not outcome.skipped and not errors(outcome.violations):
-            break
-    # A part that does not apply neither holds nor fails.
+    outcomes = _run_parts(change, rule)
+    # A part that does not apply neither passes nor fails.
     judged = {part: outcome.violations for part, outcome in outcomes.items() if not outcome.skipped}
     if not judged:
         return Outcome(skipped="; ".join(outcome.skipped for outcome in outcomes.values()))
@@ -45,16 +40,31 @@ def judge_change(change: "Change", name: str, rule: Options) -> "Outcome":
     return Outcome(violations, fatal=is_fatal)
 
 
+def _run_parts(change: "Change", rule: Options) -> dict[str, "Outcome"]:
+    """An `any` rule stops at the first part that passes."""
+    from goalgate.engine.dispatch import run_check
+
+    outcomes = {}
+    for part in parts_of(rule):
+        outcome = run_check(change, part)
+        outcomes[part] = outcome
+        if "any" in rule and not outcome.skipped and not errors(outcome.violations):
+            break
+    return outcomes
+
+
 def _combined(project: Project, name: str, rule: Options, found: Mapping[str, Sequence[Violation]]) -> list[Violation]:
-    holding = [part for part, violations in found.items() if not errors(violations)]
+    passing = [part for part, violations in found.items() if not errors(violations)]
     if "not" in rule:
-        if not holding:
+        if not passing:
             return []
-        message, step = f"{holding[0]} finds nothing, and it must", f"Add what the check {holding[0]} looks for."
-        return [in_rules_words(in_policy(project, f"{name}:", holding[0], message, [step]), rule, keep_steps=False)]
-    if "any" in rule and holding:
+        part = passing[0]
+        message = f"{part} finds nothing, but this rule requires it to find something"
+        violation = in_policy(project, f"{name}:", part, message, [f"Add what the check {part} looks for."])
+        return [in_rules_words(violation, rule, keep_steps=False)]
+    if "any" in rule and passing:
         return []
-    prefix = f"none of {', '.join(found)} holds: " if "any" in rule else ""
+    prefix = f"none of {', '.join(found)} passes: " if "any" in rule else ""
     combined = []
     for part, violations in found.items():
         for violation in violations:

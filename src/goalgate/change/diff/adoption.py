@@ -9,7 +9,9 @@ _OWN_FOLDERS = ("gates/*.y*ml", "workflows/*.y*ml")
 
 def is_adoption(repository: Repository, base_tree: str, tree: str) -> bool:
     """The base has no trace of goalgate, and the change adds its config or its baseline."""
-    own = {CONFIG_FILE, BASELINE_FILE}
-    if own.isdisjoint(repository.paths(tree)) or not own.isdisjoint(repository.paths(base_tree)):
+    own_files = {CONFIG_FILE, BASELINE_FILE}
+    if own_files.isdisjoint(repository.paths(tree)):
+        return False
+    if own_files.intersection(repository.paths(base_tree)):
         return False
     return not repository.files_holding(base_tree, ["goalgate"], *CALLERS, *_OWN_FOLDERS)

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from goalgate.change.change import Change
-from goalgate.change.diff.non_behavioural import is_inert
+from goalgate.change.diff.non_behavioural import is_non_behavioural
 from goalgate.change.diff.pairing import Pairing, pairing_of
 from goalgate.change.diff.units import MODULE_CODE, Unit
 from goalgate.config.layers import Role
 from goalgate.source.architecture import roles
 from goalgate.source.module import Module
+from goalgate.source.project import Project
 from goalgate.source.semantics.hierarchy import external_bases, members
 from goalgate.source.semantics.symbols import Class, Defined, External, Missing, lookup, resolve, resolve_import
 from goalgate.source.syntax import standard_decorators
@@ -27,51 +28,54 @@ class ChangedFunction(NamedTuple):
 
 def behaviour_changed(change: Change) -> bool:
     pairing = pairing_of(change)
-    return change.once(
-        "behaviour changed",
-        lambda: (
-            any(not _is_unused_exception(pairing, unit) for unit in pairing.added)
-            or bool(_altered(pairing))
-            or any(_is_missed(pairing, unit) for unit in pairing.removed)
-            or any(_export_changed(pairing, *paths) for paths in pairing.moved.items())
-        ),
+    return change.once("behaviour changed", lambda: _behaviour_changed(pairing))
+
+
+def _behaviour_changed(pairing: Pairing) -> bool:
+    return (
+        any(not _is_unused_exception(pairing, unit) for unit in pairing.added)
+        or bool(_altered(pairing))
+        or any(_removal_matters(pairing, unit) for unit in pairing.removed)
+        or any(_export_changed(pairing, old, new) for old, new in pairing.moves.kept.items())
     )
 
 
 def changed_functions(change: Change) -> list[ChangedFunction]:
     """The production functions and methods whose behaviour is new or altered, in file order."""
     pairing = pairing_of(change)
-    units = [(unit, True) for added in pairing.added for unit in added.family]
-    found = [
-        ChangedFunction(unit.module, name, node, is_added)
-        for unit, is_added in units + [(unit, False) for unit in _altered(pairing)]
-        for name, node in _functions_of(unit)
-    ]
+    found: list[ChangedFunction] = []
+    for added in pairing.added:
+        for unit in added.with_members:
+            found += _functions_of(unit, is_added=True)
+    for unit in _altered(pairing):
+        found += _functions_of(unit, is_added=False)
     return sorted(found, key=lambda function: (function.module.path, function.node.lineno))
 
 
 def touches_architecture(change: Change) -> str | None:
     """Names a port, factory, adapter or piece of wiring that the change adds or alters."""
     pairing = pairing_of(change)
-    shrunk = [now for was, now in pairing.pairs if any(unit.owner is was for unit in pairing.removed)]
-    for unit in (*pairing.added, *_altered(pairing), *shrunk):
+    losing_members = [now for was, now in pairing.pairs if any(unit.owner is was for unit in pairing.removed)]
+    for unit in (*pairing.added, *_altered(pairing), *losing_members):
         module = unit.module
         if module.role == Role.COMPOSITION or roles.is_container_module(module):
             return f"the wiring in {module.path}"
         subject = resolve(module, unit.name.partition(".")[0])
-        if isinstance(subject, Class) and (role := _role_of(subject)):
-            return f"the {role} {subject.qualified}"
+        if isinstance(subject, Class) and (kind := _architectural_kind(subject)):
+            return f"the {kind} {subject.qualified}"
     return None
 
 
-def _role_of(subject: Class) -> str | None:
+def _architectural_kind(subject: Class) -> str | None:
     if roles.is_container(subject):
         return "container"
     if roles.is_factory(subject):
         return "factory"
     if roles.is_adapter(subject):
         return "adapter"
-    return "port" if roles.is_interface(subject) and roles.implementers(subject) else None
+    if roles.is_interface(subject) and roles.implementers(subject):
+        return "port"
+    return None
 
 
 def _altered(pairing: Pairing) -> list[Unit]:
@@ -80,48 +84,75 @@ def _altered(pairing: Pairing) -> list[Unit]:
 
 def _is_unused_exception(pairing: Pairing, unit: Unit) -> bool:
     """An empty exception class does nothing until code raises or catches it, and that code is a change of its own."""
-    node, subject = unit.node, resolve(unit.module, unit.name)
-    if unit.owner or len(unit.nodes) > 1 or not isinstance(node, ast.ClassDef) or not isinstance(subject, Class):
+    if unit.owner or len(unit.nodes) > 1 or not _is_empty_class(unit.node):
         return False
-    is_empty = all(isinstance(line, ast.Pass | ast.Expr) and is_inert(line) for line in node.body)
-    is_plain = all(base.startswith("builtins.") for base in external_bases(subject)) and roles.is_exception(subject)
-    if not (is_empty and is_plain) or node.decorator_list or node.keywords or "__init_subclass__" in members(subject):
+    subject = resolve(unit.module, unit.name)
+    if not isinstance(subject, Class) or not _is_plain_exception(subject):
         return False
     # Code that already used the name now means this class by it.
-    modules = [m for m in pairing.before.modules() if m.is_production and unit.leaf.encode() in m.source]
-    uses = (used for module in modules for used in module.nodes if isinstance(used, ast.Name | ast.Attribute))
-    return all(last_name(used) != unit.leaf for used in uses)
+    return not any(_uses_name(module, unit.leaf) for module in _production_mentioning(pairing.before, unit.leaf))
 
 
-def _functions_of(unit: Unit) -> Iterator[tuple[str, FunctionNode]]:
+def _is_empty_class(node: ast.stmt) -> bool:
+    if not isinstance(node, ast.ClassDef) or node.decorator_list or node.keywords:
+        return False
+    return all(isinstance(line, ast.Pass | ast.Expr) and is_non_behavioural(line) for line in node.body)
+
+
+def _is_plain_exception(subject: Class) -> bool:
+    """An exception none of whose bases can react to being subclassed."""
+    has_only_builtin_bases = all(base.startswith("builtins.") for base in external_bases(subject))
+    return has_only_builtin_bases and roles.is_exception(subject) and "__init_subclass__" not in members(subject)
+
+
+def _production_mentioning(project: Project, name: str) -> list[Module]:
+    return [module for module in project.modules() if module.is_production and name.encode() in module.source]
+
+
+def _uses_name(module: Module, name: str) -> bool:
+    return any(isinstance(node, ast.Name | ast.Attribute) and last_name(node) == name for node in module.nodes)
+
+
+def _functions_of(unit: Unit, is_added: bool) -> Iterator[ChangedFunction]:
     # Functions defined under an `if` or a `try` are part of the module's own code.
     named = definitions_in(unit.nodes) if unit.name == MODULE_CODE else ((unit.name, node) for node in unit.nodes)
-    return ((name, node) for name, node in named if isinstance(node, FunctionNode))
+    for name, node in named:
+        if isinstance(node, FunctionNode):
+            yield ChangedFunction(unit.module, name, node, is_added)
 
 
-def _is_missed(pairing: Pairing, unit: Unit) -> bool:
+def _removal_matters(pairing: Pairing, unit: Unit) -> bool:
     """Whether deleting a definition changes what the remaining code does."""
     if unit.name == MODULE_CODE:
-        return unit.module.path in pairing.moved
-    is_registered = any(
-        last_name(used) not in standard_decorators.PASSIVE for used in getattr(unit.node, "decorator_list", ())
-    )
-    if is_registered or unit.leaf.endswith("__"):
+        return unit.module.path in pairing.moves.kept
+    if _may_be_called_implicitly(unit):
         return True
-    owner = resolve(unit.module, unit.owner.name) if unit.owner else None
-    if isinstance(owner, Class) and external_bases(owner) and not roles.is_data(owner) and unit.leaf[0] != "_":
-        # It may be a hook that a framework calls.
-        return True
-    modules = [m for m in pairing.after.modules() if m.is_production and unit.leaf.encode() in m.source]
-    return any(_refers_to(module, unit) for module in modules)
-
-
-def _refers_to(module: Module, unit: Unit) -> bool:
+    modules = _production_mentioning(pairing.after, unit.leaf)
     if unit.owner:
-        attributes = (node for node in module.nodes if isinstance(node, ast.Attribute | ast.Constant))
-        return any(unit.leaf in (last_name(node), string_of(node)) for node in attributes)
-    symbols = [resolve_import(module, known) for known in module.imports if known.name == unit.leaf]
-    symbols += [resolve(module, n) for n in module.nodes if isinstance(n, ast.Attribute) and n.attr == unit.leaf]
+        return any(_uses_attribute(module, unit.leaf) for module in modules)
+    return any(_has_broken_reference(module, unit.leaf) for module in modules)
+
+
+def _may_be_called_implicitly(unit: Unit) -> bool:
+    """By Python, by a decorator that registers it, or by a framework whose base class it overrides."""
+    decorators = getattr(unit.node, "decorator_list", ())
+    if unit.leaf.endswith("__") or any(last_name(used) not in standard_decorators.PASSIVE for used in decorators):
+        return True
+    if not unit.owner or unit.leaf.startswith("_"):
+        return False
+    owner = resolve(unit.module, unit.owner.name)
+    return isinstance(owner, Class) and bool(external_bases(owner)) and not roles.is_data(owner)
+
+
+def _uses_attribute(module: Module, name: str) -> bool:
+    """Directly, or as a string that `getattr` may be given."""
+    candidates = (node for node in module.nodes if isinstance(node, ast.Attribute | ast.Constant))
+    return any(name in (last_name(node), string_of(node)) for node in candidates)
+
+
+def _has_broken_reference(module: Module, name: str) -> bool:
+    symbols = [resolve_import(module, known) for known in module.imports if known.name == name]
+    symbols += [resolve(module, node) for node in module.nodes if isinstance(node, ast.Attribute) and node.attr == name]
     return any(isinstance(symbol, Missing) for symbol in symbols)
 
 
@@ -134,18 +165,13 @@ def _export_changed(pairing: Pairing, old_path: str, new_path: str) -> bool:
         return False
     # What a module uses itself is compared where it is used.
     used = {node.id for node in now.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-    for name in (was.definitions.keys() & now.definitions.keys()) - used:
-        first, second = lookup(was, name), lookup(now, name)
-        if (
-            isinstance(first, External)
-            and isinstance(second, External)
-            and first.split(".")[-1] != second.split(".")[-1]
-        ):
-            return True
-        if (
-            isinstance(first, Defined)
-            and isinstance(second, Defined)
-            and not pairing.is_same_definition(first.key, second.key)
-        ):
-            return True
+    exported = (was.definitions.keys() & now.definitions.keys()) - used
+    return any(_means_something_else(pairing, lookup(was, name), lookup(now, name)) for name in exported)
+
+
+def _means_something_else(pairing: Pairing, old: object, new: object) -> bool:
+    if isinstance(old, External) and isinstance(new, External):
+        return old.rpartition(".")[2] != new.rpartition(".")[2]
+    if isinstance(old, Defined) and isinstance(new, Defined):
+        return not pairing.is_same_definition(old.key, new.key)
     return False

@@ -1,7 +1,7 @@
-"""The base's policy, brought up to date with the files that a change moves."""
+"""Where a change moves files and modules, and how the names in the base's policy follow them."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from goalgate.config.policy import Policy
@@ -11,56 +11,114 @@ from goalgate.runners.git.snapshots import Edit
 from goalgate.source.architecture.layout import stem_of
 
 
+class Moves:
+    """Made from the old and the new path of each edited file. A path is empty where the file does not exist."""
+
+    def __init__(self, paths: Collection[tuple[str, str]]) -> None:
+        self._new_paths = {old: new for old, new in paths if old}
+        self._old_paths = {new: old for old, new in paths if new}
+        # The new path of each edited file that is neither added nor deleted, whether or not it moves.
+        self.kept = {old: new for old, new in self._new_paths.items() if new}
+        # The new path of each file that moves.
+        self.moved = {old: new for old, new in self.kept.items() if old != new}
+
+    @classmethod
+    def of(cls, edits: Iterable[Edit]) -> "Moves":
+        return cls([(edit.old_path, edit.new_path) for edit in edits])
+
+    def now_at(self, old_path: str) -> str:
+        """Where a file of the base is now; empty if it is deleted."""
+        return self._new_paths.get(old_path, old_path)
+
+    def was_at(self, path: str) -> str:
+        """Where a file was on the base; empty if it is new."""
+        return self._old_paths.get(path, path)
+
+    def name_now(self, dotted_name: str) -> str:
+        """Updates a name that begins with a moved module's, whichever folder is that module's source root."""
+        new_names = {}
+        for old_path, new_path in self.moved.items():
+            old, new = stem_of(old_path).split("/"), stem_of(new_path).split("/")
+            for depth in range(len(old)):
+                module = ".".join(old[depth:])
+                if old[:depth] == new[:depth] and within(dotted_name, module):
+                    new_names[module] = ".".join(new[depth:])
+        if not new_names:
+            return dotted_name
+        longest = max(new_names, key=len)
+        return new_names[longest] + dotted_name.removeprefix(longest)
+
+    def places_now(self, old_place: str) -> Iterator[str]:
+        """A path of a file or a folder, rewritten for each place that its files move to."""
+        folder = old_place.strip("/")
+        for old_path, new_path in self.moved.items():
+            below_folder = old_path.removeprefix(folder)
+            if within(old_path, folder, "/") and new_path.endswith(below_folder):
+                yield old_place.replace(folder, new_path.removesuffix(below_folder))
+
+    def module_names(self, name_of: Callable[[str], str]) -> Iterator[tuple[str, str]]:
+        """The old and new name of each moved module, and of each package that may have moved with it."""
+        for old_path, new_path in self.moved.items():
+            if not (old_path.endswith(".py") and new_path.endswith(".py")):
+                continue
+            old, new = name_of(old_path).split("."), name_of(new_path).split(".")
+            while old and new and old != new:
+                yield ".".join(old), ".".join(new)
+                if old.pop() != new.pop():
+                    break
+
+    def follow_policy(self, base: Policy, own: Policy) -> Policy:
+        """An exclusion, a baseline entry or a name in a rule follows a move if it does in the change's own policy."""
+        still_excluded = [
+            f"/{new}"
+            for old, new in self.moved.items()
+            if matches_path(old, base.exclude) and matches_path(new, own.exclude)
+        ]
+        return base._replace(
+            exclude=(*base.exclude, *still_excluded),
+            baseline=self.follow_entries(base.baseline, own.baseline),
+            rules={name: self._follow_rule(rule, own.rules.get(name)) for name, rule in base.rules.items()},
+        )
+
+    def follow_entries(self, entries: Mapping[Key, int], wanted: Collection[Key]) -> Counter[Key]:
+        """Each baseline entry under the key that it has after the moves, where that is among the `wanted`."""
+        found: Counter[Key] = Counter()
+        for key, count in entries.items():
+            found[self._follow_key(key, wanted)] += count
+        return found
+
+    def _follow_key(self, key: Key, wanted: Collection[Key]) -> Key:
+        if key in wanted or not self.moved:
+            return key
+        check, path, symbol = key
+        new_path = self.moved.get(path, path)
+        if (check, new_path, symbol) in wanted:
+            return check, new_path, symbol
+        renamed = check, new_path, self.name_now(symbol)
+        return renamed if renamed in wanted else key
+
+    def _follow_rule(self, old: Any, new: Any) -> Any:
+        if isinstance(old, Mapping) and isinstance(new, Mapping):
+            return {key: self._follow_rule(value, new.get(key)) for key, value in old.items()}
+        if isinstance(old, list) and isinstance(new, list):
+            return [item if item in new else self._follow_name(item, new) for item in old]
+        if isinstance(old, str):
+            return self._follow_name(old, [new])
+        return old
+
+    def _follow_name(self, name: str, wanted: list[Any]) -> str:
+        """A dotted name or a path in a rule, as whichever of the `wanted` stands for the same files."""
+        negation = "!" if name.startswith("!") else ""
+        bare = name.removeprefix("!")
+        for candidate in (self.name_now(bare), *self.places_now(bare)):
+            if negation + candidate in wanted:
+                return negation + candidate
+        return name
+
+
 def moves_in(edits: Sequence[Edit]) -> dict[str, str]:
-    return {old: new for old, new, *_ in edits if old and new and old != new}
+    return Moves.of(edits).moved
 
 
 def followed(base: Policy, own: Policy, moves: dict[str, str]) -> Policy:
-    """An exclusion, a baseline entry or a name in a rule follows a move if the change's own policy has it do so."""
-    excluded = [new for old, new in moves.items() if matches_path(old, base.exclude) and matches_path(new, own.exclude)]
-    return base._replace(
-        exclude=(*base.exclude, *(f"/{path}" for path in excluded)),
-        baseline=followed_entries(base.baseline, own.baseline, moves),
-        rules={name: _followed_rule(rule, own.rules.get(name), moves) for name, rule in base.rules.items()},
-    )
-
-
-def followed_entries(entries: Mapping[Key, int], wanted: Collection[Key], moves: dict[str, str]) -> Counter[Key]:
-    """Each entry under the names that it has after the moves, where those are among the `wanted`."""
-    found: Counter[Key] = Counter()
-    for (check, path, symbol), count in entries.items():
-        keys = [(check, path, symbol), (check, moves.get(path, path), symbol)]
-        if moves and not any(key in wanted for key in keys):
-            keys.append((check, moves.get(path, path), renamed(symbol, moves)))
-        found[next((key for key in keys if key in wanted), keys[0])] += count
-    return found
-
-
-def _followed_rule(was: Any, now: Any, moves: dict[str, str]) -> Any:
-    if isinstance(was, Mapping) and isinstance(now, Mapping):
-        return {key: _followed_rule(value, now.get(key), moves) for key, value in was.items()}
-    if isinstance(was, list) and isinstance(now, list):
-        return [item if item in now else _among(item, now, moves) for item in was]
-    return _among(was, [now], moves) if isinstance(was, str) else was
-
-
-def _among(name: str, own: list[Any], moves: dict[str, str]) -> str:
-    """A dotted name or a path, as one of the change's own that stands for the same files."""
-    sign, bare = ("!", name[1:]) if name.startswith("!") else ("", name)
-    others = [renamed(bare, moves)]
-    for old, new in moves.items():
-        if within(old, folder := bare.strip("/"), "/") and new.endswith(rest := old.removeprefix(folder)):
-            others.append(bare.replace(folder, new.removesuffix(rest)))
-    return next((sign + other for other in others if sign + other in own), name)
-
-
-def renamed(symbol: str, moves: dict[str, str]) -> str:
-    """A dotted name that begins with a moved module's, whichever folder is that module's source root."""
-    names = {}
-    for old, new in moves.items():
-        was, now = stem_of(old).split("/"), stem_of(new).split("/")
-        for depth in range(len(was)):
-            if was[:depth] == now[:depth] and within(symbol, name := ".".join(was[depth:])):
-                names[name] = ".".join(now[depth:])
-    longest = max(names, key=len, default="")
-    return names.get(longest, "") + symbol.removeprefix(longest)
+    return Moves(moves.items()).follow_policy(base, own)

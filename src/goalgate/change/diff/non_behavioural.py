@@ -9,35 +9,41 @@ from goalgate.source.syntax import standard_decorators
 from goalgate.source.syntax.nodes import FunctionNode, assigned, dotted, last_name, walk
 
 _METADATA = ("__all__", "__version__", "__author__", "__doc__")
-_TYPE_MAKERS = ("TypeVar", "ParamSpec", "TypeVarTuple", "NewType")
-_TYPE_HOMES = ("builtins.", "typing", "collections.", "datetime.", "decimal.", "uuid.", "pathlib.")
+_TYPE_CONSTRUCTORS = ("TypeVar", "ParamSpec", "TypeVarTuple", "NewType")
+_MODULES_OF_TYPES = ("builtins.", "typing", "collections.", "datetime.", "decimal.", "uuid.", "pathlib.")
 
 
-def is_inert(node: ast.stmt) -> bool:
+def is_non_behavioural(node: ast.stmt) -> bool:
     match node:
         case ast.Pass() | ast.Import() | ast.ImportFrom() | ast.Expr(value=ast.Constant()) | ast.AnnAssign(value=None):
             return True
         case ast.If(test=test, orelse=otherwise) if last_name(test) == "TYPE_CHECKING":
-            return all(map(is_inert, otherwise))
+            return all(map(is_non_behavioural, otherwise))
         case ast.Try(body=[ast.Import() | ast.ImportFrom(), *_] as body, handlers=handlers, orelse=[], finalbody=[]):
-            return all(map(is_inert, body + [statement for handler in handlers for statement in handler.body]))
+            fallbacks = [statement for handler in handlers for statement in handler.body]
+            return all(map(is_non_behavioural, body + fallbacks))
         case ast.AugAssign(target=ast.Name(id="__all__")):
             return True
     return False
 
 
 def is_type_or_alias(module: Module, name: str, statement: ast.stmt) -> bool:
-    value = assigned(statement)[0][1]
-    if name in _METADATA or "TypeAlias" in (
-        type(statement).__name__,
-        last_name(getattr(statement, "annotation", None)),
-    ):
+    """Whether an assignment only sets metadata, makes a type, or gives a class or a function another name."""
+    _, value = assigned(statement)[0]
+    if name in _METADATA or _is_declared_alias(statement):
         return True
     if isinstance(value, ast.Call):
-        return last_name(value) in _TYPE_MAKERS
+        return last_name(value) in _TYPE_CONSTRUCTORS
     if dotted(value):
         return isinstance(resolve(module, name), Class | Function)
     return isinstance(value, ast.Subscript | ast.BinOp) and not name.isupper() and _is_type(module, value)
+
+
+def _is_declared_alias(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.AnnAssign):
+        return last_name(statement.annotation) == "TypeAlias"
+    # The node of a `type` statement does not exist before Python 3.12.
+    return type(statement).__name__ == "TypeAlias"
 
 
 def _is_type(module: Module, node: ast.expr) -> bool:
@@ -48,18 +54,23 @@ def _is_type(module: Module, node: ast.expr) -> bool:
     found = resolve(module, node)
     if isinstance(found, Class):
         return not any(base.endswith(("Enum", "Flag")) for base in external_bases(found))
-    return found.startswith(_TYPE_HOMES) if isinstance(found, External) else ast.unparse(node) == "None"
+    if isinstance(found, External):
+        return found.startswith(_MODULES_OF_TYPES)
+    return ast.unparse(node) == "None"
 
 
-def is_typing(module: Module, node: ast.expr, names: tuple[str, ...]) -> bool:
-    return last_name(node) in names and isinstance(found := resolve(module, node), External) and "typing" in found
+def is_from_typing(module: Module, node: ast.expr, names: tuple[str, ...]) -> bool:
+    if last_name(node) not in names:
+        return False
+    found = resolve(module, node)
+    return isinstance(found, External) and "typing" in found
 
 
-def real_decorators(module: Module, node: FunctionNode | ast.ClassDef) -> list[ast.expr]:
+def runtime_decorators(module: Module, node: FunctionNode | ast.ClassDef) -> list[ast.expr]:
     return [
         decorator
         for decorator in node.decorator_list
-        if not is_typing(module, decorator, standard_decorators.FOR_TYPE_CHECKERS)
+        if not is_from_typing(module, decorator, standard_decorators.FOR_TYPE_CHECKERS)
     ]
 
 

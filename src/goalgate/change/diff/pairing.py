@@ -5,126 +5,167 @@ from collections.abc import Callable, Hashable
 
 from goalgate.change.change import Change
 from goalgate.change.diff.before import project_before
-from goalgate.change.diff.units import FIELD, MODULE_CODE, PARAMETER, REFERENCE, TEXT, Unit, units_of
+from goalgate.change.diff.shapes import NameKind
+from goalgate.change.diff.units import MODULE_CODE, Unit, units_of
 from goalgate.source.project import Project
 from goalgate.source.semantics.symbols import Defined, resolve_qualified
 from goalgate.source.syntax.nodes import FunctionNode
+
+# Given a unit and its file's current path: a key that two units share if they are the same definition.
+_MatchKey = Callable[[Unit, str], Hashable]
+# From the surest to the loosest. Each is tried on the units that the earlier ones left unpaired.
+_MATCH_KEYS: tuple[_MatchKey, ...] = (
+    lambda unit, path: (path, unit.leaf),
+    lambda unit, _: (unit.leaf, _shapes(unit)),
+    lambda unit, path: (path, _shapes(unit), _names_used(unit)),
+    lambda unit, _: (_shapes(unit), _names_used(unit)),
+    lambda unit, path: (path, _shapes(unit)),
+    lambda unit, _: _shapes(unit),
+    lambda unit, _: unit if unit.name == MODULE_CODE else unit.leaf,
+)
 
 
 class Pairing:
     """Covers the production modules that the change edits."""
 
     def __init__(self, change: Change) -> None:
-        self.before, self.after = project_before(change), change.project
-        self.moved = {edit.old_path: edit.new_path for edit in change.edits if edit.old_path and edit.new_path}
+        self.before = project_before(change)
+        self.after = change.project
+        self.moves = change.moves
         self.pairs: list[tuple[Unit, Unit]] = []
         # The members of an added or removed class are not listed apart from it.
         self.added: list[Unit] = []
         self.removed: list[Unit] = []
-        old = _units(self.before, [edit.old_path for edit in change.edits])
-        new = _units(self.after, [edit.new_path for edit in change.edits])
+        old = _production_units(self.before, [edit.old_path for edit in change.edits])
+        new = _production_units(self.after, [edit.new_path for edit in change.edits])
         self._pair(old, new)
         self._pair_copies(old, new)
-        self._keys = {(was.key, now.key) for was, now in self.pairs}
-        self._renames = {rename for was, now in self.pairs for rename in _renames(was, now)}
+        self._paired_keys = {(was.key, now.key) for was, now in self.pairs}
+        self._renames: set[tuple[str, str]] = set()
+        for was, now in self.pairs:
+            self._renames |= _renames(was, now)
+
+    @property
+    def moved(self) -> dict[str, str]:
+        """The new path of each edited file that is neither added nor deleted."""
+        return self.moves.kept
 
     def _pair(self, old: list[Unit], new: list[Unit]) -> None:
-        likenesses: list[Callable[[Unit, str], Hashable]] = [
-            lambda unit, path: (path, unit.leaf),
-            lambda unit, _: (unit.leaf, _build(unit)),
-            lambda unit, path: (path, _build(unit), _words(unit)),
-            lambda unit, _: (_build(unit), _words(unit)),
-            lambda unit, path: (path, _build(unit)),
-            lambda unit, _: _build(unit),
-            lambda unit, _: unit if unit.name == MODULE_CODE else unit.leaf,
-        ]
-        for likeness in likenesses:
-            waiting: dict[Hashable, list[Unit]] = {}
-            for unit in old:
-                path = "" if unit.owner else self.moved.get(unit.module.path, "")
-                waiting.setdefault(likeness(unit, path), []).append(unit)
-            unpaired = []
-            for unit in new:
-                if alike := waiting.get(likeness(unit, "" if unit.owner else unit.module.path)):
-                    self.pairs.append((was := alike.pop(0), unit))
-                    self._pair(was.members, unit.members)
-                else:
-                    unpaired.append(unit)
-            old, new = [unit for alike in waiting.values() for unit in alike], unpaired
+        for match_key in _MATCH_KEYS:
+            old, new = self._pair_by(match_key, old, new)
         self.removed += old
         self.added += new
 
+    def _pair_by(self, match_key: _MatchKey, old: list[Unit], new: list[Unit]) -> tuple[list[Unit], list[Unit]]:
+        """Returns the old and the new units that are left unpaired."""
+        # Members are only compared within a pair of classes, so their paths say nothing.
+        candidates: dict[Hashable, list[Unit]] = {}
+        for was in old:
+            path = "" if was.owner else self.moves.now_at(was.module.path)
+            candidates.setdefault(match_key(was, path), []).append(was)
+        unpaired = []
+        for now in new:
+            path = "" if now.owner else now.module.path
+            if matching := candidates.get(match_key(now, path)):
+                was = matching.pop(0)
+                self.pairs.append((was, now))
+                self._pair(was.members, now.members)
+            else:
+                unpaired.append(now)
+        return [was for matching in candidates.values() for was in matching], unpaired
+
     def _pair_copies(self, old: list[Unit], new: list[Unit]) -> None:
         """Splitting a module repeats variables such as its `logger`, and merging two drops one."""
-        variables = [[u for u in side if isinstance(u.node, ast.Assign | ast.AnnAssign)] for side in (old, new)]
-        copies = [
-            (was, now)
-            for was in variables[0]
-            for now in variables[1]
-            if (was.name, was.shape, was.names) == (now.name, now.shape, now.names)
-        ]
-        self.pairs += copies
-        self.added = [unit for unit in self.added if all(unit is not now for _, now in copies)]
+        new_variables = _variables(new)
+        copies = set()
+        for was in _variables(old):
+            for now in new_variables:
+                if was.name == now.name and was.shape == now.shape and was.names == now.names:
+                    self.pairs.append((was, now))
+                    copies.add(now)
+        self.added = [unit for unit in self.added if unit not in copies]
 
     def is_same(self, was: Unit, now: Unit) -> bool:
-        if was.shape != now.shape or (was.leaf != now.leaf and "__" in (was.leaf[-2:], now.leaf[-2:])):
+        """Whether a pair behaves alike: it differs by renames and moves at most."""
+        if was.shape != now.shape:
             return False
-        return all(self._is_same_name(kind, a, b) for (kind, a), (_, b) in zip(was.names, now.names, strict=True))
+        # Python calls special methods by their names.
+        if was.leaf != now.leaf and (was.leaf.endswith("__") or now.leaf.endswith("__")):
+            return False
+        return all(
+            self._is_same_name(old.kind, old.text, new.text) for old, new in zip(was.names, now.names, strict=True)
+        )
 
     def is_same_definition(self, old_key: str, new_key: str) -> bool:
+        if old_key == new_key or (old_key, new_key) in self._paired_keys:
+            return True
         path, _, name = old_key.rpartition(":")
-        return new_key in (old_key, f"{self.moved.get(path)}:{name}") or (old_key, new_key) in self._keys
+        return path in self.moves.moved and new_key == f"{self.moves.moved[path]}:{name}"
 
-    def _is_same_name(self, kind: str, old: str, new: str) -> bool:
+    def _is_same_name(self, kind: NameKind, old: str, new: str) -> bool:
         if old == new:
             return True
-        if kind == REFERENCE:
+        if kind == NameKind.REFERENCE:
             return self.is_same_definition(old, new)
-        return self._names_the_same(old, new) if kind == TEXT else (old, new) in self._renames
+        if kind == NameKind.TEXT:
+            return self._strings_name_the_same(old, new)
+        return (old, new) in self._renames
 
-    def _names_the_same(self, old: str, new: str) -> bool:
+    def _strings_name_the_same(self, old: str, new: str) -> bool:
         """Wiring and settings name modules and classes in strings, which a move must bring up to date."""
-        was, now = self.before.locate(old), self.after.locate(new)
-        if not (was and now and "." in old + new):
+        old_place, new_place = self.before.locate(old), self.after.locate(new)
+        if not old_place or not new_place or "." not in old + new:
             return False
-        if not was[1] and not now[1]:
-            return self.moved.get(was[0].path) == now[0].path
-        first, second = resolve_qualified(was[0], old), resolve_qualified(now[0], new)
-        return isinstance(first, Defined) and isinstance(second, Defined) and (first.key, second.key) in self._keys
+        old_module, old_member = old_place
+        new_module, new_member = new_place
+        if not old_member and not new_member:
+            return self.moves.kept.get(old_module.path) == new_module.path
+        was, now = resolve_qualified(old_module, old), resolve_qualified(new_module, new)
+        return isinstance(was, Defined) and isinstance(now, Defined) and (was.key, now.key) in self._paired_keys
 
 
 def pairing_of(change: Change) -> Pairing:
     return change.once("pairing", lambda: Pairing(change))
 
 
-def _units(project: Project, paths: list[str]) -> list[Unit]:
-    modules = [project.module(path) for path in paths if path in project.files]
-    return [unit for module in modules if module.is_production for unit in units_of(module)]
+def _production_units(project: Project, paths: list[str]) -> list[Unit]:
+    units = []
+    for path in paths:
+        if path in project.files and project.module(path).is_production:
+            units += units_of(project.module(path))
+    return units
 
 
-def _build(unit: Unit) -> Hashable:
-    return unit.shape, tuple(sorted(member.shape for member in unit.family[1:]))
+def _variables(units: list[Unit]) -> list[Unit]:
+    return [unit for unit in units if isinstance(unit.node, ast.Assign | ast.AnnAssign)]
 
 
-def _words(unit: Unit) -> Hashable:
-    return tuple(name.rpartition(":")[2] for member in unit.family for _, name in member.names)
+def _shapes(unit: Unit) -> Hashable:
+    """Its shape and its members' shapes, in whatever order those are written."""
+    return unit.shape, tuple(sorted(member.shape for member in unit.with_members if member is not unit))
+
+
+def _names_used(unit: Unit) -> Hashable:
+    """Without the paths that the keys of definitions begin with."""
+    return tuple(name.text.rpartition(":")[2] for member in unit.with_members for name in member.names)
 
 
 def _renames(was: Unit, now: Unit) -> set[tuple[str, str]]:
     """A name is renamed where it is declared, and only to one that was free: anything else is a swap."""
     found = {(was.leaf, now.leaf)}
-    if was.shape == now.shape:
-        for (kind, old), (_, new) in zip(was.names, now.names, strict=True):
-            if (
-                old != new
-                and kind in (PARAMETER, FIELD)
-                and new not in _declared(was, kind)
-                and old not in _declared(now, kind)
-            ):
-                found.add((old, new))
+    if was.shape != now.shape:
+        return found
+    for old, new in zip(was.names, now.names, strict=True):
+        if old == new or old.kind not in (NameKind.PARAMETER, NameKind.FIELD):
+            continue
+        is_swap = new.text in _declared(was, old.kind) or old.text in _declared(now, old.kind)
+        if not is_swap:
+            found.add((old.text, new.text))
     return found
 
 
-def _declared(unit: Unit, kind: str) -> set[str]:
-    holder = unit.owner if kind == FIELD and unit.owner and isinstance(unit.node, FunctionNode) else unit
-    return {name for member in holder.family for declared, name in member.names if declared == kind}
+def _declared(unit: Unit, kind: NameKind) -> set[str]:
+    """The parameters or fields that a unit declares. The fields that a method sets belong to its whole class."""
+    if kind == NameKind.FIELD and unit.owner and isinstance(unit.node, FunctionNode):
+        unit = unit.owner
+    return {name.text for member in unit.with_members for name in member.names if name.kind == kind}

@@ -1,8 +1,9 @@
-"""Tells structure, which may come before a red test, from behaviour, which may not."""
+"""Tells structure, which may be written before a failing test, from behaviour, which may not."""
 
 import ast
 from collections.abc import Iterator
 
+from goalgate.change.diff.normal_form import body_text
 from goalgate.config.layers import Role
 from goalgate.source.architecture.roles import is_container_module
 from goalgate.source.module import Module
@@ -10,6 +11,7 @@ from goalgate.source.syntax.nodes import FunctionNode, definitions_in, is_stub, 
 from goalgate.source.syntax.parsing import parse
 
 _LOGIC = (ast.BinOp, ast.Compare, ast.If, ast.IfExp, ast.For, ast.While, ast.comprehension, ast.Raise, ast.Try)
+_BUILDING_CALLS = ("super", "__init__", "list", "dict", "set")
 
 
 def new_behaviour(module: Module, old_source: bytes) -> Iterator[tuple[str, FunctionNode]]:
@@ -17,18 +19,14 @@ def new_behaviour(module: Module, old_source: bytes) -> Iterator[tuple[str, Func
     if module.role == Role.COMPOSITION or is_container_module(module):
         return
     old = parse(old_source)
-    known = {_body(node) for _, node in _functions(old)} if isinstance(old, ast.Module) else set()
+    old_bodies = {body_text(node) for _, node in _functions(old)} if isinstance(old, ast.Module) else set()
     for name, node in _functions(module.tree):
-        if not is_stub(node) and _body(node) not in known and not _only_connects(node, module):
+        if not is_stub(node) and body_text(node) not in old_bodies and not _only_connects(node, module):
             yield name, node
 
 
 def _functions(tree: ast.Module) -> list[tuple[str, FunctionNode]]:
     return [(name, node) for name, node in definitions_in(tree.body) if isinstance(node, FunctionNode)]
-
-
-def _body(function: FunctionNode) -> str:
-    return "\n".join(map(ast.dump, real_body(function)))
 
 
 def _only_connects(function: FunctionNode, module: Module) -> bool:
@@ -37,5 +35,6 @@ def _only_connects(function: FunctionNode, module: Module) -> bool:
     if any(isinstance(node, _LOGIC) for node in nodes):
         return False
     calls = [last_name(node) for node in nodes if isinstance(node, ast.Call)]
-    builds_only = all(name[:1].isupper() or name in ("super", "__init__", "list", "dict", "set") for name in calls)
-    return builds_only and (function.name == "__init__" or (bool(calls) and not module.is_inner))
+    if not all(name[:1].isupper() or name in _BUILDING_CALLS for name in calls):
+        return False
+    return function.name == "__init__" or (bool(calls) and not module.is_inner)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from goalgate.checks.policy.callers import calls_in, command_lines
+from goalgate.checks.policy.calls import calls_in, command_lines
 from goalgate.checks.policy.sides import Side, Sides
 from goalgate.config.policy_paths import CALLERS, is_caller
 from goalgate.core.violation import Violation
@@ -26,6 +26,7 @@ _FORGIVING_CONDITION = (
     r"(?i)`(continue-?on-?error|allow_failure|ignore_errors?|ignore_outcome)\b|`if: (\$\{\{ *)?false\b"
     r"|`when: (manual|never)|`(set \+e|exit( 0)?)`|`stages: \[\"manual\"\]"
 )
+_SHEBANG_LENGTH = 30
 
 
 class _Step(NamedTuple):
@@ -36,25 +37,45 @@ class _Step(NamedTuple):
     forgiven_by: str
 
 
-def ci_steps(sides: Sides) -> Iterator[Violation]:
+def loosened_ci_steps(sides: Sides) -> Iterator[Violation]:
     """Such a line may be rewritten freely, as long as the tool can still fail the job as often as before."""
     paths = sorted(path for path in sides.edited if is_caller(path) or _is_called_script(sides, path))
     old, new = _steps(sides.old, paths), _steps(sides.new, paths)
-    lost = Counter(s.tool for s in old if not s.forgiven_by) - Counter(s.tool for s in new if not s.forgiven_by)
+    if _enforced(old) - _enforced(new):
+        yield from _newly_forgiven(sides, old, new)
+    # A new line may run the tool in some way that is not recognised here.
+    if not any(_gains_lines(sides, path) for path in paths):
+        yield from _removed(sides, old, new)
+
+
+def _enforced(steps: list[_Step]) -> Counter[str]:
+    """For each tool, the number of steps at which it can fail the job."""
+    return Counter(step.tool for step in steps if not step.forgiven_by)
+
+
+def _newly_forgiven(sides: Sides, old: list[_Step], new: list[_Step]) -> Iterator[Violation]:
     for step in new:
-        if step.forgiven_by and step not in old and lost:
+        if step.forgiven_by and step not in old:
             message = f"a failure of `{step.line}` no longer counts, because of {step.forgiven_by}"
-            yield sides.loosened(step.path, step.line, message, (step.line,), "Let the step fail, and fix what fails.")
-    gains_lines = any(set(command_lines(sides.new.text(p))) - set(command_lines(sides.old.text(p))) for p in paths)
+            yield sides.violation(step.path, step.line, message, (step.line,), "Let the step fail, and fix what fails.")
+
+
+def _gains_lines(sides: Sides, path: str) -> bool:
+    return bool(set(command_lines(sides.new.text(path))) - set(command_lines(sides.old.text(path))))
+
+
+def _removed(sides: Sides, old: list[_Step], new: list[_Step]) -> Iterator[Violation]:
+    still_run = {step.tool for step in new}
     for step in old:
-        is_gone = not step.forgiven_by and all(other.tool != step.tool for other in new)
-        if is_gone and not gains_lines and sides.new.text(step.path) and not _runs_goalgate(sides, step.path):
-            yield sides.loosened(step.path, step.line, f"the step `{step.line}` is removed", step="Put it back.")
+        is_gone = not step.forgiven_by and step.tool not in still_run
+        if is_gone and sides.new.text(step.path) and not _runs_goalgate(sides, step.path):
+            yield sides.violation(step.path, step.line, f"the step `{step.line}` is removed", step="Put it back.")
 
 
 def _is_called_script(sides: Sides, path: str) -> bool:
     """Whether it is a shell script that CI or a task runner names."""
-    is_script = path.endswith(".sh") or ("." not in posixpath.basename(path) and "sh" in sides.old.text(path)[:30])
+    has_suffix = "." in posixpath.basename(path)
+    is_script = path.endswith(".sh") or (not has_suffix and "sh" in sides.old.text(path)[:_SHEBANG_LENGTH])
     return is_script and bool(sides.change.repository.files_holding(sides.change.base, [path], *CALLERS))
 
 
@@ -68,13 +89,15 @@ def _steps(side: Side, paths: list[str]) -> list[_Step]:
     for path in paths:
         text = side.text(path)
         conditions: dict[str, set[str]] = {}
-        occasions: dict[str, set[str]] = {}
-        for (line, occasion), more in calls_in(path, text, _RUNS_A_CHECK).items():
-            conditions.setdefault(line, set()).update(more)
-            occasions.setdefault(line, set()).add(occasion)
+        triggers: dict[str, set[str]] = {}
+        for call, call_conditions in calls_in(path, text, _RUNS_A_CHECK).items():
+            conditions.setdefault(call.line, set()).update(call_conditions)
+            triggers.setdefault(call.line, set()).add(call.trigger)
         for line in conditions:
             if tool := _tool_run_by(line):
-                forgiven_by = _in_line(path, text, line) or _around(path, conditions[line], occasions[line])
+                forgiven_by = _forgiven_in_line(path, text, line) or _forgiven_by_job(
+                    path, conditions[line], triggers[line]
+                )
                 found.append(_Step(path, tool, line, forgiven_by))
     return found
 
@@ -87,19 +110,29 @@ def _tool_run_by(line: str) -> str | None:
     return None
 
 
-def _in_line(path: str, text: str, line: str) -> str:
+def _forgiven_in_line(path: str, text: str, line: str) -> str:
     if forgiving := re.search(_FORGIVEN_IN_LINE, line):
         return f"`{forgiving[0].strip()}`"
     # GitLab sets pipefail, and so does GitHub for `shell: bash`.
     has_pipefail = "gitlab" in path or re.search(r"pipefail|shell: *bash\b|PIPESTATUS", text)
+    if _is_piped(line) and not has_pipefail:
+        return "a pipe without `set -o pipefail`"
+    return ""
+
+
+def _is_piped(line: str) -> bool:
     call = _RUNS_A_CHECK.search(line)
-    is_piped = call and re.search(r"(?<!\|)\|(?!\|)", re.sub(r"'[^']*'|\"[^\"]*\"", "", line[call.end() :]))
-    return "a pipe without `set -o pipefail`" if is_piped and not has_pipefail else ""
+    if not call:
+        return False
+    unquoted_rest = re.sub(r"'[^']*'|\"[^\"]*\"", "", line[call.end() :])
+    return re.search(r"(?<!\|)\|(?!\|)", unquoted_rest) is not None
 
 
-def _around(path: str, conditions: set[str], occasions: set[str]) -> str:
+def _forgiven_by_job(path: str, conditions: set[str], triggers: set[str]) -> str:
     if forgiving := sorted(condition for condition in conditions if re.match(_FORGIVING_CONDITION, condition)):
         return forgiving[0]
-    runs_on_changes = any(re.search(r"push|pull_request|merge_group|workflow_call", each) for each in occasions)
-    is_github = ".github/workflows/" in path and any(occasions)
-    return "triggers that no push or pull request sets off" if is_github and not runs_on_changes else ""
+    runs_on_changes = any(re.search(r"push|pull_request|merge_group|workflow_call", each) for each in triggers)
+    is_github = ".github/workflows/" in path and any(triggers)
+    if is_github and not runs_on_changes:
+        return "triggers that no push or pull request sets off"
+    return ""

@@ -42,34 +42,46 @@ def shrunk(old: Settings, new: Settings, *keys: str) -> Loosened:
 
 
 def turned_on(old: Settings, new: Settings, *keys: str) -> Loosened:
-    return ((key, f"`{key}` is turned on") for key in keys if is_on(new.get(key)) and not is_on(old.get(key)))
+    for key in keys:
+        if is_on(new.get(key)) and not is_on(old.get(key)):
+            yield key, f"`{key}` is turned on"
 
 
 def turned_off(old: Settings, new: Settings, *keys: str) -> Loosened:
-    return ((key, f"`{key}` is turned off") for key in keys if is_on(old.get(key)) and not is_on(new.get(key)))
+    for key in keys:
+        if is_on(old.get(key)) and not is_on(new.get(key)):
+            yield key, f"`{key}` is turned off"
 
 
 def changed(old: Settings, new: Settings, *keys: str) -> Loosened:
-    return ((key, f"`{key}` is changed") for key in keys if new.get(key) and new[key] != old.get(key))
+    for key in keys:
+        if new.get(key) and new[key] != old.get(key):
+            yield key, f"`{key}` is changed"
 
 
 def raised(old: Settings, new: Settings, key: str, default: int | None = None) -> Loosened:
-    """A limit that is not set, and has no default, is endless."""
+    """A limit that is not set, and has no default, is no limit."""
     was, now = number(old.get(key, default)), number(new.get(key, default))
-    if was is not None and now is None:
+    if was is None:
+        return
+    if now is None:
         yield key, f"`{key}` is removed"
-    elif was is not None and now is not None and now > was:
+    elif now > was:
         yield key, f"`{key}` rises from {was:g} to {now:g}"
 
 
-def by_name(old: Settings, new: Settings) -> Loosened:
+def looser_by_name(old: Settings, new: Settings) -> Loosened:
     """The options whose names show which way is looser: limits, permissions and demands."""
-    for key in sorted(key for key in {*old, *new} if old.get(key) != new.get(key)):
+    for key in sorted({*old, *new}):
+        if old.get(key) == new.get(key):
+            continue
         name = key.rpartition(".")[2].replace("-", "_")
         is_list = isinstance(old.get(key) or new.get(key), list)
         if name.startswith("max_"):
             yield from raised(old, new, key)
         elif re.search(_DEMANDS, name):
-            yield from shrunk(old, new, key) if is_list else turned_off(old, new, key)
+            compare = shrunk if is_list else turned_off
+            yield from compare(old, new, key)
         elif re.search(_PERMITS, name):
-            yield from grown(old, new, key) if is_list else turned_on(old, new, key)
+            compare = grown if is_list else turned_on
+            yield from compare(old, new, key)

@@ -5,53 +5,71 @@ from fnmatch import fnmatchcase
 
 from goalgate.change.diff.before import project_before
 from goalgate.change.test_runs.suite import bench_of
-from goalgate.checks.policy.differences import Loosened, by_name, grown, is_on, listed, shrunk, turned_off
+from goalgate.checks.policy.differences import Loosened, grown, is_on, listed, looser_by_name, shrunk, turned_off
 from goalgate.checks.policy.sides import Side, Sides
 from goalgate.checks.tools.mypy import settings_arguments
-from goalgate.config.tool_settings import Settings, settings_in_force
+from goalgate.config.tool_settings import Settings
 from goalgate.core.names import within
 from goalgate.runners.tools.effective_settings import Values, of_mypy
 
+_MOST_KEYS_SHOWN = 3
 _SKIPPING = ("skip", "silent")
 # These say nothing of the code, or repeat another option.
-_PASSED_OVER = (
+_IRRELEVANT = (
     *("warn_unused_configs", "ignore_missing_imports_per_module", "skip_version_check", "skip_cache_mtime_checks"),
     *("disable_error_code", "enable_error_code"),
 )
+# mypy's internal names for options that a config spells differently.
 _AS_WRITTEN = {"disabled_error_codes": "disable_error_code", "enabled_error_codes": "enable_error_code"}
 
 
 def looser(sides: Sides) -> Loosened:
-    name_now, name_before = sides.change.project.layout.name_of, project_before(sides.change).layout.name_of
-    names = {name_now(path): name_before(sides.was_at(path) or path) for path in sides.change.project.files}
-    old, new = _ask(sides, sides.old, list(names.values())), _ask(sides, sides.new, list(names))
+    old_names = _old_module_names(sides)
+    old = _effective_settings(sides, sides.old, list(old_names.values()))
+    new = _effective_settings(sides, sides.new, list(old_names))
     everywhere = dict(_looser(old["everywhere"], new["everywhere"]))
     if everywhere and _is_strict(sides.old) and not _is_strict(sides.new):
-        yield "strict", f"`strict` is turned off, and with it {', '.join(list(everywhere)[:3])}"
+        yield "strict", f"`strict` is turned off, and with it {', '.join(list(everywhere)[:_MOST_KEYS_SHOWN])}"
     else:
         yield from everywhere.items()
-    yield from _of_files(sides, old["everywhere"], new["everywhere"])
-    reported = set(everywhere)
-    for name, old_name in names.items():
-        was, now = old["modules"][old_name], new["modules"][name]
-        if was or now:
-            for key, how in _looser(old["everywhere"] | was, new["everywhere"] | now):
-                if key not in reported:
-                    reported.add(key)
-                    yield key, f"{how} for {name}"
+    yield from _looser_files(sides, old["everywhere"], new["everywhere"])
+    yield from _looser_per_module(old, new, old_names, reported=set(everywhere))
 
 
-def _ask(sides: Sides, side: Side, modules: list[str]) -> Values:
+def _old_module_names(sides: Sides) -> dict[str, str]:
+    """Each module's name on the base, by its name now."""
+    project = sides.change.project
+    old_layout = project_before(sides.change).layout
+    return {project.layout.name_of(path): old_layout.name_of(sides.old_path_of(path)) for path in project.files}
+
+
+def _looser_per_module(old: Values, new: Values, old_names: dict[str, str], reported: set[str]) -> Loosened:
+    """Each key is reported once, for the first module in which it is looser."""
+    for name, old_name in old_names.items():
+        old_overrides, new_overrides = old["modules"][old_name], new["modules"][name]
+        if not old_overrides and not new_overrides:
+            continue
+        for key, how in _looser(old["everywhere"] | old_overrides, new["everywhere"] | new_overrides):
+            if key not in reported:
+                reported.add(key)
+                yield key, f"{how} for {name}"
+
+
+def _effective_settings(sides: Sides, side: Side, modules: list[str]) -> Values:
     return of_mypy(bench_of(sides.change, side.root), settings_arguments(side.root), modules)
 
 
 def _is_strict(side: Side) -> bool:
-    return is_on((settings_in_force(side.root, "mypy") or ("", {}))[1].get("strict"))
+    _, settings = side.settings("mypy")
+    return is_on(settings.get("strict"))
+
+
+def _comparable(settings: Settings) -> Settings:
+    return {key: value for key, value in settings.items() if key not in _IRRELEVANT}
 
 
 def _looser(old: Settings, new: Settings) -> Loosened:
-    was, now = ({key: value for key, value in side.items() if key not in _PASSED_OVER} for side in (old, new))
-    for key, how in by_name(was, now):
+    for key, how in looser_by_name(_comparable(old), _comparable(new)):
         written = _AS_WRITTEN.get(key, key)
         yield written, how.replace(key, written)
     yield from turned_off(old, new, "local_partial_types")
@@ -60,13 +78,13 @@ def _looser(old: Settings, new: Settings) -> Loosened:
         yield "follow_imports", f"`follow_imports` is {new['follow_imports']}"
 
 
-def _of_files(sides: Sides, old: Settings, new: Settings) -> Loosened:
+def _looser_files(sides: Sides, old: Settings, new: Settings) -> Loosened:
     yield from grown(old, new, "exclude")
     yield from shrunk(old, new, "plugins")
     if local := [name for name in listed(new, "plugins") if ".py" in name and name not in listed(old, "plugins")]:
         yield "plugins", f"`plugins` gains {local[0]}, which can silence any error"
     for path in sides.change.project.files:
-        if _covers(sides, sides.old, old, sides.was_at(path) or path) and not _covers(sides, sides.new, new, path):
+        if _covers(sides, sides.old, old, sides.old_path_of(path)) and not _covers(sides, sides.new, new, path):
             yield "files", f"it no longer checks {path}"
             return
 
@@ -75,7 +93,7 @@ def _covers(sides: Sides, side: Side, settings: Settings, path: str) -> bool:
     layout = sides.change.project.layout
     files = [posixpath.normpath(name) for name in listed(settings, "files")]
     names = listed(settings, "packages") + listed(settings, "modules")
-    if not files + names or side.settings_file("mypy").startswith("../"):
+    if not (files or names) or side.settings_file("mypy").startswith("../"):
         return layout.is_production(path)
     if any(name == "." or within(path, name, "/") or fnmatchcase(path, name) for name in files):
         return True

@@ -3,10 +3,20 @@
 import os
 import posixpath
 import re
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from goalgate.change.test_runs.suite import bench_of
-from goalgate.checks.policy.differences import Loosened, by_name, changed, grown, is_on, listed, shrunk, turned_off
+from goalgate.checks.policy.differences import (
+    Loosened,
+    changed,
+    grown,
+    is_on,
+    listed,
+    looser_by_name,
+    shrunk,
+    turned_off,
+)
 from goalgate.checks.policy.sides import Side, Sides
 from goalgate.config.tool_settings import DEFAULT_NAMING, Settings
 from goalgate.runners.tools.effective_settings import Values, of_pytest
@@ -37,36 +47,45 @@ _HARMLESS_PLUGINS = ("no:cacheprovider", "no:randomly", "no:faulthandler", "pyte
 
 
 def looser(sides: Sides, folder: str) -> Loosened:
-    old, new = _ask(sides, sides.old, folder), _ask(sides, sides.new, folder)
-    yield from (("addopts", how) for how in _looser_options(sides, old, new))
-    was, now = old["ini"], new["ini"]
-    yield from by_name(_ini(old), _ini(new))
-    lenient = [flag for flag in listed(now, "doctest_optionflags") if flag in _LENIENT_DOCTESTS]
-    yield from grown(was, {"doctest_optionflags": lenient}, "doctest_optionflags")
-    for key in DEFAULT_NAMING:
-        # `Test` is a prefix, and so means the same as `Test*`.
-        kept = [name if "*" in name else f"{name}*" for name in listed(now, key)]
-        lost = [name for name in listed(was, key) if not any(fnmatchcase(name, other) for other in kept)]
-        if lost and _loses_tests(sides, key, lost, kept):
-            yield key, f"`{key}` loses {', '.join(lost)}"
-    project = sides.change.project
-    for path in filter(project.layout.holds_tests, project.files):
-        if _collects(old, folder, sides.was_at(path) or path) and not _collects(new, folder, path):
-            key = next((key for key in ("testpaths", "norecursedirs") if was[key] != now[key]), "addopts")
-            yield key, f"it no longer collects {path}"
-            break
+    old, new = _effective_settings(sides, sides.old, folder), _effective_settings(sides, sides.new, folder)
+    for how in (*_looser_options(old, new), *_added_plugins(sides, old, new)):
+        yield "addopts", how
+    yield from looser_by_name(_ini(old), _ini(new))
+    lenient = [flag for flag in listed(new["ini"], "doctest_optionflags") if flag in _LENIENT_DOCTESTS]
+    yield from grown(old["ini"], {"doctest_optionflags": lenient}, "doctest_optionflags")
+    yield from _narrower_naming(sides, old["ini"], new["ini"])
+    yield from _uncollected_file(sides, old, new, folder)
     yield from _looser_warnings(old, new)
 
 
-def _ask(sides: Sides, side: Side, folder: str) -> Values:
+def _narrower_naming(sides: Sides, old: Settings, new: Settings) -> Loosened:
+    for key in DEFAULT_NAMING:
+        # `Test` is a prefix, and so means the same as `Test*`.
+        kept = [name if "*" in name else f"{name}*" for name in listed(new, key)]
+        lost = [name for name in listed(old, key) if not _matches_any(name, kept)]
+        if lost and _loses_tests(sides, key, lost, kept):
+            yield key, f"`{key}` loses {', '.join(lost)}"
+
+
+def _uncollected_file(sides: Sides, old: Values, new: Values, folder: str) -> Loosened:
+    project = sides.change.project
+    for path in filter(project.layout.holds_tests, project.files):
+        if _collects(old, folder, sides.old_path_of(path)) and not _collects(new, folder, path):
+            edited_keys = [key for key in ("testpaths", "norecursedirs") if old["ini"][key] != new["ini"][key]]
+            key = edited_keys[0] if edited_keys else "addopts"
+            yield key, f"it no longer collects {path}"
+            return
+
+
+def _effective_settings(sides: Sides, side: Side, folder: str) -> Values:
     bench = bench_of(sides.change, side.root)
     place = os.path.join(side.root, folder)
     return of_pytest(bench._replace(folder=place if os.path.isdir(place) else side.root))
 
 
-def _ini(answer: Values) -> Settings:
+def _ini(settings: Values) -> Settings:
     """With the limits and the strictness that either a key or an option can set."""
-    ini, options = dict(answer["ini"]), answer["options"]
+    ini, options = dict(settings["ini"]), settings["options"]
     for key in {*ini, *options}:
         if key.startswith("strict_") and (options.get(key) or ini.get(key) is None):
             ini[key] = is_on(options.get(key)) or is_on(ini.get("strict"))
@@ -76,36 +95,47 @@ def _ini(answer: Values) -> Settings:
     return ini
 
 
-def _looser_options(sides: Sides, old: Values, new: Values) -> list[str]:
-    was, now = (
-        {key: value for key, value in side["options"].items() if not key.startswith(("strict", "max_"))}
-        for side in (old, new)
-    )
-    found = [
-        f"`addopts` gains {_HIDING[key]} {now[key]}".removesuffix(" True") for key, _ in changed(was, now, *_HIDING)
-    ]
+def _options(settings: Values) -> Settings:
+    """Without those that `_ini` covers."""
+    return {key: value for key, value in settings["options"].items() if not key.startswith(("strict", "max_"))}
+
+
+def _looser_options(old: Values, new: Values) -> Iterator[str]:
+    was, now = _options(old), _options(new)
+    for key, _ in changed(was, now, *_HIDING):
+        is_flag = now[key] is True
+        option = _HIDING[key] if is_flag else f"{_HIDING[key]} {now[key]}"
+        yield f"`addopts` gains {option}"
     differences = [
-        *by_name(was, now),
+        *looser_by_name(was, now),
         *turned_off(was, now, "doctestmodules", "runxfail"),
         *shrunk(was, now, "doctestglob"),
     ]
-    found += [f"in `addopts`, {how}" for _, how in differences]
-    for name in listed(now, "plugins"):
-        if name not in (*listed(was, "plugins"), *_HARMLESS_PLUGINS) and not _is_installed_plugin(sides, name):
-            found.append(f"`addopts` gains -p {name}")
+    for _, how in differences:
+        yield f"in `addopts`, {how}"
+
+
+def _added_plugins(sides: Sides, old: Values, new: Values) -> Iterator[str]:
+    """Plugins that are turned off or are the project's own, and plugins' options that hide failures."""
+    allowed = (*listed(old["options"], "plugins"), *_HARMLESS_PLUGINS)
+    for name in listed(new["options"], "plugins"):
+        if name not in allowed and not _is_installed_plugin(sides, name):
+            yield f"`addopts` gains -p {name}"
     for word in new["ini"]["addopts"]:
         if word not in old["ini"]["addopts"] and re.match(_HIDING_IN_PLUGINS, word):
-            found.append(f"`addopts` gains {word}")
-    return found
+            yield f"`addopts` gains {word}"
+
+
+def _warning_filters(settings: Values) -> list[str]:
+    return [*settings["ini"].get("filterwarnings", ()), *listed(settings["options"], "pythonwarnings")]
 
 
 def _looser_warnings(old: Values, new: Values) -> Loosened:
-    was, now = (
-        [*side["ini"].get("filterwarnings", ()), *listed(side["options"], "pythonwarnings")] for side in (old, new)
-    )
+    was, now = _warning_filters(old), _warning_filters(new)
     errors = [entry for entry in was if entry.startswith("error")]
     yield from shrunk({"filterwarnings": errors}, {"filterwarnings": now}, "filterwarnings")
-    if errors and {"ignore", "default"} & (set(now) - set(was)):
+    added = set(now) - set(was)
+    if errors and ("ignore" in added or "default" in added):
         yield "filterwarnings", "`filterwarnings` now lets every warning pass"
 
 
@@ -115,31 +145,56 @@ def _is_installed_plugin(sides: Sides, name: str) -> bool:
 
 
 def _loses_tests(sides: Sides, key: str, lost: list[str], kept: list[str]) -> bool:
+    """Whether some file, class or function has a name that only the `lost` patterns match."""
     if key == "python_files":
-        names, patterns = [posixpath.basename(path) for path in sides.new.paths], lost
+        names = [posixpath.basename(path) for path in sides.new.paths]
     else:
-        tests = [module for module in sides.change.project.modules() if module.is_test]
-        names = [name for m in tests for name in re.findall(r"(?:def|class) +(\w+)", m.source.decode(errors="replace"))]
-        patterns = [f"{pattern}*" for pattern in lost]
-    was_collected = [name for name in names if any(fnmatchcase(name, pattern) for pattern in patterns)]
-    return any(not any(fnmatchcase(name, pattern) for pattern in kept) for name in was_collected)
+        names = _names_in_test_code(sides)
+        lost = [f"{pattern}*" for pattern in lost]
+    return any(_matches_any(name, lost) and not _matches_any(name, kept) for name in names)
 
 
-def _collects(answer: Values, folder: str, path: str) -> bool:
+def _names_in_test_code(sides: Sides) -> list[str]:
+    names = []
+    for module in sides.change.project.modules():
+        if module.is_test:
+            names += re.findall(r"(?:def|class) +(\w+)", module.source.decode(errors="replace"))
+    return names
+
+
+def _matches_any(name: str, patterns: list[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def _collects(settings: Values, folder: str, path: str) -> bool:
     """Whether a run that starts in the folder of the settings file reaches a path."""
-    home = posixpath.normpath(posixpath.join(folder, posixpath.dirname(answer["file"] or "")))
+    home = posixpath.normpath(posixpath.join(folder, posixpath.dirname(settings["file"] or "")))
+    testpaths = listed(settings["ini"], "testpaths")
     if home.startswith(".."):
         # goalgate starts pytest in the project's folder, where the `testpaths` of a folder above do not apply.
-        home, testpaths = ".", []
-    else:
-        testpaths = listed(answer["ini"], "testpaths")
+        home = "."
+        testpaths = []
     path = posixpath.relpath(path, home)
-    # A path among the options stands in for `testpaths`, unless it may be the value of an unknown option.
-    given = [word for word in listed(answer["options"], "file_or_dir") if not answer["unknown"] or ".py" in word]
-    starts = [posixpath.normpath(start) for start in given or testpaths or ["."]]
-    folders = path.split("/")[:-1]
-    places = [*folders, *("/".join(folders[: end + 1]) for end in range(len(folders)))]
-    skipped = [pattern.rstrip("/") for pattern in listed(answer["ini"], "norecursedirs")]
-    if any(fnmatchcase(place, pattern) for place in places for pattern in skipped):
+    if _is_in_skipped_folder(settings, path):
         return False
-    return any(start == "." or fnmatchcase(path, f"{start}/*") or fnmatchcase(path, start) for start in starts)
+    starts = [posixpath.normpath(start) for start in _paths_in_options(settings) or testpaths or ["."]]
+    return any(start == "." or _matches_any(path, [start, f"{start}/*"]) for start in starts)
+
+
+def _paths_in_options(settings: Values) -> list[str]:
+    """These replace `testpaths`."""
+    words = listed(settings["options"], "file_or_dir")
+    if settings["unknown"]:
+        # What looks like a folder may be the value of an option that pytest does not know.
+        return [word for word in words if ".py" in word]
+    return words
+
+
+def _is_in_skipped_folder(settings: Values, path: str) -> bool:
+    skipped = [pattern.rstrip("/") for pattern in listed(settings["ini"], "norecursedirs")]
+    folder = posixpath.dirname(path)
+    while folder:
+        if _matches_any(folder, skipped) or _matches_any(posixpath.basename(folder), skipped):
+            return True
+        folder = posixpath.dirname(folder)
+    return False

@@ -1,61 +1,73 @@
-"""How the settings of ruff and black can be loosened."""
+"""How ruff's settings can be loosened."""
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from goalgate.change.test_runs.suite import bench_of
-from goalgate.checks.policy.differences import Loosened, by_name, changed, grown, raised, shrunk, turned_on
+from goalgate.checks.policy.differences import Loosened, changed, grown, looser_by_name, raised, shrunk
 from goalgate.checks.policy.sides import Side, Sides
 from goalgate.checks.tools.ruff import selection_for
 from goalgate.config.tool_settings import Settings
-from goalgate.core.names import matches_path
+from goalgate.core.names import matches_path, within
 from goalgate.runners.tools.effective_settings import RuffSettings, files_of_ruff, linters_of_ruff, of_ruff
 
-_BLACK_LINE_LENGTH = 88
-_NOT_OURS = (".venv", "venv", ".git", ".goalgate", "build", "dist", "node_modules", "__pycache__")
+_USUALLY_EXCLUDED = (".venv", "venv", ".git", ".goalgate", "build", "dist", "node_modules", "__pycache__")
 _MOST_RULES_SHOWN = 8
 _LONGEST_LINE = "pycodestyle.max-line-length"
 
 
 def looser(sides: Sides, folder: str, had_settings: bool) -> Loosened:
-    old, new = _ask(sides, sides.old, folder), _ask(sides, sides.new, folder)
+    old, new = _effective_settings(sides, sides.old, folder), _effective_settings(sides, sides.new, folder)
     if lost := old.rules - new.rules:
         edited_lines = set(_settings_lines(sides, sides.new)) - set(_settings_lines(sides, sides.old))
         key = "select" if any("select" in line for line in edited_lines) else "ignore"
-        yield key, f"it no longer enforces {_few(lost)}"
+        yield key, f"it no longer enforces {_abridged(lost)}"
     for pattern, rules in new.per_file.items():
         if more := {rule for rule in rules & old.rules if not _was_ignored(sides, old, pattern, rule)}:
-            yield "per-file-ignores", f"{_few(more)} is now ignored in {pattern}"
-    yield from _hidden_files(sides, old.values, new.values)
+            yield "per-file-ignores", f"{_abridged(more)} is now ignored in {pattern}"
+    yield from _wider_exclusions(sides, old.values, new.values)
+    yield from _narrower_inclusions(old.values, new.values)
+    if remapped := _remapped_suffixes(new.values) - _remapped_suffixes(old.values):
+        yield "extension", f"`extension` has it read .{min(remapped)} files as something other than Python"
     was, now = _options(sides, old, old.rules), _options(sides, new, old.rules)
     # Unless it is set, pycodestyle's limit only repeats `line-length`.
     if now.get(_LONGEST_LINE) == now.get("line-length"):
         was.pop(_LONGEST_LINE, None)
-    yield from by_name(was, now)
+    yield from looser_by_name(was, now)
     yield from grown(was, now, "builtins", "flake8-bugbear.extend-immutable-calls", "pyflakes.extend-generics")
     yield from changed(was, now, "dummy-variable-rgx")
     if had_settings:
         yield from raised(was, now, "line-length")
 
 
-def _ask(sides: Sides, side: Side, folder: str) -> RuffSettings:
-    """ruff gives the settings of a file, so it is asked about one that is as near to the folder as can be."""
-
-    def distance(path: str) -> tuple[int, int]:
-        place = posixpath.dirname(path)
-        return (0, -len(place)) if not place or f"{folder}/".startswith(f"{place}/") else (1, path.count("/"))
-
-    inside = [path for path in side.paths if path.startswith(f"{folder}/")]
-    path = min(inside, key=lambda path: path.count("/")) if inside else min(side.paths, key=distance)
+def _effective_settings(sides: Sides, side: Side, folder: str) -> RuffSettings:
+    path = _file_nearest_to(folder, side.paths)
     return of_ruff(bench_of(sides.change, side.root), path, selection_for(sides.change, side.root))
 
 
+def _file_nearest_to(folder: str, paths: list[str]) -> str:
+    """ruff gives the settings of a file: one in the folder if possible, then one above it, then any."""
+    if inside := [path for path in paths if path.startswith(f"{folder}/")]:
+        return min(inside, key=_depth)
+    if above := [path for path in paths if "/" not in path or within(folder, posixpath.dirname(path), "/")]:
+        return max(above, key=_depth)
+    return min(paths, key=_depth)
+
+
+def _depth(path: str) -> int:
+    return path.count("/")
+
+
 def _settings_lines(sides: Sides, side: Side) -> list[str]:
-    return [line for path in sides.edited if path.endswith(".toml") for line in side.text(path).splitlines()]
+    lines = []
+    for path in sides.edited:
+        if path.endswith(".toml"):
+            lines += side.text(path).splitlines()
+    return lines
 
 
-def _few(rules: set[str]) -> str:
+def _abridged(rules: set[str]) -> str:
     shown = ", ".join(sorted(rules)[:_MOST_RULES_SHOWN])
     return shown if len(rules) <= _MOST_RULES_SHOWN else f"{shown} and {len(rules) - _MOST_RULES_SHOWN} more"
 
@@ -66,34 +78,40 @@ def _was_ignored(sides: Sides, old: RuffSettings, pattern: str, rule: str) -> bo
     return pattern in patterns or sides.follows_a_move(patterns, pattern)
 
 
-def _hidden_files(sides: Sides, old: Settings, new: Settings) -> Loosened:
+def _wider_exclusions(sides: Sides, old: Settings, new: Settings) -> Loosened:
     """By pattern, so that one which matches nothing yet counts too."""
-    everywhere = ("file_resolver.exclude", "file_resolver.extend_exclude")
-    had = [*_NOT_OURS, *(pattern for key in everywhere for pattern in old.get(key, ()))]
-    for key in (*everywhere, "linter.exclude", "formatter.exclude"):
-        known = [*had, *old.get(key, ())]
-        if more := [p for p in new.get(key, ()) if p not in known and not sides.follows_a_move(known, p)]:
-            yield "exclude", f"`exclude` gains {', '.join(more)}"
-    included = [
-        {"include": [*s.get("file_resolver.include", ()), *s.get("file_resolver.extend_include", ())]}
-        for s in (old, new)
-    ]
-    if "*.py" in included[0]["include"] or "*.py" not in included[1]["include"]:
-        python = [pattern for pattern in included[0]["include"] if pattern.endswith(".py")]
-        yield from shrunk({"include": python}, included[1], "include")
-    was, now = (set(re.findall(r'"(pyi?)": (?!Python)', str(side.get("linter.extension")))) for side in (old, new))
-    if now - was:
-        yield "extension", f"`extension` has it read .{min(now - was)} files as something other than Python"
+    general_keys = ("file_resolver.exclude", "file_resolver.extend_exclude")
+    always_excluded = list(_USUALLY_EXCLUDED)
+    for key in general_keys:
+        always_excluded += old.get(key, ())
+    for key in (*general_keys, "linter.exclude", "formatter.exclude"):
+        known = [*always_excluded, *old.get(key, ())]
+        added = [pattern for pattern in new.get(key, ()) if pattern not in known]
+        if wider := [pattern for pattern in added if not sides.follows_a_move(known, pattern)]:
+            yield "exclude", f"`exclude` gains {', '.join(wider)}"
+
+
+def _narrower_inclusions(old: Settings, new: Settings) -> Loosened:
+    was, now = _included(old), _included(new)
+    if "*.py" in now and "*.py" not in was:
+        return
+    python_patterns = [pattern for pattern in was if pattern.endswith(".py")]
+    yield from shrunk({"include": python_patterns}, {"include": now}, "include")
+
+
+def _included(settings: Settings) -> list[str]:
+    return [*settings.get("file_resolver.include", ()), *settings.get("file_resolver.extend_include", ())]
+
+
+def _remapped_suffixes(settings: Settings) -> set[str]:
+    """Which of `py` and `pyi` are read as another language."""
+    return set(re.findall(r'"(pyi?)": (?!Python)', str(settings.get("linter.extension"))))
 
 
 def _options(sides: Sides, settings: RuffSettings, rules: set[str]) -> Settings:
     """The linter's options as a config spells them, without those of linters that have none of these rules."""
     linters = sides.change.once("ruff linters", lambda: linters_of_ruff(bench_of(sides.change)))
-    unused = {
-        name
-        for name, prefixes in linters.items()
-        if not any(re.match(rf"{prefix}\d", rule) for prefix in prefixes for rule in rules)
-    }
+    unused = [name for name, prefixes in linters.items() if not _has_any_rule(prefixes, rules)]
     found = {}
     for key, value in settings.values.items():
         section, _, option = key.removeprefix("linter.").rpartition(".")
@@ -102,25 +120,28 @@ def _options(sides: Sides, settings: RuffSettings, rules: set[str]) -> Settings:
     return found
 
 
+def _has_any_rule(prefixes: Iterable[str], rules: set[str]) -> bool:
+    return any(re.match(rf"{prefix}\d", rule) for prefix in prefixes for rule in rules)
+
+
 def unread_files(sides: Sides) -> Iterator[str]:
-    """The Python files that ruff read on the base, and does not now."""
-    was, now = (files_of_ruff(bench_of(sides.change, side.root)) for side in (sides.old, sides.new))
+    """The Python files that ruff read on the base and does not now, and those that a `.ignore` file newly hides."""
+    read_before = files_of_ruff(bench_of(sides.change, sides.old.root))
+    read_now = files_of_ruff(bench_of(sides.change, sides.new.root))
     files = sides.change.project.files
-    for path in sorted(was):
-        if sides.now_at(path) in files and sides.now_at(path) not in now:
-            yield sides.now_at(path)
-    # A new file may be hidden by a new line in a `.ignore` file, which only ruff and its like read.
-    for ignore_file in sorted(path for path in sides.edited if posixpath.basename(path) == ".ignore"):
-        folder, old_lines = ignore_file.removesuffix(".ignore"), sides.old.text(ignore_file).split("\n")
-        lines = [line for line in sides.new.text(ignore_file).split("\n") if line not in old_lines]
-        inside = (path for path in files if path not in now and path.startswith(folder))
-        yield from (path for path in inside if matches_path(path.removeprefix(folder), lines))
+    for old_path in sorted(read_before):
+        path = sides.moves.now_at(old_path)
+        if path in files and path not in read_now:
+            yield path
+    unread = [path for path in files if path not in read_now]
+    # Only ruff and its like read `.ignore` files.
+    for ignore_file in sorted(sides.edited):
+        if posixpath.basename(ignore_file) == ".ignore":
+            yield from _hidden_by_new_lines(sides, ignore_file, unread)
 
 
-def looser_black(old: Settings, new: Settings) -> Loosened:
-    """black cannot say what its settings are."""
-    old, new = ({key.replace("_", "-"): value for key, value in side.items()} for side in (old, new))
-    yield from changed(old, new, "exclude", "extend-exclude", "force-exclude", "include")
-    if old:
-        yield from raised(old, new, "line-length", _BLACK_LINE_LENGTH)
-        yield from turned_on(old, new, "skip-string-normalization", "skip-source-first-line")
+def _hidden_by_new_lines(sides: Sides, ignore_file: str, paths: list[str]) -> list[str]:
+    folder = ignore_file.removesuffix(".ignore")
+    old_lines = sides.old.text(ignore_file).split("\n")
+    new_lines = [line for line in sides.new.text(ignore_file).split("\n") if line not in old_lines]
+    return [path for path in paths if path.startswith(folder) and matches_path(path.removeprefix(folder), new_lines)]

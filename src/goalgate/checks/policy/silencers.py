@@ -12,27 +12,38 @@ from goalgate.core.violation import Severity, Violation
 from goalgate.source.module import Module
 
 ASK_A_PERSON = "If the rules themselves should change, leave that to a person, in a change of its own."
-SUPPRESSION = "a goalgate suppression"
+
+
+class _Kind(NamedTuple):
+    pattern: str
+    description: str
+    severity: Severity
+
+
+_SUPPRESSION = _Kind(suppression_syntax.DIRECTIVE, "a goalgate suppression", Severity.ERROR)
+_FORMATTING_OFF = _Kind(r"fmt:\s*off\b", "an exemption from formatting", Severity.WARNING)
+_NO_TYPE_CHECK = _Kind("no_type_check", "a blanket exemption from mypy", Severity.ERROR)
 # The first that matches decides. One that names its codes on one line is narrow enough to be only a warning.
-_KINDS = (
-    (suppression_syntax.DIRECTIVE, SUPPRESSION, Severity.ERROR),
-    (
+_COMMENT_KINDS = (
+    _SUPPRESSION,
+    _Kind(
         r"(ruff|flake8)\s*:\s*(?i:noqa)\b[^#]*|ruff\s*:\s*(disable|file-ignore)\[[^#]*",
         "a lint exemption for a whole file or range",
         Severity.ERROR,
     ),
-    (
+    _Kind(
         r"mypy:[^#]*\b(ignore|disable|allow|no)[-_][^#]*|mypy:[^#]*=\s*(?i:false)",
         "a looser mypy setting",
         Severity.ERROR,
     ),
-    (r"type:\s*ignore(?!\s*\[\s*\w)", "a blanket type: ignore", Severity.ERROR),
-    (r"(?i:noqa)\b(?!\s*:\s*[A-Z]+\d)", "a blanket noqa", Severity.ERROR),
-    (r"type:\s*ignore\s*\[[^\]]*\]|(?i:noqa)\s*:[\sA-Z\d,]+", "an exemption", Severity.WARNING),
-    (r"fmt:\s*off\b", "an exemption from formatting", Severity.WARNING),
+    _Kind(r"type:\s*ignore(?!\s*\[\s*\w)", "a blanket type: ignore", Severity.ERROR),
+    _Kind(r"(?i:noqa)\b(?!\s*:\s*[A-Z]+\d)", "a blanket noqa", Severity.ERROR),
+    _Kind(r"type:\s*ignore\s*\[[^\]]*\]|(?i:noqa)\s*:[\sA-Z\d,]+", "an exemption", Severity.WARNING),
+    _FORMATTING_OFF,
 )
-_SIGNS = (suppression_syntax.MARKER, b"noqa", b"ignore", b"mypy:", b"ruff", b"fmt:", b"no_type_check")
-_ALIKE = 0.7
+# A file that holds none of these need not be tokenized.
+_MARKERS = (suppression_syntax.MARKER, b"noqa", b"ignore", b"mypy:", b"ruff", b"fmt:", b"no_type_check")
+_MIN_SIMILARITY = 0.7
 
 
 class Silencer(NamedTuple):
@@ -41,23 +52,34 @@ class Silencer(NamedTuple):
     text: str
     # The code that it stands beside or above.
     code: str
-    kind: str
-    severity: Severity
+    kind: _Kind
+
+    @property
+    def is_suppression(self) -> bool:
+        return self.kind is _SUPPRESSION
+
+    @property
+    def severity(self) -> Severity:
+        is_never_turned_on = self.kind is _FORMATTING_OFF and not re.search(rb"fmt:\s*on", self.module.source)
+        return Severity.ERROR if is_never_turned_on else self.kind.severity
 
 
 def may_hold_one(content: bytes) -> bool:
     lowered = content.lower()
-    return any(sign in lowered for sign in _SIGNS)
+    return any(marker in lowered for marker in _MARKERS)
 
 
 def added_silencers(old_modules: list[Module], new_modules: list[Module], moves: Mapping[str, str]) -> list[Silencer]:
     """A comment is old if it stands by the same code in any of the files, or by much the same code in its own."""
     old, new = _silencers(old_modules), _silencers(new_modules)
-    for is_exact in (True, False):
-        for now in new[:]:
-            if was := next((was for was in old if _is_same(moves, was, now, is_exact)), None):
-                old.remove(was)
-                new.remove(now)
+    for is_same in (_is_by_same_code, _is_by_similar_code):
+        for now in list(new):
+            for was in old:
+                is_same_file = moves.get(was.module.path, was.module.path) == now.module.path
+                if was.text == now.text and is_same(was, now, is_same_file):
+                    old.remove(was)
+                    new.remove(now)
+                    break
     return new
 
 
@@ -65,53 +87,54 @@ def violation_for(added: Silencer) -> Violation:
     steps = ["Remove it, and fix what it hides."]
     if added.severity == Severity.ERROR:
         steps.append(ASK_A_PERSON)
-    message = f"the change adds {added.kind}: `{added.text}`"
+    message = f"the change adds {added.kind.description}: `{added.text}`"
     return added.module.violation(added.line, added.text, message, steps, added.severity)
 
 
-def _is_same(moves: Mapping[str, str], was: Silencer, now: Silencer, is_exact: bool) -> bool:
-    if was.text != now.text:
-        return False
-    is_same_file = moves.get(was.module.path, was.module.path) == now.module.path
-    if is_exact:
-        return was.code == now.code and (is_same_file or bool(now.code))
+def _is_by_same_code(was: Silencer, now: Silencer, is_same_file: bool) -> bool:
+    return was.code == now.code and (is_same_file or bool(now.code))
+
+
+def _is_by_similar_code(was: Silencer, now: Silencer, is_same_file: bool) -> bool:
     from difflib import SequenceMatcher
 
-    return is_same_file and SequenceMatcher(None, was.code, now.code).ratio() >= _ALIKE
+    return is_same_file and SequenceMatcher(None, was.code, now.code).ratio() >= _MIN_SIMILARITY
 
 
 def _silencers(modules: list[Module]) -> list[Silencer]:
-    return [found for module in modules if may_hold_one(module.source) for found in _in(module)]
+    found: list[Silencer] = []
+    for module in modules:
+        if may_hold_one(module.source):
+            found += _silencers_in(module)
+    return found
 
 
-def _in(module: Module) -> Iterator[Silencer]:
+def _silencers_in(module: Module) -> Iterator[Silencer]:
     with suppress(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens(io.StringIO("\n".join(module.lines)).readline):
-            line, column = token.start
-            if token.string == "no_type_check" and token.line.lstrip().startswith("@"):
-                yield Silencer(
-                    module,
-                    line,
-                    "@no_type_check",
-                    module.lines[line].strip(),
-                    "a blanket exemption from mypy",
-                    Severity.ERROR,
-                )
-            for part in token.string.split("#")[1:] if token.type == tokenize.COMMENT else ():
-                for pattern, kind, severity in _KINDS:
-                    if match := re.match(pattern, part.strip()):
-                        code = token.line[:column].strip()
-                        if kind == SUPPRESSION and not code:
-                            code = next(
-                                (text.strip() for text in module.lines[line:] if text.split("#")[0].strip()), ""
-                            )
-                        is_unbounded = match[0].startswith("fmt") and not re.search(rb"fmt:\s*on", module.source)
-                        yield Silencer(
-                            module,
-                            line,
-                            f"# {match[0].strip()}",
-                            code,
-                            kind,
-                            Severity.ERROR if is_unbounded else severity,
-                        )
-                        break
+            if token.type == tokenize.COMMENT:
+                yield from _in_comment(module, token)
+            elif token.string == _NO_TYPE_CHECK.pattern and token.line.lstrip().startswith("@"):
+                line, _ = token.start
+                next_line = module.lines[line]
+                yield Silencer(module, line, "@no_type_check", next_line.strip(), _NO_TYPE_CHECK)
+
+
+def _in_comment(module: Module, comment: tokenize.TokenInfo) -> Iterator[Silencer]:
+    """One comment may hold several, each after its own `#`."""
+    line, column = comment.start
+    for part in comment.string.removeprefix("#").split("#"):
+        for kind in _COMMENT_KINDS:
+            if match := re.match(kind.pattern, part.strip()):
+                code = comment.line[:column].strip()
+                if kind is _SUPPRESSION and not code:
+                    code = _code_after(module, line)
+                yield Silencer(module, line, f"# {match[0].strip()}", code, kind)
+                break
+
+
+def _code_after(module: Module, line: int) -> str:
+    for text in module.lines[line:]:
+        if text.partition("#")[0].strip():
+            return text.strip()
+    return ""
