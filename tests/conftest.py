@@ -1,5 +1,5 @@
 import pytest
-from harness import Repo
+from support.harness import Repo
 
 
 @pytest.fixture

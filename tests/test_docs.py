@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from harness import CHECKOUT
+from support.harness import CHECKOUT
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 IDENTITY = {f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}

@@ -9,7 +9,7 @@ import time
 from contextlib import closing, suppress
 
 import pytest
-from harness import ENV, GOALGATE
+from support.harness import ENV, GOALGATE
 
 KILLS = 50 if os.environ.get("GOALGATE_FULL_FAULTS") else 3
 WORKFLOW = """

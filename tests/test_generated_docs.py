@@ -5,7 +5,7 @@ import runpy
 import jsonschema
 import pytest
 import yaml
-from harness import CHECKOUT
+from support.harness import CHECKOUT
 
 from goalgate.checks.policy_cache import load_policy
 from goalgate.source.cache.store import Store

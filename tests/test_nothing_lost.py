@@ -6,8 +6,8 @@ import shlex
 import shutil
 
 import pytest
-from harness import Repo, files_in
-from own_nets import net, with_workflow
+from support.harness import Repo, files_in
+from support.own_nets import net, with_workflow
 
 MARKED = net(["MARKED: {run: test -f done, terminal: success, budget: 1}"], ["to: MARKED"])
 

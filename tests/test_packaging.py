@@ -5,8 +5,8 @@ import site
 import sys
 
 import pytest
-import shop
-from harness import CHECKOUT, Repo
+from support import shop
+from support.harness import CHECKOUT, Repo
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

@@ -4,8 +4,8 @@ import json
 import random
 
 import pytest
-from hook_payloads import AGENTS, patch, replace, send, shell, stop, write
-from small_shop import BAD_IMPORT, ORDER, SHOP
+from support.hook_payloads import AGENTS, patch, replace, send, shell, stop, write
+from support.small_shop import BAD_IMPORT, ORDER, SHOP
 
 from goalgate.agents import payload, registry
 from goalgate.agents.reserved import why_reserved

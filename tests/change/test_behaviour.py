@@ -1,8 +1,8 @@
 """What counts as a change of behaviour, seen through a workflow that only a change with none can finish."""
 
 import pytest
-from harness import Repo
-from histories import CART, CHECKOUT, MAIN, SHOP, append, branch, move, prepend, swap, write
+from support.harness import Repo
+from support.histories import CART, CHECKOUT, MAIN, SHOP, append, branch, move, prepend, swap, write
 
 MONEY, EXPORTS = "src/shop/domain/money.py", "src/shop/domain/__init__.py"
 PROJECT = """

@@ -3,8 +3,8 @@
 import shlex
 
 import pytest
-from hook_payloads import refusal, write
-from proving import PRICES, TOTAL, begin, ci
+from support.hook_payloads import refusal, write
+from support.proving import PRICES, TOTAL, begin, ci
 
 FAILS = (
     'import pytest\n@pytest.mark.parametrize("name", ["pilot\'s $boat"])\ndef test_name(name):\n    assert not name\n'

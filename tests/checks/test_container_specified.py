@@ -1,8 +1,8 @@
 """Gate 5 in a library, which leaves the wiring to its users."""
 
 import pytest
-import shop
-from harness import files_in
+from support import shop
+from support.harness import files_in
 
 _BASE = files_in(shop.BASE + shop.PORT[1:] + shop.SKELETON[1:])
 LIBRARY = {path: text for path, text in _BASE.items() if path not in ("goalgate.yaml", "src/shop/main.py")}

@@ -1,4 +1,4 @@
-from marked import SHOP, judge, said
+from support.marked import SHOP, judge, said
 
 CHECK = "dependencies-mockable"
 

@@ -1,5 +1,5 @@
 import pytest
-from proving import PRICES, assert_says, begin, ci
+from support.proving import PRICES, assert_says, begin, ci
 
 DOCUMENTED = '''
 def total(amounts):

@@ -1,4 +1,4 @@
-from marked import judge
+from support.marked import judge
 
 
 def test_io_packages_and_adapters_stay_out_of_the_domain(repo):

@@ -1,4 +1,4 @@
-from marked import judge, said
+from support.marked import judge, said
 
 CHECK = "factories-return-interfaces"
 

@@ -1,4 +1,4 @@
-from marked import judge, said
+from support.marked import judge, said
 
 
 def test_a_factory_of_a_port_needs_an_inner_interface(repo):

@@ -6,8 +6,8 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from harness import Repo
-from proving import DISCOUNT, NEW_TEST, PRICES, TOTAL, assert_says, begin, ci
+from support.harness import Repo
+from support.proving import DISCOUNT, NEW_TEST, PRICES, TOTAL, assert_says, begin, ci
 
 PROOFS = "tests-passing, tests-not-weakened, tests-prove-change, tests-catch-gutting"
 FEATURE = {PRICES: TOTAL + DISCOUNT, "tests/test_discount.py": NEW_TEST}

@@ -1,5 +1,5 @@
 import pytest
-from harness import BIN
+from support.harness import BIN
 
 PACKAGE = {
     **{f"src/app/{folder}__init__.py": "" for folder in ("", "high/", "low/", "left/", "right/")},

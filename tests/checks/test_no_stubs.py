@@ -1,4 +1,4 @@
-from histories import CART, SHOP, append, branch, write
+from support.histories import CART, SHOP, append, branch, write
 
 ONLY_STUBS = """
 # goalgate.yaml

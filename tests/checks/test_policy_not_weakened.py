@@ -1,8 +1,8 @@
 """Each history holds many edits at once, and is judged by a workflow with this check alone."""
 
 import pytest
-from harness import Repo
-from histories import CART, CHECKOUT, CI, SHOP, append, branch, merged, move, prepend, setting, swap, write
+from support.harness import Repo
+from support.histories import CART, CHECKOUT, CI, SHOP, append, branch, merged, move, prepend, setting, swap, write
 
 ONLY_POLICY = """
 # goalgate.yaml

@@ -1,7 +1,7 @@
 """The proofs hold however a project arranges its tests."""
 
 import pytest
-from proving import DISCOUNT, NEW_TEST, PRICES, TOTAL, assert_says, begin, ci
+from support.proving import DISCOUNT, NEW_TEST, PRICES, TOTAL, assert_says, begin, ci
 
 ALL = "tests-failing, tests-passing, tests-not-weakened, tests-prove-change, tests-catch-gutting"
 ASYNC = NEW_TEST.replace("def test", "async def test")

@@ -1,7 +1,7 @@
 import sys
 
 import pytest
-from proving import PRICES, TOTAL, begin, ci, said
+from support.proving import PRICES, TOTAL, begin, ci, said
 
 FAULTY = 'import os\nimport some_library\n\n\ndef name() -> int:\n    some_library.go()\n    return  "é"\n'
 

@@ -1,4 +1,4 @@
-from one_gate import PROMPT, begin, judge
+from support.one_gate import PROMPT, begin, judge
 
 DESIGN = ("intent-stated", "specification-complete", "domain-types-defined", "scenarios-defined")
 SPEC = """

@@ -1,4 +1,4 @@
-from one_gate import SHOP
+from support.one_gate import SHOP
 
 IMPORT = "from shop.infrastructure import sql"
 IGNORE = "# goalgate: ignore[dependency-direction]"

@@ -1,4 +1,4 @@
-from marked import judge
+from support.marked import judge
 
 CHECK = "tests-assert-something"
 

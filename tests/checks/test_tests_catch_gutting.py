@@ -1,5 +1,5 @@
 import pytest
-from proving import DISCOUNT, NEW_TEST, OLD_TEST, PRICES, TOTAL, assert_says, begin, ci
+from support.proving import DISCOUNT, NEW_TEST, OLD_TEST, PRICES, TOTAL, assert_says, begin, ci
 
 CODE = '''
 """Saved with a byte order mark and CRLF: é."""

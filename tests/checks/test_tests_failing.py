@@ -1,5 +1,5 @@
 import pytest
-from proving import DISCOUNT, NEW_TEST, PRICES, TOTAL, assert_says, begin, ci, said
+from support.proving import DISCOUNT, NEW_TEST, PRICES, TOTAL, assert_says, begin, ci, said
 
 NEW = "tests/test_discount.py"
 

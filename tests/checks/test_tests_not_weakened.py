@@ -1,5 +1,5 @@
 import pytest
-from proving import OLD_TEST, PRICES, TOTAL, assert_says, begin, ci, said
+from support.proving import OLD_TEST, PRICES, TOTAL, assert_says, begin, ci, said
 
 HEAD = "import pytest\nfrom shop.domain import prices\nfrom shop.domain.prices import total\n"
 FEE = "def fee(amount):\n    return 5 if amount > 100 else 0\n"

@@ -2,7 +2,7 @@ import os
 import py_compile
 
 import pytest
-from proving import DISCOUNT, NEW_TEST, PRICES, TOTAL, assert_says, begin, ci, said
+from support.proving import DISCOUNT, NEW_TEST, PRICES, TOTAL, assert_says, begin, ci, said
 
 BROKEN = {PRICES: TOTAL.replace("sum(", "max(")}
 

@@ -3,7 +3,7 @@ import sys
 import sysconfig
 
 import pytest
-from proving import DISCOUNT, NEW_TEST, OLD_TEST, PRICES, TOTAL, assert_says, begin, ci
+from support.proving import DISCOUNT, NEW_TEST, OLD_TEST, PRICES, TOTAL, assert_says, begin, ci
 
 TAX = {
     "src/shop/domain/tax.py": "def tax(amount):\n    return amount // 5\n",

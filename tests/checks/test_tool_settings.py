@@ -1,7 +1,7 @@
 """`policy-not-weakened` goes by what the tools make of their settings."""
 
 import pytest
-from proving import begin, ci
+from support.proving import begin, ci
 
 JOB = "on: push\njobs:\n  test:\n    steps:\n      - run: pip install pytest\n      - run: pytest -q\n"
 CI = ".github/workflows/ci.yml"

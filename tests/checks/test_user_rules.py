@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from one_gate import SHOP, begin, judge
+from support.one_gate import SHOP, begin, judge
 
 RULES = """
 rules:

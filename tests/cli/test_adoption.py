@@ -1,7 +1,7 @@
 """`init`, `baseline` and `explain`."""
 
 import pytest
-from one_gate import SHOP, begin, judge
+from support.one_gate import SHOP, begin, judge
 
 BAD, FAULT, BASELINE = "shop/domain/bad.py", "from shop.infrastructure import sql\n", "goalgate-baseline.yaml"
 

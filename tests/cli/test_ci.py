@@ -1,7 +1,7 @@
 """What `ci` reads from git, and what it says when git cannot tell."""
 
 import pytest
-from harness import Repo
+from support.harness import Repo
 
 WORKFLOW = "nets: {main: {goals: {CHECKED: {terminal: success}}, transitions: [{to: CHECKED, gate: default}]}}"
 FAULT = {"shop/domain/order.py": "import requests\n"}

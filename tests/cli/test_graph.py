@@ -1,7 +1,7 @@
 import re
 
-import hostile_text
-from traced import ORDER, traced_change
+from support import hostile_text
+from support.traced import ORDER, traced_change
 
 from goalgate.reports.diagrams import dot, mermaid
 from goalgate.reports.diagrams.model import Diagram, Edge, Node

@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from harness import Repo
-from hook_payloads import AGENTS, event, patch, refusal, replace, send, shell, stop, tool, write
-from small_shop import BAD_IMPORT, CLEAN_ORDER, ORDER, PORTS, SHOP
+from support.harness import Repo
+from support.hook_payloads import AGENTS, event, patch, refusal, replace, send, shell, stop, tool, write
+from support.small_shop import BAD_IMPORT, CLEAN_ORDER, ORDER, PORTS, SHOP
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@ import shutil
 import sqlite3
 from contextlib import closing
 
-import hostile_text
 import pytest
-from harness import Repo
-from traced import ORDER, traced_change
+from support import hostile_text
+from support.harness import Repo
+from support.traced import ORDER, traced_change
 
 from goalgate.core.files import TRACE_FILE
 

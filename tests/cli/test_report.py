@@ -4,10 +4,10 @@ import os
 import re
 import shutil
 
-import hostile_text
 import pytest
-from harness import CHECKOUT, Repo
-from traced import traced_change
+from support import hostile_text
+from support.harness import CHECKOUT, Repo
+from support.traced import traced_change
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 FLAGS = (

@@ -3,7 +3,7 @@ import signal
 import subprocess
 from threading import Timer
 
-from harness import ENV, GOALGATE
+from support.harness import ENV, GOALGATE
 
 from goalgate import __version__
 

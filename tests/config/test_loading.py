@@ -2,7 +2,7 @@ import random
 import re
 
 import pytest
-from one_gate import SHOP
+from support.one_gate import SHOP
 
 from goalgate.change.spec.sections import read_spec, workflow_named
 from goalgate.change.spec.typed_scenarios import typed_scenarios

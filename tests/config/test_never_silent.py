@@ -1,8 +1,8 @@
 """A setting that would have no effect is obeyed, refused or reported."""
 
 import pytest
-from proving import begin, ci
-from small_shop import BAD_IMPORT, ORDER, SHOP
+from support.proving import begin, ci
+from support.small_shop import BAD_IMPORT, ORDER, SHOP
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from harness import ENV
+from support.harness import ENV
 
 SHOP = '''
 # shop/__init__.py

@@ -4,7 +4,7 @@ import re
 import sys
 
 import pytest
-from harness import Repo, files_in
+from support.harness import Repo, files_in
 
 APP = """
 # app/domain/__init__.py

@@ -3,8 +3,8 @@
 import shutil
 
 import pytest
-from harness import Repo
-from histories import (
+from support.harness import Repo
+from support.histories import (
     CART,
     CART_TESTS,
     CHECKOUT,

@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from harness import BIN, GOALGATE
-from hook_payloads import AGENTS, write
-from small_shop import BAD_IMPORT, ORDER, SHOP
+from support.harness import BIN, GOALGATE
+from support.hook_payloads import AGENTS, write
+from support.small_shop import BAD_IMPORT, ORDER, SHOP
 
 from goalgate.agents import registry
 

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 import yaml
-from harness import CHECKOUT, Repo
-from published import publish
-from small_shop import BAD_IMPORT, ORDER, SHOP
+from support.harness import CHECKOUT, Repo
+from support.published import publish
+from support.small_shop import BAD_IMPORT, ORDER, SHOP
 
 ACTION = ".github/actions/goalgate"
 WORKFLOW = ".github/workflows/goalgate.yml"

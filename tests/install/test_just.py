@@ -1,6 +1,6 @@
 import pytest
-from harness import BIN, CHECKOUT, GOALGATE, Repo
-from small_shop import BAD_IMPORT, SHOP
+from support.harness import BIN, CHECKOUT, GOALGATE, Repo
+from support.small_shop import BAD_IMPORT, SHOP
 
 JUST = str(BIN / "just")
 

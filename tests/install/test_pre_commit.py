@@ -1,8 +1,8 @@
 import pytest
 import yaml
-from harness import Repo
-from published import publish
-from small_shop import BAD_IMPORT, CLEAN_ORDER, ORDER, PORTS, SHOP
+from support.harness import Repo
+from support.published import publish
+from support.small_shop import BAD_IMPORT, CLEAN_ORDER, ORDER, PORTS, SHOP
 
 CONFIG = ".pre-commit-config.yaml"
 COMMIT = "a" * 40

@@ -5,10 +5,10 @@ from importlib.metadata import distribution
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
-import hostile_text
 import jsonschema
 import pytest
 from markdown_it import MarkdownIt
+from support import hostile_text
 
 from goalgate.core.verdict import Report, Verdict
 from goalgate.core.violation import Violation

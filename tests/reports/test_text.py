@@ -1,8 +1,8 @@
 import sys
 
 import pytest
-from harness import GOALGATE
-from terminals import on_terminal
+from support.harness import GOALGATE
+from support.terminals import on_terminal
 
 from goalgate.core.verdict import GoalView, Report, Verdict
 from goalgate.core.violation import Violation

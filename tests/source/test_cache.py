@@ -11,7 +11,7 @@ import time
 import zlib
 
 import pytest
-from harness import CHECKOUT, ENV, GOALGATE, Repo
+from support.harness import CHECKOUT, ENV, GOALGATE, Repo
 
 from goalgate.source.cache.store import Store
 

@@ -1,4 +1,4 @@
-from marked import SHOP, marks_in, reported
+from support.marked import SHOP, marks_in, reported
 
 SERVICE = """from shop.infrastructure import Smtp
 class Checkout:

@@ -1,7 +1,7 @@
 """Conditional branches and concurrent goals: what they skip, what they cost, and what `status` says of them."""
 
-from own_nets import END, needs, net, with_workflow
-from shop import statuses
+from support.own_nets import END, needs, net, with_workflow
+from support.shop import statuses
 
 DETOUR = ["to: REVIEW, when: {changed: [db/]}", "to: Z", "from: REVIEW, to: Z"]
 

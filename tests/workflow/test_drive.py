@@ -8,9 +8,9 @@ import sys
 import time
 
 import pytest
-import shop
-from harness import ENV, GOALGATE, files_in
-from own_nets import END, needs, net, with_workflow
+from support import shop
+from support.harness import ENV, GOALGATE, files_in
+from support.own_nets import END, needs, net, with_workflow
 
 AGENT = """
 import json, os, pathlib, sys

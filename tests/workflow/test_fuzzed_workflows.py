@@ -4,7 +4,7 @@ import random
 
 import pytest
 import yaml
-from harness import CHECKOUT
+from support.harness import CHECKOUT
 
 from goalgate.checks.policy_cache import load_policy
 from goalgate.core.errors import CannotJudge

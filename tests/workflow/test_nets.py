@@ -6,9 +6,9 @@ import sqlite3
 import subprocess
 
 import pytest
-from harness import ENV, GOALGATE
-from own_nets import END, net, with_workflow
-from shop import statuses
+from support.harness import ENV, GOALGATE
+from support.own_nets import END, net, with_workflow
+from support.shop import statuses
 
 LINE = """
 nets:

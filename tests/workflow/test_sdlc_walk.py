@@ -2,8 +2,8 @@
 
 import json
 
-import shop
-from shop import SPEC, statuses
+from support import shop
+from support.shop import SPEC, statuses
 
 
 def blocked(repo, state, *checks):

@@ -1,9 +1,9 @@
 """`advance` keeps a verdict only while all that it depended on stands."""
 
 import pytest
-from hook_payloads import refusal, stop
-from own_nets import net, with_workflow
-from proving import PRICES, TOTAL, begin
+from support.hook_payloads import refusal, stop
+from support.own_nets import net, with_workflow
+from support.proving import PRICES, TOTAL, begin
 
 IGNORES = {".gitignore": "__pycache__/\n/samples/\n"}
 

@@ -2,7 +2,7 @@
 
 import shutil
 
-from harness import CHECKOUT, Repo
+from support.harness import CHECKOUT, Repo
 
 _PARTS = ("src", "gates", "workflows", ".github", ".pre-commit-hooks.yaml", "pyproject.toml", "README.md")
 

@@ -2,7 +2,7 @@
 
 import shutil
 
-from harness import Repo
+from support.harness import Repo
 
 CART, CHECKOUT, LEDGER = (
     "src/shop/domain/cart.py",

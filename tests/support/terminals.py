@@ -6,7 +6,7 @@ import subprocess
 import termios
 from contextlib import suppress
 
-from harness import ENV
+from support.harness import ENV
 
 
 def on_terminal(repo, *command, width=80, env=None):

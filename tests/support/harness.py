@@ -8,7 +8,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-CHECKOUT = Path(__file__).parent.parent
+CHECKOUT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 GOALGATE = str(BIN / "goalgate")
 _INHERITED = ("GIT_", "PYTEST_", "GITHUB_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "NO_COLOR", "FORCE_COLOR")

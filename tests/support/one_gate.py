@@ -1,6 +1,6 @@
 """Judges a change by a workflow of one gate, so that a test of one check pays for no other."""
 
-from harness import files_in
+from support.harness import files_in
 
 SHOP = """
 # shop/__init__.py

@@ -2,7 +2,7 @@
 
 import re
 
-from harness import files_in
+from support.harness import files_in
 
 SHOP = """
 # shop/domain/ports.py
