@@ -5,7 +5,7 @@ import random
 
 import pytest
 from support.hook_payloads import AGENTS, patch, replace, send, shell, stop, write
-from support.small_shop import BAD_IMPORT, ORDER, SHOP
+from support.sample import BAD_IMPORT, ORDER, SHOP
 
 from goalgate.agents import payload, registry
 from goalgate.agents.reserved import why_reserved

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support.small_shop import BAD_IMPORT, ORDER, SHOP
+from support.sample import BAD_IMPORT, ORDER, SHOP
 
 from goalgate.api.check import check, validate_content
 from goalgate.api.session import Session

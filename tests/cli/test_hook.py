@@ -3,12 +3,13 @@ import json
 import pytest
 from support.harness import Repo
 from support.hook_payloads import AGENTS, event, patch, refusal, replace, send, shell, stop, tool, write
-from support.small_shop import BAD_IMPORT, CLEAN_ORDER, ORDER, PORTS, SHOP
+from support.overlays import MONEY
+from support.sample import BAD_IMPORT, CLEAN_ORDER, ORDER, PORTS, SHOP
 
 
 @pytest.fixture
 def shop(repo):
-    return repo.write(SHOP)
+    return repo.write(SHOP | MONEY)
 
 
 @pytest.mark.parametrize("agent", AGENTS)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.hook_payloads import AGENTS, refusal, stop, write
-from support.small_shop import BAD_IMPORT, CLEAN_ORDER, ORDER, SHOP
+from support.sample import BAD_IMPORT, CLEAN_ORDER, ORDER, SHOP
 
 CONFIG = "layers: {domain: [shop.domain], application: [shop.application], infrastructure: [shop.infrastructure]}\n"
 OFF = CONFIG + "checks: {dependency-direction: {severity: off}}\n"

@@ -3,7 +3,7 @@
 import pstats
 import sys
 
-from support.small_shop import SHOP
+from support.sample import SHOP
 
 
 def test_it_can_be_profiled(repo):

@@ -1,7 +1,7 @@
 """`check --staged` judges the index, whatever the files on disk hold."""
 
 import pytest
-from support.small_shop import BAD_IMPORT, CLEAN_ORDER, ORDER, PORTS, SHOP
+from support.sample import BAD_IMPORT, CLEAN_ORDER, ORDER, PORTS, SHOP
 
 OFF = "checks: {dependency-direction: {severity: off}}\n"
 

@@ -1,13 +1,14 @@
 """A setting that would have no effect is obeyed, refused or reported."""
 
 import pytest
+from support.overlays import MONEY
 from support.proving import begin, ci
-from support.small_shop import BAD_IMPORT, ORDER, SHOP
+from support.sample import BAD_IMPORT, ORDER, SHOP
 
 
 @pytest.fixture
 def shop(repo):
-    return repo.write(SHOP)
+    return repo.write(SHOP | MONEY)
 
 
 def with_rule(shop, rule):

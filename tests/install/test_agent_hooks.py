@@ -3,7 +3,7 @@ import json
 import pytest
 from support.harness import BIN, GOALGATE
 from support.hook_payloads import AGENTS, write
-from support.small_shop import BAD_IMPORT, ORDER, SHOP
+from support.sample import BAD_IMPORT, ORDER, SHOP
 
 from goalgate.agents import registry
 

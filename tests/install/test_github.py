@@ -6,7 +6,7 @@ import pytest
 import yaml
 from support.harness import CHECKOUT, Repo
 from support.published import publish
-from support.small_shop import BAD_IMPORT, ORDER, SHOP
+from support.sample import BAD_IMPORT, ORDER, SHOP
 
 ACTION = ".github/actions/goalgate"
 WORKFLOW = ".github/workflows/goalgate.yml"

@@ -1,6 +1,6 @@
 import pytest
 from support.harness import BIN, CHECKOUT, GOALGATE, Repo
-from support.small_shop import BAD_IMPORT, SHOP
+from support.sample import BAD_IMPORT, PRICES, SHOP
 
 JUST = str(BIN / "just")
 
@@ -17,7 +17,7 @@ def test_recipes_take_any_file_name_from_any_folder(shop):
     result = shop.call(JUST, "validate-edit", odd, "--format", "json", cwd="src/shop/domain")
     assert result.code == 1 and result.places() == [(f"src/shop/domain/{odd}", 1)]
     assert not list(shop.root.rglob("hit"))
-    assert shop.call(JUST, "validate-edit", "src/shop/money.py").code == 0
+    assert shop.call(JUST, "validate-edit", PRICES).code == 0
     assert shop.call(JUST, "check").code == 1
 
 

@@ -2,7 +2,7 @@ import pytest
 import yaml
 from support.harness import Repo
 from support.published import publish
-from support.small_shop import BAD_IMPORT, CLEAN_ORDER, ORDER, PORTS, SHOP
+from support.sample import BAD_IMPORT, CLEAN_ORDER, ORDER, PORTS, SHOP
 
 CONFIG = ".pre-commit-config.yaml"
 COMMIT = "a" * 40
