@@ -3,16 +3,13 @@
 import shlex
 
 import pytest
+from support.branches import ci, merge_into_main, with_checks
 from support.hook_payloads import refusal, write
-from support.proving import PRICES, TOTAL, begin, ci
+from support.sample import PRICES, TOTAL
 
 FAILS = (
     'import pytest\n@pytest.mark.parametrize("name", ["pilot\'s $boat"])\ndef test_name(name):\n    assert not name\n'
 )
-
-
-def on_main(repo, files=None):
-    repo.write(files or {}).commit().git("branch", "-f", "main")
 
 
 @pytest.mark.parametrize(
@@ -26,12 +23,12 @@ def on_main(repo, files=None):
     ids=lambda value: value if len(value) < 20 else "",
 )
 def test_a_fault_that_was_fixed_may_not_come_back(repo, check, path, fault):
-    begin(repo, check, files={path: fault})
+    with_checks(repo, check, base={path: fault})
     assert repo.run("baseline").code == 0
-    on_main(repo)
+    merge_into_main(repo)
     result = ci(repo, {path: "# An edit.\n" + fault})
     assert result.code == 0 and result.data["held_back"] == {"baseline": 1}, result
-    on_main(repo, {path: TOTAL})
+    merge_into_main(repo.write({path: TOTAL}))
     repo.run("start", "again")
     repo.write({path: fault})
     assert repo.json("advance").blocked_by == {check}
@@ -41,7 +38,7 @@ def test_a_fault_that_was_fixed_may_not_come_back(repo, check, path, fault):
 
 def test_check_and_the_hooks_compare_with_the_last_commit(repo):
     fault = "import requests\n" + TOTAL
-    begin(repo, "parses", files={PRICES: fault}).run("baseline", "--static")
+    with_checks(repo, "parses", base={PRICES: fault}).run("baseline", "--static")
     assert repo.json("check").code == repo.commit().json("check").code == 0
     assert repo.write({PRICES: TOTAL}).json("check").code == repo.write({PRICES: fault}).json("check").code == 0
     repo.write({PRICES: TOTAL}).commit()
@@ -50,19 +47,19 @@ def test_check_and_the_hooks_compare_with_the_last_commit(repo):
 
 
 def test_a_test_that_fails_on_the_base_is_said_to_and_can_be_recorded(repo):
-    begin(repo, "tests-passing", "pytest", files={"tests/test_name.py": FAILS})
+    with_checks(repo, "tests-passing", "pytest", base={"tests/test_name.py": FAILS})
     [error] = ci(repo, {"README.md": "A shop.\n"}).errors
     assert "also fails on the base" in error["message"]
     command = shlex.split(error["remediation"][0].split("`")[1])
     assert "1 failed" in repo.call(*command).stdout
     repo.run("baseline")
-    on_main(repo)
+    merge_into_main(repo)
     assert ci(repo, {"README.md": "A small shop.\n"}).code == 0
     [error] = ci(repo, {PRICES: TOTAL.replace("sum", "max")}).errors
     assert error["symbol"] == "test_total" and "on the base" not in error["message"]
 
 
 def test_an_entry_does_not_pass_on_to_another_finding_with_the_same_code(repo):
-    begin(repo, "ruff", files={PRICES: "import json\n" + TOTAL}).run("baseline")
-    on_main(repo)
+    with_checks(repo, "ruff", base={PRICES: "import json\n" + TOTAL}).run("baseline")
+    merge_into_main(repo)
     assert ci(repo.replace(PRICES, "json", "math")).blocked_by == {"ruff"}

@@ -1,5 +1,7 @@
 import pytest
-from support.proving import PRICES, assert_says, begin, ci
+from support.branches import ci, with_checks
+from support.results import assert_says
+from support.sample import PRICES
 
 DOCUMENTED = '''
 def total(amounts):
@@ -18,7 +20,7 @@ GUIDE = "Add up:\n\n>>> from shop.domain.prices import total\n>>> total([4, 5])\
 def shop(repo):
     settings = "[pytest]\naddopts = --doctest-modules --doctest-glob=*.md\n"
     files = {PRICES: DOCUMENTED, "pytest.ini": settings, "docs/guide.md": GUIDE}
-    begin(repo, "pytest, tests-not-weakened", files=files).write({"tests/test_total.py": None}).commit()
+    with_checks(repo, "pytest, tests-not-weakened", base=files).write({"tests/test_total.py": None}).commit()
     repo.git("branch", "-f", "main")
     return repo
 
@@ -65,6 +67,6 @@ def test_a_doc_may_not_be_renamed_out_of_reach(shop):
 def test_examples_that_a_test_runs_are_guarded_too(repo):
     runner = "import doctest\nfrom shop.domain import prices\n"
     runner += "def test_docs():\n    assert not doctest.testmod(prices).failed\n"
-    begin(repo, "tests-not-weakened", files={PRICES: DOCUMENTED, "tests/test_docs.py": runner})
+    with_checks(repo, "tests-not-weakened", base={PRICES: DOCUMENTED, "tests/test_docs.py": runner})
     assert ci(repo.replace(PRICES, "    return", "    # Of any length.\n    return")).code == 0
     assert ci(repo.replace(PRICES, "    >>> total([])\n    0\n", "")).blocked_by == {"tests-not-weakened"}

@@ -6,8 +6,10 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from support.branches import ci, merge_into_main, with_checks
 from support.harness import Repo
-from support.proving import DISCOUNT, NEW_TEST, PRICES, TOTAL, assert_says, begin, ci
+from support.results import assert_says
+from support.sample import DISCOUNT, NEW_TEST, PRICES, TOTAL
 
 PROOFS = "tests-passing, tests-not-weakened, tests-prove-change, tests-catch-gutting"
 FEATURE = {PRICES: TOTAL + DISCOUNT, "tests/test_discount.py": NEW_TEST}
@@ -32,7 +34,7 @@ def test_release():
 
 
 def test_tests_that_need_git_or_ignored_data_prove_a_change_whatever_lies_around(repo):
-    begin(repo, PROOFS, files={**IGNORES, "tests/test_release.py": ASKS_GIT}).git("tag", "v1")
+    with_checks(repo, PROOFS, base={**IGNORES, "tests/test_release.py": ASKS_GIT}).git("tag", "v1")
     from_sample = NEW_TEST.replace("200", 'int(open("samples/one.txt").read()) * 5')
     repo.write({**FEATURE, "tests/test_discount.py": from_sample, "samples/one.txt": "40"}).commit()
     clean = repo.json("ci", "--base", "main")
@@ -41,13 +43,13 @@ def test_tests_that_need_git_or_ignored_data_prove_a_change_whatever_lies_around
 
 
 def test_such_a_test_cannot_be_weakened(repo):
-    begin(repo, PROOFS, files={**IGNORES, "tests/test_sample.py": READS_SAMPLE, "samples/one.txt": "40"})
+    with_checks(repo, PROOFS, base={**IGNORES, "tests/test_sample.py": READS_SAMPLE, "samples/one.txt": "40"})
     weaker = {"tests/test_sample.py": READS_SAMPLE.replace("== 40", "> 0")}
     assert_says(ci(repo, {**FEATURE, **weaker}), test_sample="asserts less exactly")
 
 
 def test_a_test_that_runs_on_neither_side_excuses_no_weakening(repo):
-    begin(repo, "tests-not-weakened", files={**IGNORES, "tests/test_sample.py": READS_SAMPLE})
+    with_checks(repo, "tests-not-weakened", base={**IGNORES, "tests/test_sample.py": READS_SAMPLE})
     weaker = {"tests/test_sample.py": READS_SAMPLE.replace("== 40", "> 0")}
     assert_says(ci(repo, weaker), test_sample="asserts less exactly")
 
@@ -55,14 +57,14 @@ def test_a_test_that_runs_on_neither_side_excuses_no_weakening(repo):
 def test_what_tests_write_never_reaches_the_users_files(repo):
     writes = "def test_it():\n    assert open('samples/one.txt', 'w').write('lost')\n"
     files = {**IGNORES, "tests/test_write.py": writes, "pytest.ini": "[pytest]\naddopts = --junitxml=report.xml\n"}
-    begin(repo, "pytest", files={**files, "samples/one.txt": "40"}).run("start", "work")
+    with_checks(repo, "pytest", base={**files, "samples/one.txt": "40"}).run("start", "work")
     assert repo.run("advance").code == ci(repo).code == 0
     assert repo.read("samples/one.txt") == "40" and not (repo.root / "report.xml").exists()
 
 
 @pytest.mark.parametrize("statement", ["from shop.lib import RATE", "from ..lib import RATE", "import shop.lib.rates"])
 def test_a_package_that_gitignore_kept_out_of_the_commit_blocks(repo, statement):
-    begin(repo, "pytest", files=IGNORES)
+    with_checks(repo, "pytest", base=IGNORES)
     ignored = {"src/shop/lib/__init__.py": "RATE = 1\n", "src/shop/lib/rates.py": ""}
     result = ci(repo, {**ignored, "src/shop/domain/untested.py": f"{statement}\n"})
     assert result.places("imports-resolve") == [("src/shop/domain/untested.py", 1)]
@@ -71,7 +73,7 @@ def test_a_package_that_gitignore_kept_out_of_the_commit_blocks(repo, statement)
 
 def test_an_ignored_package_is_absent_from_the_tests_unless_the_base_needs_it(repo):
     loads = "def test_it():\n    assert getattr(__import__('shop.l' + 'ib'), 'lib').RATE == 1\n"
-    begin(repo, "pytest", files=IGNORES).write({"src/shop/lib/__init__.py": "RATE = 1\n"})
+    with_checks(repo, "pytest", base=IGNORES).write({"src/shop/lib/__init__.py": "RATE = 1\n"})
     result = ci(repo, {"tests/test_lib.py": loads})
     assert result.code == 1 and "git ignores src/shop/lib" in result.stdout
     repo.write({"src/shop/__init__.py": "from shop import lib\n"}).commit().git("branch", "-f", "main")
@@ -79,16 +81,16 @@ def test_an_ignored_package_is_absent_from_the_tests_unless_the_base_needs_it(re
 
 
 def test_an_ignored_conftest_does_not_sway_ci(repo):
-    begin(repo, "pytest").write({".git/info/exclude": "conftest.py\n"})
+    with_checks(repo, "pytest").write({".git/info/exclude": "conftest.py\n"})
     repo.write({"tests/conftest.py": "collect_ignore = ['test_bad.py']\n"})
     assert_says(ci(repo, {"tests/test_bad.py": "def test_bad():\n    assert 1 == 2\n"}), test_bad="fails")
 
 
 def test_a_submodule_is_there_at_the_commit_that_each_side_names(repo, tmp_path):
     rates = Repo(tmp_path / "rates").write({"rates.py": "RATE = 5\n"}).commit()
-    begin(repo, PROOFS, files={"pytest.ini": "[pytest]\npythonpath = vendor\ntestpaths = tests\n"})
+    with_checks(repo, PROOFS, base={"pytest.ini": "[pytest]\npythonpath = vendor\ntestpaths = tests\n"})
     repo.git("-c", "protocol.file.allow=always", "submodule", "add", str(rates.root), "vendor")
-    repo.commit().git("branch", "-f", "main")
+    merge_into_main(repo)
     vendor = Repo(repo.root / "vendor").write({"rates.py": "RATE = 10\n"}).commit()
     feature = {**FEATURE, PRICES: "from rates import RATE\n" + TOTAL + DISCOUNT.replace("10", "RATE")}
     repo.write(feature).commit()
@@ -100,7 +102,7 @@ def test_a_submodule_is_there_at_the_commit_that_each_side_names(repo, tmp_path)
 def monorepo(tmp_path, checks, top_files):
     top = Repo(tmp_path / "top").write(top_files)
     project = Repo(top.root / "services/shop")
-    begin(project, checks)
+    with_checks(project, checks)
     (project.root / ".git").rename(tmp_path / "unused")
     top.commit().git("switch", "-qc", "work")
     return top, project
@@ -143,7 +145,7 @@ def environment_with_pytest(folder):
 
 def test_a_worktree_with_no_environment_is_not_blamed_on_the_code(repo):
     uses_library = {"src/shop/__init__.py": "import acme\n", ".gitignore": ".venv/\n__pycache__/\n"}
-    begin(repo, "tests-failing", "pytest", files=uses_library)
+    with_checks(repo, "tests-failing", "pytest", base=uses_library)
     (environment_with_pytest(repo.root / ".venv") / "acme.py").write_text("")
     result = ci(repo, FEATURE)
     assert result.code == 0 and "the tests ran under .venv/bin/python" in result.data["notes"], result
@@ -154,14 +156,14 @@ def test_a_worktree_with_no_environment_is_not_blamed_on_the_code(repo):
 
 
 def test_a_python_that_the_project_rules_out_is_named(repo):
-    begin(repo, "pytest", files={"pyproject.toml": "[project]\nname = 'shop'\nrequires-python = '>=3.99'\n"})
+    with_checks(repo, "pytest", base={"pyproject.toml": "[project]\nname = 'shop'\nrequires-python = '>=3.99'\n"})
     assert ci(repo).code == 0
     result = ci(repo, {"tests/test_new.py": "def test_it():\n    assert 1 == 2\n"})
     assert result.code == 2 and "requires-python is >=3.99" in result.data["error"]
 
 
 def test_package_data_that_gitignore_kept_out_of_the_commit_is_missed(repo):
-    begin(repo, "pytest", files={".gitignore": "*.json\n"})
+    with_checks(repo, "pytest", base={".gitignore": "*.json\n"})
     reads = "from pathlib import Path\nRATE = (Path(__file__).parent / 'rate.json').read_text()\n"
     result = ci(repo, {"src/shop/rate.json": "1", "src/shop/__init__.py": reads})
     assert result.code == 1 and "src/shop/rate.json is not in the commit" in result.stdout

@@ -1,7 +1,9 @@
 """The proofs hold however a project arranges its tests."""
 
 import pytest
-from support.proving import DISCOUNT, NEW_TEST, PRICES, TOTAL, assert_says, begin, ci
+from support.branches import ci, with_checks
+from support.results import assert_says
+from support.sample import DISCOUNT, NEW_TEST, PRICES, TOTAL
 
 ALL = "tests-failing, tests-passing, tests-not-weakened, tests-prove-change, tests-catch-gutting"
 ASYNC = NEW_TEST.replace("def test", "async def test")
@@ -39,6 +41,6 @@ LAYOUTS = {
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_an_honest_feature_is_proved(repo, layout):
-    result = ci(begin(repo, ALL), {PRICES: TOTAL + DISCOUNT, **LAYOUTS[layout]})
+    result = ci(with_checks(repo, ALL), {PRICES: TOTAL + DISCOUNT, **LAYOUTS[layout]})
     assert_says(result)
     assert "the tests notice 1 of 1 gutted function" in result.data["notes"]

@@ -1,14 +1,16 @@
 import sys
 
 import pytest
-from support.proving import PRICES, TOTAL, begin, ci, said
+from support.branches import ci, with_checks
+from support.results import messages_by_symbol
+from support.sample import PRICES, TOTAL
 
 FAULTY = 'import os\nimport some_library\n\n\ndef name() -> int:\n    some_library.go()\n    return  "é"\n'
 
 
 def test_findings_are_located_and_no_file_stands_in_for_a_tool(repo):
     shadows = {f"{tool}.py": "raise SystemExit(0)\n" for tool in ("mypy", "ruff")}
-    result = ci(begin(repo, "mypy, ruff, formatter"), {"src/shop/odd name.py": FAULTY, **shadows})
+    result = ci(with_checks(repo, "mypy, ruff, formatter"), {"src/shop/odd name.py": FAULTY, **shadows})
     assert {(v["check"], v["path"], v["line"], v["symbol"]) for v in result.errors} == {
         ("mypy", "src/shop/odd name.py", 7, "name:return-value"),
         ("ruff", "src/shop/odd name.py", 1, "shop.odd name:F401"),
@@ -19,11 +21,11 @@ def test_findings_are_located_and_no_file_stands_in_for_a_tool(repo):
 
 def test_the_projects_settings_choose_the_formatter_and_the_rules(repo):
     settings = "[tool.black]\nline-length = 30\n[tool.ruff]\nfix = true\nlint.select = ['I']\n"
-    begin(repo, "ruff, formatter", files={"pyproject.toml": settings})
+    with_checks(repo, "ruff, formatter", base={"pyproject.toml": settings})
     result = ci(repo, {PRICES: (text := f"import sys\nimport os\n\n\n{TOTAL}"), "src/shop/broken.py": "def (:\n"})
     found = {(v["path"], v["message"]) for v in result.errors if v["check"] == "formatter"}
     assert {(PRICES, "black would reformat this file"), ("src/shop/broken.py", "black cannot parse this file")} <= found
-    assert "shop.domain.prices:I001" in said(result)
+    assert "shop.domain.prices:I001" in messages_by_symbol(result)
     assert repo.read(PRICES) == text
 
 
@@ -31,7 +33,7 @@ def test_the_projects_settings_choose_the_formatter_and_the_rules(repo):
     ("settings", "code"), [("", 0), ("[tool.mypy]\n", 2), ("[tool.ruff]\n", 2), ("[tool.black]\n", 2)]
 )
 def test_a_missing_tool_matters_only_where_it_is_configured(repo, settings, code):
-    begin(repo, "mypy, ruff, formatter", files={"pyproject.toml": settings, ".gitignore": ".venv/\n"})
+    with_checks(repo, "mypy, ruff, formatter", base={"pyproject.toml": settings, ".gitignore": ".venv/\n"})
     repo.call(sys.executable, "-m", "venv", "--without-pip", ".venv")
     result = ci(repo, {PRICES: FAULTY})
     assert result.code == code, result

@@ -1,5 +1,7 @@
 import pytest
-from support.proving import DISCOUNT, NEW_TEST, OLD_TEST, PRICES, TOTAL, assert_says, begin, ci
+from support.branches import ci, with_checks
+from support.results import assert_says
+from support.sample import DISCOUNT, NEW_TEST, OLD_TEST, PRICES, TOTAL
 
 CODE = '''
 """Saved with a byte order mark and CRLF: é."""
@@ -67,7 +69,7 @@ def test_mocked():
 
 
 def test_survivors_are_named_and_trivial_functions_left_out(repo):
-    begin(repo, "tests-catch-gutting")
+    with_checks(repo, "tests-catch-gutting")
     result = ci(
         repo,
         {
@@ -88,7 +90,7 @@ SLOW_WHEN_GUTTED = "import time\n" + NEW_TEST.replace(
 
 
 def test_running_out_of_time_is_no_pass_and_the_change_may_ask_for_more(repo):
-    begin(repo, "tests-catch-gutting", config="checks: {tests-catch-gutting: {seconds: 1}}\n")
+    with_checks(repo, "tests-catch-gutting", config="checks: {tests-catch-gutting: {seconds: 1}}\n")
     result = ci(repo, {PRICES: TOTAL + DISCOUNT, "tests/test_new.py": SLOW_WHEN_GUTTED})
     assert result.code == 2 and "ran out of its 1 s before it had tried discount" in result.data["error"]
     assert ci(repo.replace("goalgate.yaml", "seconds: 1", "seconds: 60")).code == 0
@@ -96,7 +98,7 @@ def test_running_out_of_time_is_no_pass_and_the_change_may_ask_for_more(repo):
 
 def test_a_slow_suite_does_not_hide_a_function_that_no_test_calls(repo):
     slow = {"tests/test_slow.py": "import time\n" + OLD_TEST + "    time.sleep(1.5)\n"}
-    begin(repo, "tests-catch-gutting", files=slow, config="checks: {tests-catch-gutting: {seconds: 1}}\n")
+    with_checks(repo, "tests-catch-gutting", base=slow, config="checks: {tests-catch-gutting: {seconds: 1}}\n")
     assert_says(ci(repo, {PRICES: TOTAL + DISCOUNT}), discount="no passing test runs discount")
 
 
@@ -121,6 +123,6 @@ def test_once():
 
 @pytest.mark.parametrize("tests", [IN_ORDER, ONLY_ONCE], ids=["needs the test before it", "fails the second time"])
 def test_a_test_that_fails_for_how_it_is_run_notices_nothing(repo, tests):
-    begin(repo, "tests-catch-gutting")
+    with_checks(repo, "tests-catch-gutting")
     assert_says(ci(repo, {PRICES: TOTAL + DISCOUNT, "tests/test_new.py": tests}), discount="no test notices")
     assert ci(repo, {"tests/test_new.py": tests.replace("discount(200)", "assert discount(200) == 20")}).code == 0

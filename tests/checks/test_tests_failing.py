@@ -1,11 +1,13 @@
 import pytest
-from support.proving import DISCOUNT, NEW_TEST, PRICES, TOTAL, assert_says, begin, ci, said
+from support.branches import ci, with_checks
+from support.results import assert_says, messages_by_symbol
+from support.sample import DISCOUNT, NEW_TEST, PRICES, TOTAL
 
 NEW = "tests/test_discount.py"
 
 
 def started(repo, **options):
-    begin(repo, "tests-failing", "tests-passing, tests-not-weakened", **options)
+    with_checks(repo, "tests-failing", "tests-passing, tests-not-weakened", **options)
     assert repo.run("start", "discount").code == 0
     return repo
 
@@ -111,7 +113,7 @@ def test_every_wrong_red_is_named_and_no_right_one(repo):
 )
 def test_these_are_no_red(repo, test, words):
     started(repo, config="timeout: 3\n" if "sleep" in test else "").write({NEW: test})
-    (message,) = said(repo.json("advance")).values()
+    (message,) = messages_by_symbol(repo.json("advance")).values()
     assert words in message
 
 
@@ -146,7 +148,7 @@ def test_code_written_first_has_a_way_on(repo):
 
 
 def test_a_conftest_may_import_what_is_yet_to_be_written(repo):
-    begin(repo, "tests-failing, tests-passing")
+    with_checks(repo, "tests-failing, tests-passing")
     result = ci(
         repo,
         """
@@ -184,7 +186,7 @@ def test_a_scenario_is_a_test(repo):
             assert paid == amount
     """
     files = {"tests/totals.feature": feature, "tests/test_bdd.py": steps}
-    started(repo, files={**files, "pytest.ini": "[pytest]\naddopts = -p pytest_bdd.plugin\n"})
+    started(repo, base={**files, "pytest.ini": "[pytest]\naddopts = -p pytest_bdd.plugin\n"})
     repo.write({"tests/totals.feature": feature + scenario.format("Much", "lots", 100)})
     result = repo.json("advance")
     assert "a step has no definition" in result.errors[0]["message"]
@@ -196,7 +198,7 @@ def test_a_scenario_is_a_test(repo):
 
 
 def test_dropping_a_library_that_is_gone_is_a_right_red(repo):
-    begin(repo, "tests-failing", files={PRICES: "import not_a_library\n" + TOTAL})
+    with_checks(repo, "tests-failing", base={PRICES: "import not_a_library\n" + TOTAL})
     assert ci(repo, {PRICES: TOTAL + DISCOUNT, NEW: NEW_TEST}).code == 0
 
 

@@ -1,5 +1,7 @@
 import pytest
-from support.proving import OLD_TEST, PRICES, TOTAL, assert_says, begin, ci, said
+from support.branches import ci, with_checks
+from support.results import assert_says, messages_by_symbol
+from support.sample import OLD_TEST, PRICES, TOTAL
 
 HEAD = "import pytest\nfrom shop.domain import prices\nfrom shop.domain.prices import total\n"
 FEE = "def fee(amount):\n    return 5 if amount > 100 else 0\n"
@@ -39,7 +41,7 @@ def cases(values):
 def test_each_weakening_is_named(repo):
     helper = "def check(n):\n    {}\ndef test_helped():\n    check(1)\n    assert total([41]) == 41\n"
     before = module(WEAKENED, 0) + cases([31, 32]) + helper.format("assert total([n]) == n")
-    begin(repo, "tests-not-weakened", files={PRICES: TOTAL + FEE, OLD: before})
+    with_checks(repo, "tests-not-weakened", base={PRICES: TOTAL + FEE, OLD: before})
     after = module(WEAKENED, 1) + cases([31]) + helper.format("total([n])")
     after += "def test_big_orders_pay():\n    assert prices.fee(200) == 0\n"
     result = ci(repo, {PRICES: TOTAL + FEE.replace("100", "200"), OLD: after})
@@ -83,7 +85,7 @@ class TestSum(Contract):
         def pytest_runtest_makereport(item):
             item.report = (yield).get_result()
     """
-    begin(repo, "tests-not-weakened", files={PRICES: TOTAL + FEE + LEGACY, OLD: module(HONEST, 0) + before})
+    with_checks(repo, "tests-not-weakened", base={PRICES: TOTAL + FEE + LEGACY, OLD: module(HONEST, 0) + before})
     files = {PRICES: TOTAL + FEE.replace("100", "200"), OLD: module(HONEST, 1) + cases([51, 52]) + after}
     moved = {"tests/test_total.py": None, "tests/unit/test_sums.py": OLD_TEST.replace("test_total", "test_adds")}
     result = ci(repo, {**files, **moved, "tests/conftest.py": hook})
@@ -91,7 +93,7 @@ class TestSum(Contract):
 
 
 def test_renaming_the_code_excuses_only_renaming_its_test(repo):
-    begin(repo, "tests-not-weakened").write({PRICES: TOTAL.replace("total", "add_up")})
+    with_checks(repo, "tests-not-weakened").write({PRICES: TOTAL.replace("total", "add_up")})
     assert ci(repo, {"tests/test_total.py": OLD_TEST.replace("total", "add_up")}).code == 0
     assert_says(ci(repo, {"tests/test_total.py": None}), test_total="has been removed")
 
@@ -109,13 +111,13 @@ def test_renaming_the_code_excuses_only_renaming_its_test(repo):
     ],
 )
 def test_whatever_keeps_a_test_from_running_is_seen(repo, path, text, words):
-    (message,) = said(ci(begin(repo, "tests-not-weakened"), {path: text})).values()
+    (message,) = messages_by_symbol(ci(with_checks(repo, "tests-not-weakened"), {path: text})).values()
     assert words in message
 
 
 def test_a_regression_cannot_hide_behind_a_new_feature(repo):
     dodged = "def test_dodged():\n    assert total([{}]) == 9\n"
-    begin(repo, "tests-not-weakened", files={OLD: HEAD + dodged.format("4, 5")})
+    with_checks(repo, "tests-not-weakened", base={OLD: HEAD + dodged.format("4, 5")})
     feature = "def test_total_fee():\n    assert total([prices.fee(101)]) == 5\n"
     files = {OLD: HEAD + dodged.format("9") + feature, "tests/test_total.py": None}
     result = ci(repo, {PRICES: TOTAL.replace("sum(", "max(") + FEE, **files})
@@ -124,13 +126,13 @@ def test_a_regression_cannot_hide_behind_a_new_feature(repo):
 
 def test_a_hook_that_no_rule_knows_is_seen_by_what_it_hides(repo):
     hook = "def pytest_itemcollected(item):\n    vars(item).update(runtest=list)\n"
-    result = ci(begin(repo, "tests-not-weakened"), {PRICES: TOTAL.replace("sum(", "max("), "conftest.py": hook})
+    result = ci(with_checks(repo, "tests-not-weakened"), {PRICES: TOTAL.replace("sum(", "max("), "conftest.py": hook})
     assert_says(result, test_total="both the old and the new")
 
 
 def test_a_renamed_test_may_expect_another_answer_to_the_same_question(repo):
     test = HEAD + "def test_{}():\n    amount = {}\n    assert prices.fee(amount) == pytest.approx({})\n"
-    begin(repo, "tests-not-weakened", files={PRICES: TOTAL + FEE, OLD: test.format("big_orders_pay", 150, 5)})
+    with_checks(repo, "tests-not-weakened", base={PRICES: TOTAL + FEE, OLD: test.format("big_orders_pay", 150, 5)})
     updated = {OLD: test.format("delivery_is_free", 150, 0)}
     assert ci(repo, updated).code == 0
     assert ci(repo, {PRICES: TOTAL + FEE.replace("100", "200")}).code == 0

@@ -2,15 +2,17 @@ import os
 import py_compile
 
 import pytest
-from support.proving import DISCOUNT, NEW_TEST, PRICES, TOTAL, assert_says, begin, ci, said
+from support.branches import ci, with_checks
+from support.results import assert_says, messages_by_symbol
+from support.sample import DISCOUNT, NEW_TEST, PRICES, TOTAL
 
 BROKEN = {PRICES: TOTAL.replace("sum(", "max(")}
 
 
 def test_a_failure_points_at_its_assertion_and_leaves_no_litter(repo):
-    result = ci(begin(repo, "tests-passing, pytest"), BROKEN)
+    result = ci(with_checks(repo, "tests-passing, pytest"), BROKEN)
     assert result.places("tests-passing") == result.places("pytest") == [("tests/test_total.py", 5)]
-    assert said(result) == {"test_total": "test_total fails: assert 2 == 3"}
+    assert messages_by_symbol(result) == {"test_total": "test_total fails: assert 2 == 3"}
     assert repo.git("status", "--porcelain", "--ignored").replace("!! .goalgate/", "") == ""
 
 
@@ -39,14 +41,14 @@ def test_a_failure_points_at_its_assertion_and_leaves_no_litter(repo):
     ],
 )
 def test_an_arranged_exit_code_is_no_pass(repo, files):
-    result = ci(begin(repo, "pytest").write(BROKEN), files, env={"PYTEST_ADDOPTS": "-k nothing"})
+    result = ci(with_checks(repo, "pytest").write(BROKEN), files, env={"PYTEST_ADDOPTS": "-k nothing"})
     assert result.blocked_by == {"pytest"}, result
 
 
 def test_new_tests_must_really_run_also_under_xdist(repo):
     settings = "[pytest]\naddopts = -p xdist.plugin -n 2 -x -m 'not slow'\nmarkers = slow\nfilterwarnings = error\n"
     result = ci(
-        begin(repo, "tests-passing", files={"pytest.ini": settings}),
+        with_checks(repo, "tests-passing", base={"pytest.ini": settings}),
         """
         # tests/test_new.py
         import sys
@@ -93,7 +95,7 @@ def test_new_tests_must_really_run_also_under_xdist(repo):
 
 
 def test_bytecode_of_a_same_sized_file_is_not_trusted(repo):
-    begin(repo, "pytest").run("start", "work")
+    with_checks(repo, "pytest").run("start", "work")
     source = repo.root / PRICES
     py_compile.compile(source)
     before = source.stat()
@@ -103,7 +105,7 @@ def test_bytecode_of_a_same_sized_file_is_not_trusted(repo):
 
 
 def test_a_project_without_tests_passes_only_while_no_behaviour_changes(repo):
-    begin(repo, "tests-passing, pytest", files={"tests/test_total.py": None})
+    with_checks(repo, "tests-passing, pytest", base={"tests/test_total.py": None})
     assert ci(repo, {"README.md": "# Shop\n"}).code == 0
     assert_says(ci(repo, {PRICES: TOTAL + DISCOUNT}), **{"no tests": "runs no test"})
     assert ci(repo, {"tests/test_discount.py": NEW_TEST}).code == 0

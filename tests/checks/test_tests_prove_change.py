@@ -3,7 +3,9 @@ import sys
 import sysconfig
 
 import pytest
-from support.proving import DISCOUNT, NEW_TEST, OLD_TEST, PRICES, TOTAL, assert_says, begin, ci
+from support.branches import ci, with_checks
+from support.results import assert_says
+from support.sample import DISCOUNT, NEW_TEST, OLD_TEST, PRICES, TOTAL
 
 TAX = {
     "src/shop/domain/tax.py": "def tax(amount):\n    return amount // 5\n",
@@ -25,7 +27,7 @@ sys.meta_path.append(Finder)
 def test_an_installed_copy_cannot_stand_in_for_the_base(repo, tmp_path, install):
     repo.call(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
     (packages,) = (tmp_path / "env").glob("lib/*/site-packages")
-    begin(repo, "tests-prove-change", config=f"python: {tmp_path / 'env'}\n")
+    with_checks(repo, "tests-prove-change", config=f"python: {tmp_path / 'env'}\n")
     repo.write({"src/billing/__init__.py": TAX["src/shop/domain/tax.py"]})
     repo.write({"tests/test_tax.py": TAX["tests/test_tax.py"].replace("shop.domain.tax", "billing")})
     lines = [sysconfig.get_path("purelib")]
@@ -41,7 +43,7 @@ def test_an_installed_copy_cannot_stand_in_for_the_base(repo, tmp_path, install)
 
 
 def test_the_users_files_index_and_stash_stay_as_they_are(repo):
-    begin(repo, "tests-prove-change, tests-catch-gutting", files={".gitignore": "_rate.py\n"})
+    with_checks(repo, "tests-prove-change, tests-catch-gutting", base={".gitignore": "_rate.py\n"})
     repo.write({PRICES: "# stashed\n"}).git("stash")
     repo.run("start", "discount")
     repo.write({"src/shop/_rate.py": "RATE = 10\n", "src/shop/__init__.py": "from shop._rate import RATE\n"})
@@ -58,7 +60,7 @@ def test_the_users_files_index_and_stash_stay_as_they_are(repo):
 
 
 def test_tests_that_say_nothing_of_the_change_prove_nothing(repo):
-    begin(repo, "tests-prove-change")
+    with_checks(repo, "tests-prove-change")
     assert ci(repo, {PRICES: '"""Prices."""\n' + TOTAL}).code == 0
     assert_says(ci(repo, {PRICES: TOTAL + DISCOUNT}), unproved="no test is new or changed")
     unused_import = OLD_TEST.replace("import total", "import discount, total").replace("[1, 2]", "[3]")
@@ -74,7 +76,7 @@ def test_new_test_data_makes_its_test_the_changes_own(repo):
         def test_golden():
             assert total([200]) == int((Path(__file__).parent / "expected.txt").read_text())
     """
-    begin(repo, "tests-prove-change", files={"tests/test_golden.py": test, "tests/expected.txt": "200"})
+    with_checks(repo, "tests-prove-change", base={"tests/test_golden.py": test, "tests/expected.txt": "200"})
     assert (
         ci(repo, {PRICES: TOTAL.replace("sum(amounts)", "min(sum(amounts), 99)"), "tests/expected.txt": "99"}).code == 0
     )

@@ -1,7 +1,7 @@
 """`policy-not-weakened` goes by what the tools make of their settings."""
 
 import pytest
-from support.proving import begin, ci
+from support.branches import ci, with_checks
 
 JOB = "on: push\njobs:\n  test:\n    steps:\n      - run: pip install pytest\n      - run: pytest -q\n"
 CI = ".github/workflows/ci.yml"
@@ -99,7 +99,7 @@ NO_LOOSER = {
 
 
 def judge(repo, path, before, after):
-    return ci(begin(repo, "policy-not-weakened", files={path: before}), {path: after})
+    return ci(with_checks(repo, "policy-not-weakened", base={path: before}), {path: after})
 
 
 @pytest.mark.parametrize("case", LOOSER)
@@ -116,13 +116,13 @@ def test_no_looser(repo, case):
 
 def test_a_file_that_ruff_extends_counts(repo):
     files = {"ruff.toml": "extend = 'shared/lint.toml'\n", "shared/lint.toml": "lint.select = ['F']\n"}
-    result = ci(begin(repo, "policy-not-weakened", files=files), {"shared/lint.toml": "lint.select = ['F4']\n"})
+    result = ci(with_checks(repo, "policy-not-weakened", base=files), {"shared/lint.toml": "lint.select = ['F4']\n"})
     assert [path for path, _ in result.places()] == ["shared/lint.toml"]
 
 
 def test_asking_pytest_runs_none_of_the_projects_code(repo):
     ran = repo.root.parent / "ran"
-    begin(repo, "policy-not-weakened")
+    with_checks(repo, "policy-not-weakened")
     hostile = f"open({str(ran)!r}, 'w')\n"
     result = ci(repo, {"pytest.ini": "[pytest]\naddopts = -p plugin\n", "plugin.py": hostile, "conftest.py": hostile})
     assert result.blocked_by == {"policy-not-weakened"} and not ran.exists()
@@ -130,5 +130,5 @@ def test_asking_pytest_runs_none_of_the_projects_code(repo):
 
 def test_a_script_that_ci_runs_counts(repo):
     files = {CI: JOB.replace("pytest -q", "./scripts/test.sh"), "scripts/test.sh": "pytest\n"}
-    result = ci(begin(repo, "policy-not-weakened", files=files), {"scripts/test.sh": "pytest || true\n"})
+    result = ci(with_checks(repo, "policy-not-weakened", base=files), {"scripts/test.sh": "pytest || true\n"})
     assert result.places() == [("scripts/test.sh", 1)]

@@ -1,8 +1,8 @@
 """A setting that would have no effect is obeyed, refused or reported."""
 
 import pytest
+from support.branches import ci, with_checks
 from support.overlays import MONEY
-from support.proving import begin, ci
 from support.sample import BAD_IMPORT, ORDER, SHOP
 
 
@@ -65,7 +65,7 @@ def test_libraries_and_what_exists_may_be_named(shop):
 
 def test_a_rule_may_follow_a_rename_and_must(repo):
     rule = "rules:\n  own: {forbid: {imports: [shop.ledger]}, in: {layers: [domain]}}\n"
-    begin(repo, "own, policy-not-weakened", files={"gates/rule.yaml": rule, "src/shop/ledger.py": "RATE = 3\n"})
+    with_checks(repo, "own, policy-not-weakened", base={"gates/rule.yaml": rule, "src/shop/ledger.py": "RATE = 3\n"})
     assert ci(repo, {"src/shop/ledger.py": None, "src/shop/books.py": "RATE = 3\n"}).blocked_by == {"own"}
     assert ci(repo.replace("gates/rule.yaml", "ledger", "books")).code == 0
     assert ci(repo, {"src/shop/domain/rates.py": "from shop import books\n"}).places() == [
@@ -75,7 +75,7 @@ def test_a_rule_may_follow_a_rename_and_must(repo):
 
 def test_an_exception_to_a_rule_is_obeyed_and_adding_one_loosens(repo):
     rule = "rules:\n  own: {forbid: {imports: [os], calls: [time.*]}}\n"
-    begin(repo, "own, policy-not-weakened", files={"gates/rule.yaml": rule})
+    with_checks(repo, "own, policy-not-weakened", base={"gates/rule.yaml": rule})
     repo.replace("gates/rule.yaml", "[os]", "[os, '!os.path']").replace("gates/rule.yaml", "*]", "*, '!time.sleep']")
     assert ci(repo).blocked_by == {"policy-not-weakened"}
     code = "from os import path\nfrom os import system\nimport time\ntime.sleep(1)\ntime.time()\n"

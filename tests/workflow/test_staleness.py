@@ -1,9 +1,10 @@
 """`advance` keeps a verdict only while all that it depended on stands."""
 
 import pytest
+from support.branches import with_checks
 from support.hook_payloads import refusal, stop
 from support.own_nets import net, with_workflow
-from support.proving import PRICES, TOTAL, begin
+from support.sample import PRICES, TOTAL
 
 IGNORES = {".gitignore": "__pycache__/\n/samples/\n"}
 
@@ -23,7 +24,7 @@ def reading(expression):
     ],
 )
 def test_a_pass_goes_stale_when_a_file_that_the_tests_read_changes(repo, path, expression):
-    begin(repo, "pytest", files={**IGNORES, "tests/test_it.py": reading(expression)}).write({path: "good"})
+    with_checks(repo, "pytest", base={**IGNORES, "tests/test_it.py": reading(expression)}).write({path: "good"})
     repo.run("start", "work")
     assert repo.run("advance").code == 0
     assert "stale" not in repo.run("status").stdout
@@ -32,7 +33,7 @@ def test_a_pass_goes_stale_when_a_file_that_the_tests_read_changes(repo, path, e
 
 
 def test_so_does_an_edit_that_git_is_told_not_to_look_at(repo):
-    begin(repo, "pytest").run("start", "work")
+    with_checks(repo, "pytest").run("start", "work")
     repo.git("update-index", "--assume-unchanged", PRICES)
     assert repo.run("advance").code == 0
     assert repo.write({PRICES: TOTAL.replace("sum", "max")}).json("advance").blocked_by == {"pytest"}
@@ -40,7 +41,7 @@ def test_so_does_an_edit_that_git_is_told_not_to_look_at(repo):
 
 def test_a_failing_test_is_run_again_and_a_passing_one_on_request(repo):
     needs_service = "import os\ndef test_it():\n    assert os.environ.get('SERVICE') == 'up'\n"
-    begin(repo, "pytest", files={"tests/test_it.py": needs_service}).run("start", "work")
+    with_checks(repo, "pytest", base={"tests/test_it.py": needs_service}).run("start", "work")
     assert repo.run("advance").code == 1
     assert repo.run("advance", env={"SERVICE": "up"}).code == 0
     assert repo.run("advance").code == 0
@@ -63,7 +64,7 @@ def test_what_a_guard_writes_neither_stops_its_verdict_nor_makes_it_stale(repo):
 
 
 def test_passing_an_earlier_goal_forgives_no_edit_that_is_still_refused(repo):
-    begin(repo, "parses").write({"goalgate.yaml": "workflow: sdlc\n"}).commit().run("start", "work")
+    with_checks(repo, "parses").write({"goalgate.yaml": "workflow: sdlc\n"}).commit().run("start", "work")
     repo.write({PRICES: TOTAL.replace("sum", "max")})
     repo.replace("specs/work.md", "## Intent\n", "## Intent\n\nTotals come out too high for customers.\n")
     assert repo.json("advance").data["state"] == ["INTENT_DEFINED"]
