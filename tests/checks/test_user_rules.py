@@ -1,7 +1,10 @@
 import json
 
 import pytest
-from support.one_gate import SHOP, begin, judge
+from support.branches import ci, with_checks
+from support.harness import Repo
+from support.overlays import ORDER_MODEL
+from support.sample import FLAT_SHOP
 
 RULES = """
 rules:
@@ -52,7 +55,7 @@ CODE = {
 
 
 def test_forbid_confine_and_require(repo):
-    result = repo.write(SHOP).write({**CODE, "gates/own.yaml": RULES}).json("check")
+    result = repo.write(FLAT_SHOP | ORDER_MODEL).write({**CODE, "gates/own.yaml": RULES}).json("check")
     lines = enumerate(repo.read("shop/domain/bad.py").split("\n"), 1)
     own = [violation for violation in result.errors if violation["check"] in RULES]
     assert [(v["line"], v["check"]) for v in own] == [(n, line.split("# ")[1]) for n, line in lines if "# " in line]
@@ -62,7 +65,7 @@ def test_forbid_confine_and_require(repo):
 
 def test_a_rule_that_selects_no_file_is_refused(repo):
     rule = "rules:\n  r: {forbid: {calls: print}, in: {paths: shop/domian/}}\n"
-    result = repo.write(SHOP).write({"gates/own.yaml": rule}).run("check")
+    result = repo.write(FLAT_SHOP | ORDER_MODEL).write({"gates/own.yaml": rule}).run("check")
     assert result.code == 2 and "shop/domian/" in result.text
 
 
@@ -77,7 +80,7 @@ def test_all_any_and_not(repo):
           inverse: {not: holds}
           present: {not: fails}
     """
-    result = repo.write(SHOP).write({"gates/own.yaml": rules}).json("check")
+    result = repo.write(FLAT_SHOP | ORDER_MODEL).write({"gates/own.yaml": rules}).json("check")
     assert result.blocked_by == {"neither", "both"}
     assert result.places("neither") == [("gates/own.yaml", 7), ("shop/infrastructure/sql.py", 6)]
 
@@ -89,11 +92,11 @@ def test_a_plugin_is_found_through_its_entry_point(repo, tmp_path):
                 yield module.violation(1, "word", "it has the word", ["Remove it."])
     """
     installed = {"own.py": plugin, "own-1.dist-info/METADATA": "Name: own\nVersion: 1\n"}
-    type(repo)(tmp_path / "site").write(
-        {**installed, "own-1.dist-info/entry_points.txt": "[goalgate.checks]\nw = own\n"}
-    )
+    Repo(tmp_path / "site").write({**installed, "own-1.dist-info/entry_points.txt": "[goalgate.checks]\nw = own\n"})
     env = {"PYTHONPATH": str(tmp_path / "site")}
-    repo.write(SHOP).write({"gates/own.yaml": "rules:\n  words: {plugin: w, options: {word: Mapped}}\n"})
+    repo.write(FLAT_SHOP | ORDER_MODEL).write(
+        {"gates/own.yaml": "rules:\n  words: {plugin: w, options: {word: Mapped}}\n"}
+    )
     assert repo.json("check", env=env).places("words") == [("shop/infrastructure/sql.py", 1)]
     assert repo.run("check").code == 2
     result = repo.write({"gates/own.yaml": "rules:\n  words: {plugin: w}\n"}).run("check", env=env)
@@ -120,14 +123,16 @@ def says(**answer):
 )
 def test_a_command_gives_the_verdict(repo, command, code, said):
     rule = {"run": command, "timeout": 1 if "sleep" in command else 60}
-    begin(repo, "guard", base={"gates/own.yaml": json.dumps({"goalgate": 1, "rules": {"guard": rule}})})
-    result = judge(repo, {"shop/rate.py": "RATE = 1\n", "specs/rate.md": "# Rate\n"})
+    with_checks(
+        repo, "guard", base={"gates/own.yaml": json.dumps({"goalgate": 1, "rules": {"guard": rule}})}, project=FLAT_SHOP
+    )
+    result = ci(repo, {"shop/rate.py": "RATE = 1\n", "specs/rate.md": "# Rate\n"})
     assert result.code == code and said in result.text, result
 
 
 def test_check_runs_no_command_and_any_stops_at_the_first_that_holds(repo):
     rules = "rules:\n  first: {run: 'true'}\n  second: {run: touch ran}\n  either: {any: [first, second]}\n"
-    begin(repo, "either", base={"gates/own.yaml": rules})
+    with_checks(repo, "either", base={"gates/own.yaml": rules}, project=FLAT_SHOP)
     assert [repo.run("check").code, repo.run("check", "--check", "second").code] == [0, 2]
-    assert judge(repo, {"shop/rate.py": "RATE = 1\n"}).code == 0
+    assert ci(repo, {"shop/rate.py": "RATE = 1\n"}).code == 0
     assert not (repo.root / "ran").exists()

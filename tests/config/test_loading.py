@@ -2,7 +2,7 @@ import random
 import re
 
 import pytest
-from support.one_gate import SHOP
+from support.sample import FLAT_SHOP
 
 from goalgate.change.spec.sections import read_spec, workflow_named
 from goalgate.change.spec.typed_scenarios import typed_scenarios
@@ -81,7 +81,7 @@ def test_other_tools_files_in_gates_are_left_alone(repo):
 
 
 def test_bad_config_is_exit_2_on_the_command_line(repo):
-    result = repo.write(SHOP).write({CONFIG: "layer: {}"}).json("check")
+    result = repo.write(FLAT_SHOP).write({CONFIG: "layer: {}"}).json("check")
     assert (result.code, result.data["verdict"]) == (2, "error")
 
 

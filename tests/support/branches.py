@@ -1,6 +1,7 @@
 """Repositories with a base commit on `main` and a branch, `work`, for the change."""
 
-from support.sample import SHOP
+from support.overlays import ORDER_MODEL
+from support.sample import FLAT_SHOP, SHOP
 from support.workflows import workflow_files, workflow_of_checks
 
 
@@ -15,6 +16,11 @@ def new_branch(repo, *files):
 def with_checks(repo, *gates, base=None, config="", spec="", project=SHOP):
     """A branch of the sample project, whose workflow runs only these checks. `base` is laid over the project."""
     return new_branch(repo, project, workflow_of_checks(*gates, config=config, spec=spec), base or {})
+
+
+def with_order_model(repo, *gates, **options):
+    """As `with_checks`, for the checks that compare a spec or a doc with the domain's types."""
+    return with_checks(repo, *gates, project=FLAT_SHOP | ORDER_MODEL, **options)
 
 
 def with_workflow(repo, workflow, start=True):

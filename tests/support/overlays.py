@@ -1,4 +1,37 @@
 """Files that several test modules lay over the sample project. What only one module needs stays in that module."""
 
+from support.harness import files_in
+
 # Over SHOP: a module in no layer, which the domain imports.
 MONEY = {"src/shop/money.py": "CENTS = 100\n", "src/shop/domain/__init__.py": "from shop import money\n"}
+
+# Over FLAT_SHOP: the kinds of type that a spec or a doc can name. Its port and adapter replace the sample's.
+ORDER_MODEL = files_in("""
+    # shop/domain/order.py
+    from dataclasses import dataclass
+    from enum import Enum
+    from typing import NewType, Protocol
+
+    OrderId = NewType("OrderId", str)
+
+    class Status(Enum):
+        Pending = 1
+
+    @dataclass
+    class Order:
+        id: OrderId
+        def total(self, currency: str) -> int: return 0
+
+    class OrderRepository(Protocol):
+        def save(self, order: Order) -> None: ...
+    # shop/domain/ports.py
+    # shop/application/place.py
+    # shop/infrastructure/db.py
+    # shop/infrastructure/sql.py
+    from sqlalchemy.orm import Mapped
+    from shop.domain.order import Order
+
+    class SqlOrderRepository:
+        def __init__(self, url: str): self.url = url
+        def save(self, order: Order) -> None: print(order)
+""")
