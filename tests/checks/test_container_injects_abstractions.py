@@ -1,4 +1,5 @@
-from support.marked import judge, said
+from support.marked import assert_marks
+from support.results import messages_and_remedies
 
 CHECK = "container-injects-abstractions"
 
@@ -31,7 +32,7 @@ def test_a_branch_may_pin_a_stand_in(repo):
     def wire_always():
         return Notify(DummyMailer())  # error
     """
-    judge(repo, CHECK, _NOTIFY + listing)
+    assert_marks(repo, CHECK, _NOTIFY + listing)
 
 
 def test_providers_named_by_strings_and_lists_of_providers(repo):
@@ -49,7 +50,7 @@ def test_providers_named_by_strings_and_lists_of_providers(repo):
         notify = providers.Factory("shop.application.notify.Notify", mailer=smtp)  # error
         broadcast = providers.Factory(Broadcast, providers.List(smtp, providers.Factory(DummyMailer)))
     """
-    judge(repo, CHECK, _NOTIFY + listing)
+    assert_marks(repo, CHECK, _NOTIFY + listing)
 
 
 def test_an_adapter_with_its_ports_name_is_told_apart(repo):
@@ -65,4 +66,6 @@ def test_an_adapter_with_its_ports_name_is_told_apart(repo):
     from shop.application.notify import Mailer, Notify
     Notify(Mailer())  # error
     """
-    assert "offer shop.infrastructure.mail.Mailer as shop.domain.ports.Mailer" in said(judge(repo, CHECK, listing))
+    assert "offer shop.infrastructure.mail.Mailer as shop.domain.ports.Mailer" in messages_and_remedies(
+        assert_marks(repo, CHECK, listing)
+    )

@@ -1,4 +1,7 @@
-from support.marked import SHOP, judge, said
+from support.marked import assert_marks
+from support.overlays import PORTS_AND_ADAPTERS
+from support.results import messages_and_remedies
+from support.sample import FLAT_SHOP
 
 CHECK = "dependencies-mockable"
 
@@ -44,7 +47,7 @@ def test_a_service_neither_takes_nor_builds_anything_concrete(repo):
         class MailerFactory:
             def create(self) -> Mailer: return Smtp()  # warning
     """
-    text = said(judge(repo, CHECK, listing))
+    text = messages_and_remedies(assert_marks(repo, CHECK, listing))
     assert "Annotate `orders` as `shop.domain.ports.Orders`, which `SqlOrders` implements" in text
 
 
@@ -69,13 +72,15 @@ def test_an_infrastructure_service_errs_only_by_building_an_adapter_in_its_const
             def __init__(self): self.reader = CsvReader()
             def run(self): return 1
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
 
 
 def test_an_edit_to_the_adapter_reports_the_service_that_it_breaks(repo):
     service = "from shop.infrastructure.clock import Clock\nclass Checkout:\n    def __init__(self, clock: Clock): ..."
     clock = "shop/infrastructure/clock.py"
-    repo.write(SHOP).write({"shop/application/checkout.py": service, clock: "class Clock: ..."})
+    repo.write(FLAT_SHOP | PORTS_AND_ADAPTERS).write(
+        {"shop/application/checkout.py": service, clock: "class Clock: ..."}
+    )
     assert CHECK not in repo.json("validate-edit", clock).blocked_by
     repo.write({clock: "class Clock:\n    def now(self): return 1"})
     assert repo.json("validate-edit", clock).places(CHECK) == [("shop/application/checkout.py", 3)]
@@ -108,4 +113,4 @@ def test_an_adapter_may_build_its_own_parts(repo):
     class Notify:
         def __init__(self, relay: RelayGateway): ...  # error
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)

@@ -1,4 +1,7 @@
-from support.marked import SHOP, judge, said
+from support.marked import assert_marks
+from support.overlays import PORTS_AND_ADAPTERS
+from support.results import messages_and_remedies
+from support.sample import FLAT_SHOP
 
 CHECK = "dependency-direction"
 
@@ -38,7 +41,9 @@ def test_every_form_of_import_counts(repo):
         # shop/domain/tests/test_order.py
         from shop.infrastructure import Smtp
     """
-    assert "`shop.domain.ports.Mailer` instead, which `SmtpMailer` implements" in said(judge(repo, CHECK, listing))
+    assert "`shop.domain.ports.Mailer` instead, which `SmtpMailer` implements" in messages_and_remedies(
+        assert_marks(repo, CHECK, listing)
+    )
 
 
 def test_chains_through_unlayered_modules_and_re_exports_are_printed(repo):
@@ -61,7 +66,7 @@ def test_chains_through_unlayered_modules_and_re_exports_are_printed(repo):
         import shop.loop_a
     """
     chain = "shop.domain.order -> shop.utils -> shop.glue -> shop.infrastructure.adapters"
-    assert chain in said(judge(repo, CHECK, listing))
+    assert chain in messages_and_remedies(assert_marks(repo, CHECK, listing))
 
 
 def test_a_parent_package_counts_unless_it_is_the_importers_own(repo):
@@ -80,7 +85,7 @@ def test_a_parent_package_counts_unless_it_is_the_importers_own(repo):
         from shop.common.text import *  # error
         from shop import VERSION  # error
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
 
 
 def test_wiring_is_composition_wherever_it_lies(repo):
@@ -101,7 +106,7 @@ def test_wiring_is_composition_wherever_it_lies(repo):
         from shop.application.bootstrap import bootstrap  # error
         from shop.application.parts import Parts  # error
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
 
 
 def test_imports_for_types_can_be_made_warnings(repo):
@@ -114,7 +119,7 @@ def test_imports_for_types_can_be_made_warnings(repo):
         else:
             from shop.infrastructure import Smtp  # error
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
 
 
 def test_a_remedy_spells_names_as_the_module_does(repo):
@@ -122,12 +127,15 @@ def test_a_remedy_spells_names_as_the_module_does(repo):
         # src/application/checkout.py
         from src.infrastructure.adapters import SqlOrders  # error
     """
-    result = judge(repo, CHECK, listing, SHOP.replace("shop", "src"))
-    assert "`src.domain.ports.Orders`" in said(result)
+    in_src = {path.replace("shop", "src"): text.replace("shop", "src") for path, text in PORTS_AND_ADAPTERS.items()}
+    result = assert_marks(repo, CHECK, listing, base=in_src, project={})
+    assert "`src.domain.ports.Orders`" in messages_and_remedies(result)
 
 
 def test_an_edit_answers_for_a_chain_through_it_but_not_for_being_imported(repo):
-    repo.write(SHOP).write({"shop/domain/order.py": "import shop.glue", "shop/glue.py": "import shop.infrastructure"})
+    repo.write(FLAT_SHOP | PORTS_AND_ADAPTERS).write(
+        {"shop/domain/order.py": "import shop.glue", "shop/glue.py": "import shop.infrastructure"}
+    )
     assert repo.json("validate-edit", "shop/glue.py").places() == [("shop/domain/order.py", 1)]
     assert repo.run("validate-edit", "shop/infrastructure/__init__.py").code == 0
 
@@ -137,4 +145,4 @@ def test_many_forbidden_imports_are_no_excuse(repo):
     imports = "".join(f"import shop.infrastructure.part{n}  # {{0}}\n" for n in range(8))
     assembly = f"# shop/application/runtime.py\n{imports.format('error')}def build_runtime(): ...\n"
     use_case = f"# shop/application/checkout.py\n{imports.format('error')}def check_out(): ...\n"
-    judge(repo, CHECK, parts + assembly + use_case)
+    assert_marks(repo, CHECK, parts + assembly + use_case)

@@ -1,4 +1,4 @@
-from support.marked import judge
+from support.marked import assert_marks
 
 
 def test_io_packages_and_adapters_stay_out_of_the_domain(repo):
@@ -33,4 +33,4 @@ def test_io_packages_and_adapters_stay_out_of_the_domain(repo):
         # shop/application/checkout.py
         import httpx
     """
-    judge(repo, "domain-is-pure", listing)
+    assert_marks(repo, "domain-is-pure", listing)

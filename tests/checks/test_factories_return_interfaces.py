@@ -1,4 +1,5 @@
-from support.marked import judge, said
+from support.marked import assert_marks
+from support.results import messages_and_remedies
 
 CHECK = "factories-return-interfaces"
 
@@ -30,7 +31,9 @@ def test_adapters_are_found_however_the_result_is_written(repo):
         def create_mailer() -> Smtp: ...  # warning
         def create_reader() -> adapters.CsvReader: ...
     """
-    assert "`shop.domain.ports.Mailer`, which `SmtpMailer` implements" in said(judge(repo, CHECK, listing))
+    assert "`shop.domain.ports.Mailer`, which `SmtpMailer` implements" in messages_and_remedies(
+        assert_marks(repo, CHECK, listing)
+    )
 
 
 def test_values_and_other_peoples_factories_pass(repo):
@@ -60,7 +63,7 @@ def test_values_and_other_peoples_factories_pass(repo):
         class MailerFactory:
             def create(self) -> Smtp: ...
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
 
 
 def test_comprehensions_and_helper_methods_are_inferred(repo):
@@ -74,7 +77,7 @@ def test_comprehensions_and_helper_methods_are_inferred(repo):
         def _connect(self): return SqlOrders()
         def create_forever(self): return self.create_forever()
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
 
 
 def test_adapters_picked_from_a_registry_are_inferred(repo):
@@ -98,4 +101,4 @@ def test_adapters_picked_from_a_registry_are_inferred(repo):
         def create_given(self, MAILERS, kind): return MAILERS[kind]()
         def create_order(self, kind): return ORDERS[kind]()
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)

@@ -1,4 +1,5 @@
-from support.marked import judge, said
+from support.marked import assert_marks
+from support.results import messages_and_remedies
 
 
 def test_a_factory_of_a_port_needs_an_inner_interface(repo):
@@ -33,5 +34,5 @@ def test_a_factory_of_a_port_needs_an_inner_interface(repo):
             def create_order(self) -> Order: return Order()
             def create_reader(self) -> CsvReader: return CsvReader()
     """
-    result = judge(repo, "factory-interfaces-in-domain", listing)
-    assert "Make `LoneFactory` implement `shop.application.making.OrdersFactory`" in said(result)
+    result = assert_marks(repo, "factory-interfaces-in-domain", listing)
+    assert "Make `LoneFactory` implement `shop.application.making.OrdersFactory`" in messages_and_remedies(result)

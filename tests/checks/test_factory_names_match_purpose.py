@@ -1,4 +1,5 @@
-from support.marked import judge, said
+from support.marked import assert_marks
+from support.results import messages_and_remedies
 
 CHECK = "factory-names-match-purpose"
 PRODUCTS = """
@@ -49,7 +50,7 @@ def test_each_method_is_judged_by_words(repo):
         class CommandFactory:
             def create(self) -> ListOrdersQuery: ...  # warning
     """
-    text = said(judge(repo, CHECK, listing, PRODUCTS))
+    text = messages_and_remedies(assert_marks(repo, CHECK, listing, PRODUCTS))
     assert "Rename `ClientParserFactory` to `LLMClientFactory`" in text
     assert "Move `create_client` to a factory of its own, `LLMClientFactory`" in text
 
@@ -89,7 +90,7 @@ def test_fitting_names_pass(repo):
         class AbstractFactory:
             def create(self) -> Report: ...
     """
-    judge(repo, CHECK, listing, PRODUCTS)
+    assert_marks(repo, CHECK, listing, PRODUCTS)
 
 
 def test_a_technology_or_a_lone_third_party_client_is_a_warning(repo):
@@ -103,4 +104,4 @@ def test_a_technology_or_a_lone_third_party_client_is_a_warning(repo):
         class GatewayFactory:
             def create(self) -> httpx.Client: ...  # warning
     """
-    judge(repo, CHECK, listing, PRODUCTS)
+    assert_marks(repo, CHECK, listing, PRODUCTS)

@@ -1,4 +1,7 @@
-from support.marked import SHOP, judge, said
+from support.marked import assert_marks
+from support.overlays import PORTS_AND_ADAPTERS
+from support.results import messages_and_remedies
+from support.sample import FLAT_SHOP
 
 CHECK = "imports-resolve"
 
@@ -37,10 +40,13 @@ def test_only_a_certain_absence_counts(repo):
         # tests/test_new.py
         from shop.domain.ports import NotYet
     """
-    assert "import `Mailer` instead" in said(judge(repo, CHECK, listing))
+    assert "import `Mailer` instead" in messages_and_remedies(assert_marks(repo, CHECK, listing))
 
 
 def test_deleting_a_port_is_noticed_after_a_pass(repo):
-    assert repo.write(SHOP).run("check", "--check", CHECK).code == 0
+    assert repo.write(FLAT_SHOP | PORTS_AND_ADAPTERS).run("check", "--check", CHECK).code == 0
     repo.write({"shop/domain/ports.py": None, "shop/domain/other.py": ""})
-    assert repo.json("check", "--check", CHECK).places() == [("shop/infrastructure/adapters.py", 2)]
+    assert repo.json("check", "--check", CHECK).places() == [
+        ("shop/application/place.py", 1),
+        ("shop/infrastructure/adapters.py", 2),
+    ]

@@ -1,4 +1,5 @@
-from support.marked import judge, said
+from support.marked import assert_marks
+from support.results import messages_and_remedies
 
 CHECK = "mocks-match-reality"
 
@@ -35,7 +36,9 @@ def test_patch_targets(repo):
         with pytest.raises(AttributeError):
             monkeypatch.setattr(adapters, "connect", 1)
     """
-    assert "Use a name that shop.infrastructure.adapters has: SmtpMailer." in said(judge(repo, CHECK, listing))
+    assert "Use a name that shop.infrastructure.adapters has: SmtpMailer." in messages_and_remedies(
+        assert_marks(repo, CHECK, listing)
+    )
 
 
 def test_specs_and_ports(repo):
@@ -82,7 +85,7 @@ def test_specs_and_ports(repo):
         def test_it(self):
             self.mailer.post = lambda: 1  # error
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
 
 
 def test_a_missing_name_can_be_a_warning(repo):
@@ -93,7 +96,7 @@ def test_a_missing_name_can_be_a_warning(repo):
     def test_it(monkeypatch):
         monkeypatch.setattr("shop.domain.ports.Cart", 1)  # warning
     """
-    assert judge(repo, CHECK, listing).code == 0
+    assert assert_marks(repo, CHECK, listing).code == 0
 
 
 def test_targets_and_methods_written_in_other_ways(repo):
@@ -125,4 +128,4 @@ def test_targets_and_methods_written_in_other_ways(repo):
         orders.configure_mock(**{"find.return_value": 1})  # error
         Mock(spec=Orders, load=Mock())  # error
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)

@@ -1,4 +1,5 @@
-from support.marked import judge, said
+from support.marked import assert_marks
+from support.results import messages_and_remedies
 
 CHECK = "no-hard-coded-providers"
 LLM = """
@@ -58,7 +59,7 @@ def test_literals_that_choose_are_errors(repo):
             def ping(self): self.ask(model="gpt-3.5-turbo")  # error
             def other(self): self.use(base_url="https://api.groq.com/openai/v1")  # error
     """
-    assert "to shop/settings.py" in said(judge(repo, CHECK, listing, LLM))
+    assert "to shop/settings.py" in messages_and_remedies(assert_marks(repo, CHECK, listing, LLM))
 
 
 def test_literals_that_only_describe_or_compare_pass(repo):
@@ -109,7 +110,7 @@ def test_literals_that_only_describe_or_compare_pass(repo):
         MODEL = "gpt-4o"
     '''
     repo.write({"goalgate.yaml": "checks: {no-hard-coded-providers: {configuration: [knobs.py]}}"})
-    judge(repo, CHECK, listing, LLM)
+    assert_marks(repo, CHECK, listing, LLM)
 
 
 def test_templates_and_demonstrations_choose_no_model(repo):
@@ -125,7 +126,7 @@ def test_templates_and_demonstrations_choose_no_model(repo):
     # demo_tuning.py
     MODEL = "llama-3"
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
 
 
 def test_tuple_assignments_are_judged_name_by_name(repo):
@@ -143,7 +144,7 @@ def test_tuple_assignments_are_judged_name_by_name(repo):
                 first, *others = "gpt-4o", "gpt-4"
                 known = "gpt-4o", "gpt-4"
     """
-    judge(repo, CHECK, listing, LLM)
+    assert_marks(repo, CHECK, listing, LLM)
 
 
 def test_default_by_position_is_found_through_attributes(repo):
@@ -175,4 +176,4 @@ def test_default_by_position_is_found_through_attributes(repo):
                 self.shell.complete("ls", "default")
                 self.aws_factory.create_client("default")
     """
-    judge(repo, CHECK, listing, LLM)
+    assert_marks(repo, CHECK, listing, LLM)

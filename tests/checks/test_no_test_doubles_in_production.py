@@ -1,4 +1,4 @@
-from support.marked import judge
+from support.marked import assert_marks
 
 CHECK = "no-test-doubles-in-production"
 
@@ -25,7 +25,7 @@ def test_mocks_and_questions_about_testing(repo):
         hasattr(client, "_mock_name")  # error
         type(client).__name__ in ("Mock", "MagicMock")  # error
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
 
 
 def test_code_that_is_about_tests_is_left_alone(repo):
@@ -50,7 +50,7 @@ def test_code_that_is_about_tests_is_left_alone(repo):
     # examples/demo.py
     from unittest.mock import Mock
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
 
 
 def test_an_adapters_demonstration_is_a_warning(repo):
@@ -65,4 +65,4 @@ def test_an_adapters_demonstration_is_a_warning(repo):
     if __name__ == "__main__":
         "pytest" in os.environ.get("_", "")  # error
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)

@@ -1,4 +1,4 @@
-from support.marked import judge
+from support.marked import assert_marks
 
 CHECK = "tests-assert-something"
 
@@ -68,7 +68,7 @@ def test_assertions_that_cannot_fail(repo):
         def test_true(self):
             self.assertTrue(True)  # error
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
 
 
 def test_real_assertions_and_what_is_no_test(repo):
@@ -126,7 +126,7 @@ def test_real_assertions_and_what_is_no_test(repo):
     # tests/support.py
     def test_data(): pass
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
 
 
 def test_helpers_are_followed_and_their_edits_noticed(repo):
@@ -151,7 +151,7 @@ def test_helpers_are_followed_and_their_edits_noticed(repo):
         def test_holds(self, x):
             self.holds(x)
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
     repo.replace("tests/support.py", "a == b", "a == a")
     assert repo.json("check", "--check", CHECK).places() == [("tests/test_a.py", 3), ("tests/test_a.py", 5)]
 
@@ -168,7 +168,7 @@ def test_the_naming_settings_say_what_a_test_is(repo):
     class DescribeCart:
         def it_adds(self): pass  # error
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
 
 
 def test_other_spellings(repo):
@@ -190,7 +190,7 @@ def test_other_spellings(repo):
         with fails(KeyError):
             x.total()
     """
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)
 
 
 def test_a_script_may_have_its_tests_return_their_verdicts(repo):
@@ -205,4 +205,4 @@ def test_a_script_may_have_its_tests_return_their_verdicts(repo):
         raise SystemExit(not test_total())
     """
     listing = f"\n    # test_quick.py{script.format('warning')}# tests/test_quick.py{script.format('error')}"
-    judge(repo, CHECK, listing)
+    assert_marks(repo, CHECK, listing)

@@ -1,4 +1,6 @@
-from support.marked import SHOP, marks_in, reported
+from support.marked import marks_in, reported
+from support.overlays import PORTS_AND_ADAPTERS
+from support.sample import FLAT_SHOP
 
 SERVICE = """from shop.infrastructure import Smtp
 class Checkout:
@@ -42,7 +44,9 @@ EXPECTED = [
 
 
 def test_files_as_people_save_them_give_the_same_findings(repo):
-    repo.write(SHOP).write({f"shop/application/{name}.py": content for name, content in SAVED_AS.items()})
+    repo.write(FLAT_SHOP | PORTS_AND_ADAPTERS).write(
+        {f"shop/application/{name}.py": content for name, content in SAVED_AS.items()}
+    )
     result = repo.write({"shop/domain/empty.py": b"", "shop/domain/mark.py": b"\xef\xbb\xbf"}).json("check")
     assert {name: spans(result, name, name == "latin") for name in SAVED_AS} == dict.fromkeys(SAVED_AS, EXPECTED)
     assert "parses" not in result.blocked_by
@@ -50,7 +54,7 @@ def test_files_as_people_save_them_give_the_same_findings(repo):
 
 def test_newer_syntax_moves_no_finding(repo):
     files = {f"shop/application/{name}.py": f"{text}\n{SERVICE}".encode() for name, text in NEWER.items()}
-    result = repo.write(SHOP).write(files).json("check")
+    result = repo.write(FLAT_SHOP | PORTS_AND_ADAPTERS).write(files).json("check")
     found = {name: spans(result, name, text.count("\n") + 1) for name, text in NEWER.items()}
     assert found == dict.fromkeys(NEWER, EXPECTED)
 
@@ -69,7 +73,7 @@ def test_newer_syntax_is_judged_too(repo):
                 print(t"{Smtp()}")  # error
                 self.url = f"https://api.openai.com/{row["path"]}"  # error
     """
-    assert reported(repo.write(SHOP).write(listing).json("check")) == marks_in(listing)
+    assert reported(repo.write(FLAT_SHOP | PORTS_AND_ADAPTERS).write(listing).json("check")) == marks_in(listing)
 
 
 def test_what_does_not_parse_is_located(repo):

@@ -35,3 +35,37 @@ ORDER_MODEL = files_in("""
         def __init__(self, url: str): self.url = url
         def save(self, order: Order) -> None: print(order)
 """)
+
+# Over FLAT_SHOP: ports, adapters and values of each kind that the architecture checks must tell apart.
+PORTS_AND_ADAPTERS = files_in("""
+    # shop/domain/ports.py
+    from abc import ABC, abstractmethod
+    from typing import Protocol
+    class Order:
+        def total(self): return 0
+    class Mailer(Protocol):
+        def send(self, text: str) -> None: ...
+    class Orders(ABC):
+        @abstractmethod
+        def save(self, order: Order) -> None: ...
+    # shop/infrastructure/adapters.py
+    from dataclasses import dataclass
+    from shop.domain.ports import Order, Orders
+    class SmtpMailer:
+        def send(self, text: str) -> None: print(text)
+    class SqlOrders(Orders):
+        def save(self, order: Order) -> None: print(order)
+        @classmethod
+        def from_url(cls, url) -> "SqlOrders": return cls()
+    class CsvReader:
+        def read(self): return []
+    @dataclass
+    class Row:
+        id: int
+        def as_tuple(self): return (self.id,)
+    class StoreError(Exception):
+        def explain(self): return "no"
+    def open_orders() -> SqlOrders: return SqlOrders()
+    # shop/infrastructure/__init__.py
+    from .adapters import SmtpMailer as Smtp
+""")
