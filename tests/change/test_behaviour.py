@@ -1,11 +1,13 @@
 """What counts as a change of behaviour, seen through a workflow that only a change with none can finish."""
 
 import pytest
-from support.harness import Repo
-from support.histories import CART, CHECKOUT, MAIN, SHOP, append, branch, move, prepend, swap, write
+from support.branches import new_branch
+from support.overlays import MAIN, WIRED_WITH_TOOLS
+from support.sample import PRICES, SERVICE, SHOP
+from support.steps import append, ci_after, move, prepend, swap, write
 
 MONEY, EXPORTS = "src/shop/domain/money.py", "src/shop/domain/__init__.py"
-PROJECT = """
+MONEY_AND_WORKFLOW = """
 # goalgate.yaml
 workflow: same
 # workflows/same.yaml
@@ -31,7 +33,7 @@ from dataclasses import dataclass
 from .rounding import up as whole
 
 log = logging.getLogger(__name__)
-WIRED = ["shop.domain.cart"]
+WIRED = ["shop.domain.prices"]
 
 def rest(paid, price):
     left = paid - price
@@ -52,7 +54,7 @@ class Money:
         return 1
 """
 HEAD = "import logging\nfrom .rounding import up as whole\nlog = logging.getLogger(__name__)\n"
-UNUSED = "def is_empty(prices: list[int]) -> bool:\n    return len(prices) == 0\n"
+UNUSED = "def is_empty(amounts: list[int]) -> bool:\n    return len(amounts) == 0\n"
 REST = "def rest(paid, price):\n    left = paid - price\n    return whole(left)\n"
 
 SAME = {
@@ -78,15 +80,15 @@ SAME = {
         write({"src/shop/domain/sums.py": HEAD + REST}),
     ],
     "a module moved": [
-        move(CART, "src/shop/domain/basket.py"),
-        *(swap(path, "domain.cart", "domain.basket") for path in (CHECKOUT, MONEY)),
+        move(PRICES, "src/shop/domain/basket.py"),
+        *(swap(path, "domain.prices", "domain.basket") for path in (SERVICE, MONEY)),
     ],
     "the package renamed": [
-        *(swap(path, "from shop.", "from store.") for path in (CHECKOUT, MAIN)),
+        *(swap(path, "from shop.", "from store.") for path in (SERVICE, MAIN)),
         swap(MONEY, "shop.", "store."),
         lambda repo: repo.git("mv", "src/shop", "src/store"),
     ],
-    "dead code deleted": [swap(MONEY, "    def unused(self):\n        return 1\n", ""), swap(CART, UNUSED, "")],
+    "dead code deleted": [swap(MONEY, "    def unused(self):\n        return 1\n", ""), swap(PRICES, UNUSED, "")],
     "saved with a BOM and CRLF": [
         lambda repo: repo.write({MONEY: repo.read(MONEY).replace("\n", "\r\n").encode("utf-8-sig")})
     ],
@@ -106,25 +108,25 @@ CHANGED = {
     "a special method deleted": swap(
         MONEY, "    def __post_init__(self):\n        self.gross = self.cents + self.fee\n", ""
     ),
-    "a used function deleted": swap(CART, "def total(prices: list[int]) -> int:\n    return sum(prices)\n", ""),
+    "a used function deleted": swap(PRICES, "def total(amounts: list[int]) -> int:\n    return sum(amounts)\n", ""),
     "an import shadowed": swap(MONEY, "    left =", "    from .rounding import down as whole\n    left ="),
-    "a builtin shadowed": prepend(CART, "from math import prod as sum\n"),
+    "a builtin shadowed": prepend(PRICES, "from math import prod as sum\n"),
     "code at module level": append(MONEY, "Money.fee = 5\n"),
 }
 
 
-@pytest.fixture(scope="module")
-def base(tmp_path_factory):
-    return Repo(tmp_path_factory.mktemp("base")).write(SHOP).write(PROJECT).commit()
+@pytest.fixture
+def branch(repo):
+    return new_branch(repo, SHOP, WIRED_WITH_TOOLS, MONEY_AND_WORKFLOW)
 
 
 @pytest.mark.parametrize("name", SAME)
-def test_behaviour_is_the_same(base, tmp_path, name):
-    result = branch(base, tmp_path / "shop", SAME[name]).json("ci", "--base", "main")
+def test_behaviour_is_the_same(branch, name):
+    result = ci_after(branch, SAME[name])
     assert result.code == 0, result
 
 
 @pytest.mark.parametrize("name", CHANGED)
-def test_behaviour_is_changed(base, tmp_path, name):
-    result = branch(base, tmp_path / "shop", [CHANGED[name]]).json("ci", "--base", "main")
+def test_behaviour_is_changed(branch, name):
+    result = ci_after(branch, [CHANGED[name]])
     assert result.blocked_by == {"changed"}, result

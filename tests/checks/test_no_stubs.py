@@ -1,32 +1,19 @@
-from support.histories import CART, SHOP, append, branch, write
+from support.branches import with_checks
+from support.sample import PRICES
+from support.steps import append, ci_after, write
 
-ONLY_STUBS = """
-# goalgate.yaml
-workflow: only
-# workflows/only.yaml
-goalgate: 1
-nets:
-  main:
-    goals: {WRITTEN: {terminal: success}}
-    transitions: [{to: WRITTEN, gate: stubs}]
-# gates/stubs.yaml
-goalgate: 1
-gates:
-  stubs: {checks: [no-stubs]}
-# src/shop/domain/old.py
-def later(): ...
-"""
+OLD_STUB = {"src/shop/domain/old.py": "def later(): ...\n"}
 ADDED = """
 # src/shop/infrastructure/files.py
-from shop.domain.ports import Ledger
-class FileLedger(Ledger):
-    def record(self, amount):
+from shop.domain.ports import Orders
+class FileOrders(Orders):
+    def save(self, amount):
         raise NotImplementedError
-class PaperLedger:
-    def record(self, amount):
+class PaperOrders:
+    def save(self, amount):
         raise NotImplementedError
-class NullLedger(Ledger):
-    def record(self, amount): ...
+class NullOrders(Orders):
+    def save(self, amount): ...
 # src/shop/domain/rates.py
 import abc, typing
 class Rates(typing.Protocol):
@@ -46,7 +33,7 @@ def half(x): return x / 2
 """
 
 
-def test_only_new_concrete_stubs_are_reported(repo, tmp_path):
-    steps = [write(ADDED), append(CART, 'def tax():\n    """Soon."""\n'), append("src/shop/domain/old.py", "X = 1\n")]
-    result = branch(repo.write(SHOP).write(ONLY_STUBS).commit(), tmp_path / "copy", steps).json("ci", "--base", "main")
-    assert [violation["symbol"] for violation in result.errors] == ["tax", "FileLedger.record", "PaperLedger.record"]
+def test_only_new_concrete_stubs_are_reported(repo):
+    steps = [write(ADDED), append(PRICES, 'def tax():\n    """Soon."""\n'), append("src/shop/domain/old.py", "X = 1\n")]
+    result = ci_after(with_checks(repo, "no-stubs", base=OLD_STUB), steps)
+    assert [violation["symbol"] for violation in result.errors] == ["tax", "FileOrders.save", "PaperOrders.save"]

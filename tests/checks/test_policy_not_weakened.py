@@ -1,23 +1,11 @@
 """Each history holds many edits at once, and is judged by a workflow with this check alone."""
 
 import pytest
-from support.harness import Repo
-from support.histories import CART, CHECKOUT, CI, SHOP, append, branch, merged, move, prepend, setting, swap, write
+from support.branches import merge_into_main, with_checks
+from support.overlays import CI, WIRED_WITH_TOOLS
+from support.sample import PRICES, SERVICE, SHOP
+from support.steps import append, ci_after, move, prepend, setting, swap, write
 
-ONLY_POLICY = """
-# goalgate.yaml
-workflow: only
-# workflows/only.yaml
-goalgate: 1
-nets:
-  main:
-    goals: {KEPT: {terminal: success}}
-    transitions: [{to: KEPT, gate: policy}]
-# gates/policy.yaml
-goalgate: 1
-gates:
-  policy: {checks: [policy-not-weakened]}
-"""
 RULES = """
 # gates/own.yaml
 goalgate: 1
@@ -43,10 +31,10 @@ type = "layers"
 layers = ["shop.infrastructure", "shop.application", "shop.domain"]
 
 [[tool.importlinter.contracts]]
-name = "No ledger"
+name = "No database"
 type = "forbidden"
-source_modules = ["shop.domain.cart"]
-forbidden_modules = ["shop.infrastructure.ledger"]
+source_modules = ["shop.domain.prices"]
+forbidden_modules = ["shop.infrastructure.db"]
 """
 HOOKS = {
     "justfile": "check:\n    goalgate check\n",
@@ -54,15 +42,14 @@ HOOKS = {
     ".claude/settings.json": '{"hooks": {"PreToolUse": [{"matcher": "Edit|Write", '
     '"hooks": [{"command": "goalgate hook"}]}]}}',
 }
-BASELINE = "version: 1\nviolations:\n  src/shop/domain/cart.py:\n    dependency-direction: {shop.db: 1}\n"
+BASELINE = "version: 1\nviolations:\n  src/shop/domain/prices.py:\n    dependency-direction: {shop.db: 1}\n"
 
 
-@pytest.fixture(scope="module")
-def judge(tmp_path_factory):
-    base = Repo(tmp_path_factory.mktemp("base")).write(SHOP).write(ONLY_POLICY).commit()
-
+@pytest.fixture
+def judge(repo):
     def run(*steps, options=()):
-        return branch(base, tmp_path_factory.mktemp("history") / "shop", steps).json("ci", "--base", "main", *options)
+        with_checks(repo, "policy-not-weakened", project=SHOP | WIRED_WITH_TOOLS)
+        return ci_after(repo, steps, *options)
 
     return run
 
@@ -82,7 +69,9 @@ checks:
   no-hard-coded-providers: {configuration: [src]}
 """
     result = judge(
-        append("goalgate.yaml", "io_packages: [acme]\n"), merged, swap("goalgate.yaml", "io_packages: [acme]\n", looser)
+        append("goalgate.yaml", "io_packages: [acme]\n"),
+        merge_into_main,
+        swap("goalgate.yaml", "io_packages: [acme]\n", looser),
     )
     assert symbols(result) == {
         *("exclude.src/shop/legacy", "python", "io_packages.acme", "checks.no-stubs.severity"),
@@ -105,13 +94,13 @@ def test_a_person_may_allow_it(judge):
             append(
                 "goalgate.yaml",
                 "layers: {domain: shop.domain, application: shop.application, "
-                "infrastructure: [shop.infrastructure, shop.domain.cart]}\n",
+                "infrastructure: [shop.infrastructure, shop.domain.prices]}\n",
             ),
             "from domain to infrastructure",
         ),
         (write({"src/shop/application/pyvenv.cfg": "home = .\n"}), "from application to unchecked"),
-        (setting("pytest.ini_options", 'python_files = ["test_*.py", "cart.py"]'), "from domain to test code"),
-        (move(CHECKOUT, "src/shop/checkout.py"), CHECKOUT),
+        (setting("pytest.ini_options", 'python_files = ["test_*.py", "prices.py"]'), "from domain to test code"),
+        (move(SERVICE, "src/shop/place.py"), SERVICE),
     ],
 )
 def test_code_that_leaves_its_layer(judge, step, symbol):
@@ -121,7 +110,7 @@ def test_code_that_leaves_its_layer(judge, step, symbol):
 def test_looser_gates_rules_and_workflows(judge):
     result = judge(
         write(RULES),
-        merged,
+        merge_into_main,
         swap("gates/own.yaml", ", domain-is-pure", ""),
         swap("gates/own.yaml", "print, input", "input"),
         swap("gates/own.yaml", "  no-eval: {forbid: {calls: [eval]}}\n", ""),
@@ -131,23 +120,23 @@ def test_looser_gates_rules_and_workflows(judge):
     )
     assert symbols(result) >= {
         *("gates.9", "rules.no-print", "rules.no-eval", "the rule audit", "workflows.team"),
-        f"dependency-direction {CART} shop.db",
+        f"dependency-direction {PRICES} shop.db",
     }
 
 
 def test_a_condition_that_skips_a_gate(judge):
-    result = judge(swap("workflows/only.yaml", "[{to", "[{to: KEPT, when: {changed: [src]}}, {to"))
+    result = judge(swap("workflows/own.yaml", "- {to", "- {to: G0, when: {changed: [src]}}\n      - {to"))
     assert "no longer requires policy-not-weakened when changed src" in result.errors[0]["message"]
 
 
 def test_looser_contracts(judge):
     result = judge(
         append("pyproject.toml", CONTRACTS),
-        merged,
+        merge_into_main,
         swap("pyproject.toml", '"shop.application", "shop.domain"', '"shop.application : shop.domain"'),
-        append("pyproject.toml", 'ignore_imports = ["shop.domain.cart -> shop.infrastructure.ledger"]\n'),
+        append("pyproject.toml", 'ignore_imports = ["shop.domain.prices -> shop.infrastructure.db"]\n'),
     )
-    assert symbols(result) == {"Layers", "No ledger"}
+    assert symbols(result) == {"Layers", "No database"}
 
 
 def test_looser_tools(judge):
@@ -177,7 +166,7 @@ def test_new_files_that_take_precedence(judge):
 def test_goalgates_own_lines(judge):
     result = judge(
         write(HOOKS),
-        merged,
+        merge_into_main,
         swap(CI, "origin/main", "origin/main || true"),
         swap("justfile", "    goalgate", "    exit 0\n    goalgate"),
         append(".pre-commit-config.yaml", "    stages: [manual]\n"),
@@ -189,13 +178,13 @@ def test_goalgates_own_lines(judge):
 def test_comments_that_silence(judge):
     lines = "# mypy: ignore-errors\n# ruff: noqa: F401\na = 1  # type: ignore\nb = 2  # NOQA\n"
     lines += "c = 3  # noqa: E501\nd = '# noqa'\n"
-    result = judge(prepend(CART, lines))
-    assert result.places() == [(CART, line) for line in (1, 2, 3, 4)]
-    assert result.places(severity="warning") == [(CART, 5)]
+    result = judge(prepend(PRICES, lines))
+    assert result.places() == [(PRICES, line) for line in (1, 2, 3, 4)]
+    assert result.places(severity="warning") == [(PRICES, 5)]
 
 
 def test_an_annotation_removed(judge):
-    assert judge(swap(CHECKOUT, "ledger: Ledger", "ledger")).places() == [(CHECKOUT, 6)]
+    assert judge(swap(SERVICE, "orders: Orders", "orders")).places() == [(SERVICE, 6)]
 
 
 def test_tightening_and_tidying_are_free(judge):
@@ -205,13 +194,13 @@ def test_tightening_and_tidying_are_free(judge):
         write({**HOOKS, "goalgate-baseline.yaml": BASELINE}),
         append("pyproject.toml", CONTRACTS),
         append("goalgate.yaml", "exclude: [old]\nchecks: {no-stubs: {severity: warning}}\n"),
-        swap(CART, "sum(prices)", "sum(prices)  # type: ignore"),
-        merged,
-        write({"goalgate.yaml": "workflow: only\ntimeout: 60\nchecks: {no-stubs: {severity: error}}\n"}),
-        move(CART, basket),
-        swap(basket, "sum(prices)", "sum(price)"),
-        *(swap(path, "domain.cart", "domain.basket") for path in (CHECKOUT, "pyproject.toml")),
-        swap("goalgate-baseline.yaml", CART, basket),
+        swap(PRICES, "sum(amounts)", "sum(amounts)  # type: ignore"),
+        merge_into_main,
+        write({"goalgate.yaml": "workflow: own\ntimeout: 60\nchecks: {no-stubs: {severity: error}}\n"}),
+        move(PRICES, basket),
+        swap(basket, "sum(amounts)", "sum(amount)"),
+        *(swap(path, "domain.prices", "domain.basket") for path in (SERVICE, "pyproject.toml")),
+        swap("goalgate-baseline.yaml", PRICES, basket),
         swap("gates/own.yaml", "[eval]", "[eval, exec]"),
         append("workflows/team.yaml", "budget: 2\n"),
         swap("pyproject.toml", "disallow_untyped_defs = true", "strict = true"),

@@ -69,3 +69,78 @@ PORTS_AND_ADAPTERS = files_in("""
     # shop/infrastructure/__init__.py
     from .adapters import SmtpMailer as Smtp
 """)
+
+# Over SHOP: the shop as a team would run it, with wiring, more tests, settings for each tool, and CI.
+MAIN = "src/shop/main.py"
+SERVICE_TESTS = "tests/test_place.py"
+CI = ".github/workflows/ci.yml"
+WIRED_WITH_TOOLS = files_in("""
+    # goalgate.yaml
+    workflow: tdd
+    # pyproject.toml
+    [project]
+    name = "shop"
+    version = "1.0"
+    dependencies = []
+
+    [tool.pytest.ini_options]
+    testpaths = ["tests"]
+    pythonpath = ["src"]
+
+    [tool.mypy]
+    disallow_untyped_defs = true
+
+    [tool.ruff.lint]
+    select = ["E", "F"]
+    # .github/workflows/ci.yml
+    on: [push, pull_request]
+    jobs:
+      gate:
+        runs-on: ubuntu-latest
+        steps:
+          - run: goalgate ci --base origin/main
+    # src/shop/domain/prices.py
+    def total(amounts: list[int]) -> int:
+        return sum(amounts)
+
+
+    def is_empty(amounts: list[int]) -> bool:
+        return len(amounts) == 0
+    # src/shop/application/__init__.py
+    # src/shop/application/place.py
+    from shop.domain.ports import Orders
+    from shop.domain.prices import total
+
+
+    class PlaceOrder:
+        def __init__(self, orders: Orders) -> None:
+            self.orders = orders
+
+        def run(self, amounts: list[int]) -> None:
+            self.orders.save(total(amounts))
+    # src/shop/infrastructure/__init__.py
+    # src/shop/main.py
+    from shop.application.place import PlaceOrder
+    from shop.infrastructure.db import SqlOrders
+
+    place_order = PlaceOrder(SqlOrders())
+    # tests/test_total.py
+    from shop.domain import prices
+
+
+    def test_total():
+        assert prices.total([2, 3]) == 5
+
+
+    def test_is_empty():
+        assert prices.is_empty([])
+    # tests/test_place.py
+    from shop.application.place import PlaceOrder
+    from shop.infrastructure.db import SqlOrders
+
+
+    def test_place():
+        orders = SqlOrders()
+        PlaceOrder(orders).run([2, 3])
+        assert orders.rows == [5]
+""")
