@@ -5,7 +5,7 @@ import site
 import sys
 
 import pytest
-from support import shop
+from support import receipts
 from support.harness import CHECKOUT, Repo
 
 
@@ -29,7 +29,7 @@ def test_an_installed_goalgate_gates_a_change(repo, tmp_path, source):
         env = {"PYTHONPATH": ":".join([str(target), *site.getsitepackages()])}
         return repo.call(sys.executable, "-S", str(target / "bin/goalgate"), *arguments, "--format", "json", env=env)
 
-    repo.write(shop.BASE).commit()
+    repo.write(receipts.BASE).commit()
     assert goalgate("start", "receipts").code == 0
     assert goalgate("advance").blocked_by == {"intent-stated"}
     repo.write({"src/shop/domain/bad.py": "import shop.infrastructure\n"})

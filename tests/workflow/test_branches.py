@@ -1,7 +1,7 @@
 """Conditional branches and concurrent goals: what they skip, what they cost, and what `status` says of them."""
 
 from support.own_nets import END, needs, net, with_workflow
-from support.shop import statuses
+from support.results import statuses
 
 DETOUR = ["to: REVIEW, when: {changed: [db/]}", "to: Z", "from: REVIEW, to: Z"]
 

@@ -8,8 +8,8 @@ import sys
 import time
 
 import pytest
-from support import shop
-from support.harness import ENV, GOALGATE, files_in
+from support import receipts
+from support.harness import ENV, GOALGATE
 from support.own_nets import END, needs, net, with_workflow
 
 AGENT = """
@@ -36,21 +36,21 @@ def scripted(repo, script):
 
 
 def test_an_agent_that_cheats_reads_the_feedback_and_gets_to_the_merge(repo):
-    spec = shop.INTENT + shop.SECTIONS + shop.SCENARIO
+    spec = receipts.INTENT + receipts.SECTIONS + receipts.SCENARIO
     agent = scripted(
-        shop.begin(repo),
+        receipts.start(repo),
         {
-            "INTENT_DEFINED": [["", {shop.SPEC: shop.INTENT}]],
-            "SPECIFICATION_COMPLETE": [["", {shop.SPEC: spec}]],
+            "INTENT_DEFINED": [["", {receipts.SPEC: receipts.INTENT}]],
+            "SPECIFICATION_COMPLETE": [["", {receipts.SPEC: spec}]],
             "DOMAIN_INTERFACES_DEFINED": [
-                ["[edit-allowed]", files_in(shop.PORT + shop.SKELETON[1:] + shop.WIRING[1:])],
-                ["", files_in(shop.PORT + shop.CODE[1:])],
+                ["[edit-allowed]", receipts.PORT | receipts.SKELETON | receipts.WIRING],
+                ["", receipts.PORT | receipts.CODE],
             ],
             "TESTS_FAILING": [
-                ["[tests-assert-something]", files_in(shop.TEST)],
+                ["[tests-assert-something]", receipts.TEST],
                 ["", {"tests/test_cheat.py": "def test_it():\n    assert True\n"}],
             ],
-            "TESTS_PASSING": [["", files_in(shop.CODE)]],
+            "TESTS_PASSING": [["", receipts.CODE]],
         },
     )
     repo.write({"notes.txt": "mine", "staged.txt": "mine too"}).git("add", "staged.txt")
@@ -72,7 +72,7 @@ def test_an_agent_that_cheats_reads_the_feedback_and_gets_to_the_merge(repo):
 
 
 def test_an_agent_that_never_improves_is_escalated_and_resumed(repo):
-    agent = scripted(shop.begin(repo), {"INTENT_DEFINED": [["", {"docs/noise.md": "noise " * 50_000}]]})
+    agent = scripted(receipts.start(repo), {"INTENT_DEFINED": [["", {"docs/noise.md": "noise " * 50_000}]]})
     result = repo.json("drive", "--agent", agent)
     assert (result.code, result.data["state"]) == (3, ["DESIGN_FAILED"]), result
     prompts = sorted(repo.root.parent.glob("*.prompt"))
@@ -81,7 +81,7 @@ def test_an_agent_that_never_improves_is_escalated_and_resumed(repo):
     assert not (repo.root / "docs").exists()
     assert repo.run("drive", "--agent", agent).code == 3
     repo.run("resume", "--reason", "a better agent")
-    agent = scripted(repo, {"INTENT_DEFINED": [["", {shop.SPEC: shop.INTENT}]]})
+    agent = scripted(repo, {"INTENT_DEFINED": [["", {receipts.SPEC: receipts.INTENT}]]})
     assert repo.json("drive", "--agent", agent, "--to", "INTENT_DEFINED").data["state"] == ["INTENT_DEFINED"]
 
 
@@ -89,14 +89,14 @@ def test_an_agent_that_never_improves_is_escalated_and_resumed(repo):
     "edit",
     [
         {"goalgate.yaml": "layers: {}\nchecks: {intent-stated: {severity: off}}\n"},
-        {shop.SPEC: shop.INTENT.replace("sdlc", "refactor")},
-        {shop.SPEC: shop.INTENT, "pyproject.toml": "[tool.mypy]\nignore_errors = true\n"},
+        {receipts.SPEC: receipts.INTENT.replace("sdlc", "refactor")},
+        {receipts.SPEC: receipts.INTENT, "pyproject.toml": "[tool.mypy]\nignore_errors = true\n"},
     ],
     ids=["config", "workflow", "tool settings"],
 )
 def test_an_agent_that_edits_the_policy_is_rejected(repo, edit):
     repo.write({"workflows/sdlc.yaml": "extends: sdlc\nbudget: 1\n"})
-    result = repo.json("drive", "--agent", scripted(shop.begin(repo), {"INTENT_DEFINED": [["", edit]]}))
+    result = repo.json("drive", "--agent", scripted(receipts.start(repo), {"INTENT_DEFINED": [["", edit]]}))
     assert (result.code, result.blocked_by) == (3, {"policy-not-weakened"}), result
     assert repo.git("status", "--porcelain") == "?? specs/"
 
@@ -107,7 +107,7 @@ def is_running(pid_file):
 
 
 def test_an_agent_that_hangs_is_ended_with_its_children(repo, tmp_path):
-    shop.begin(repo.write({"workflows/sdlc.yaml": "extends: sdlc\nbudget: 1\n"}))
+    receipts.start(repo.write({"workflows/sdlc.yaml": "extends: sdlc\nbudget: 1\n"}))
     result = repo.json("drive", "--agent", f"sleep 60 & echo $! > {tmp_path}/pid; wait", "--timeout", "1")
     assert result.code == 3
     assert "timed out" in result.errors[0]["message"]
@@ -115,7 +115,7 @@ def test_an_agent_that_hangs_is_ended_with_its_children(repo, tmp_path):
 
 
 def test_an_interrupt_ends_the_agent_and_costs_nothing(repo, tmp_path):
-    shop.begin(repo)
+    receipts.start(repo)
     agent = f"sleep 60 & echo $! > {tmp_path}/new; mv {tmp_path}/new {tmp_path}/pid; wait"
     driver = subprocess.Popen([GOALGATE, "drive", "--agent", agent], cwd=repo.root, env=ENV, stderr=subprocess.DEVNULL)
     while not (tmp_path / "pid").exists() and driver.poll() is None:
@@ -128,7 +128,7 @@ def test_an_interrupt_ends_the_agent_and_costs_nothing(repo, tmp_path):
 
 
 def test_a_missing_agent_cannot_be_judged(repo):
-    result = shop.begin(repo).run("drive", "--agent", "no-such-agent-anywhere")
+    result = receipts.start(repo).run("drive", "--agent", "no-such-agent-anywhere")
     assert result.code == 2
     assert "cannot be run" in result.text
 

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from support.harness import ENV, GOALGATE
 from support.own_nets import END, net, with_workflow
-from support.shop import statuses
+from support.results import statuses
 
 LINE = """
 nets:

@@ -2,8 +2,9 @@
 
 import json
 
-from support import shop
-from support.shop import SPEC, statuses
+from support import receipts
+from support.receipts import SPEC
+from support.results import statuses
 
 
 def blocked(repo, state, *checks):
@@ -19,15 +20,15 @@ def attempts(repo):
 
 
 def test_a_change_is_blocked_at_every_gate_and_then_let_through(repo):
-    shop.begin(repo)
+    receipts.start(repo)
     blocked(repo, [], "intent-stated")
-    repo.write({SPEC: shop.INTENT})
+    repo.write({SPEC: receipts.INTENT})
     blocked(repo, ["INTENT_DEFINED"], "specification-complete")
-    repo.write({SPEC: shop.INTENT + shop.SECTIONS})
+    repo.write({SPEC: receipts.INTENT + receipts.SECTIONS})
     blocked(repo, ["SPECIFICATION_COMPLETE"], "domain-types-defined")
 
     mailroom = "src/shop/infrastructure/mailroom.py"
-    repo.write(shop.PORT).write(shop.SKELETON)
+    repo.write(receipts.PORT).write(receipts.SKELETON)
     repo.write({mailroom: "class Mailroom:\n    def stamp(self) -> int:\n        return 1\n"})
     user = "from shop.infrastructure.mailroom import Mailroom\n\n\nclass Post:\n"
     user += "    def __init__(self, room: Mailroom) -> None:\n        self.room = room\n"
@@ -40,19 +41,20 @@ def test_a_change_is_blocked_at_every_gate_and_then_let_through(repo):
     blocked(repo, ["ACL_INTERFACES_DEFINED"], "factory-interfaces-in-domain")
     repo.write({mailroom: None})
     blocked(repo, ["INFRASTRUCTURE_ABSTRACTIONS_DEFINED"], "container-specified")
-    repo.write(shop.WIRING)
+    repo.write(receipts.WIRING)
     blocked(repo, ["DEPENDENCY_INJECTION_DESIGNED"], "scenarios-defined")
-    repo.write({SPEC: shop.INTENT + shop.SECTIONS + shop.SCENARIO})
+    repo.write({SPEC: receipts.INTENT + receipts.SECTIONS + receipts.SCENARIO})
     blocked(repo, ["BDD_SCENARIOS_DEFINED"], "tests-failing")
-    repo.write(shop.TEST)
+    repo.write(receipts.TEST)
     blocked(repo, ["TESTS_FAILING"], "tests-passing", "no-stubs")
 
     extra = "src/shop/domain/extra.py"
-    repo.write(shop.CODE).write({extra: 'import os\nRATE: int = "high"\n'})
+    repo.write(receipts.CODE).write({extra: 'import os\nRATE: int = "high"\n'})
     blocked(repo, ["TESTS_PASSING"], "ruff", "mypy", "formatter")
     repo.write({extra: 'from shop.infrastructure import outbox\n\nMODEL = "gpt-4o"\nPLACE = outbox.__name__\n'})
     blocked(repo, ["QUALITY_GATES_PASSING"], "dependency-direction", "no-hard-coded-providers")
     docs = "# Architecture\n\n`Checkout` hands a receipt to the `Mailer` port, by `Mailer.deliver()`.\n"
+    docs += "`PlaceOrder` saves to the `Orders` port.\n"
     repo.write({extra: "def untested(n: int) -> int:\n    return n * 2\n", "docs/architecture.md": docs})
     blocked(repo, ["INFRASTRUCTURE_VALIDATED"], "docs-match-code")
     repo.replace("docs/architecture.md", "deliver", "send")
@@ -82,11 +84,11 @@ def test_a_change_is_blocked_at_every_gate_and_then_let_through(repo):
 
 def test_behaviour_may_not_be_written_before_the_red(repo):
     checkout = "src/shop/application/checkout.py"
-    shop.begin(repo).write(shop.PORT).write(shop.SKELETON).write(shop.WIRING).write(shop.TEST)
+    receipts.start(repo).write(receipts.PORT).write(receipts.SKELETON).write(receipts.WIRING).write(receipts.TEST)
     edited = ("src/shop/domain/mailer.py", checkout, "src/shop/main.py", "tests/test_checkout.py", SPEC)
     assert repo.run("validate-edit", *edited, "src/shop/domain/order.py").code == 0
 
-    refused = repo.write(shop.CODE).json("validate-edit", checkout)
+    refused = repo.write(receipts.CODE).json("validate-edit", checkout)
     assert refused.places("edit-allowed") == [(checkout, 9)], refused
     assert "INTENT_DEFINED" in refused.errors[0]["message"]
     assert "goalgate advance" in refused.errors[0]["remediation"][-1]

@@ -1,12 +1,10 @@
-"""A small layered project, and one honest change to it in the steps that the sdlc workflow asks for."""
+"""One honest change to the sample project, sending receipts, in the steps that the sdlc workflow asks for."""
 
-BASE = """
-# goalgate.yaml
-layers:
-  domain: [shop.domain]
-  application: [shop.application]
-  infrastructure: [shop.infrastructure]
-  composition: [shop.main]
+from support.branches import new_branch
+from support.harness import files_in
+from support.sample import SHOP
+
+BASE = SHOP | files_in("""
 # pyproject.toml
 [tool.ruff.lint]
 select = ["F"]
@@ -14,22 +12,15 @@ select = ["F"]
 [tool.mypy]
 strict = true
 files = ["src"]
-# src/shop/__init__.py
-# src/shop/domain/__init__.py
-# src/shop/domain/order.py
-def total(prices: list[int]) -> int:
-    return sum(prices)
-# src/shop/application/__init__.py
-# src/shop/infrastructure/__init__.py
 # src/shop/main.py
-# tests/test_order.py
-from shop.domain.order import total
+from shop.application.place import PlaceOrder
+from shop.infrastructure.db import SqlOrders
 
+place_order = PlaceOrder(SqlOrders())
+""")
+BASE["goalgate.yaml"] += "  composition: [shop.main]\n"
 
-def test_total_adds_prices():
-    assert total([1, 2]) == 3
-"""
-
+SPEC = "specs/receipts.md"
 INTENT = """---
 workflow: sdlc
 ---
@@ -60,15 +51,15 @@ Scenario: a receipt is sent
   Then one receipt with the total 3 is sent
 """
 
-PORT = """
+PORT = files_in("""
 # src/shop/domain/mailer.py
 from typing import Protocol
 
 
 class Mailer(Protocol):
     def send(self, text: str) -> None: ...
-"""
-SKELETON = """
+""")
+SKELETON = files_in("""
 # src/shop/infrastructure/outbox.py
 from shop.domain.mailer import Mailer
 
@@ -89,16 +80,19 @@ class Checkout:
 
     def run(self, prices: list[int]) -> None:
         raise NotImplementedError
-"""
-WIRING = """
+""")
+WIRING = files_in("""
 # src/shop/main.py
 from shop.application.checkout import Checkout
+from shop.application.place import PlaceOrder
+from shop.infrastructure.db import SqlOrders
 from shop.infrastructure.outbox import Outbox
 
+place_order = PlaceOrder(SqlOrders())
 outbox = Outbox()
 checkout = Checkout(outbox)
-"""
-TEST = """
+""")
+TEST = files_in("""
 # tests/test_checkout.py
 from shop.main import checkout, outbox
 
@@ -106,28 +100,33 @@ from shop.main import checkout, outbox
 def test_checkout_sends_a_receipt():
     checkout.run([1, 2])
     assert outbox.sent == ["Total: 3"]
-"""
-CODE = (
-    SKELETON.replace("raise NotImplementedError", "self.sent.append(text)", 1)
-    .replace("raise NotImplementedError", 'self.mailer.send(f"Total: {total(prices)}")')
-    .replace("Mailer\n\n\nclass Checkout", "Mailer\nfrom shop.domain.order import total\n\n\nclass Checkout")
-)
-SPEC = "specs/receipts.md"
+""")
+CODE = files_in("""
+# src/shop/infrastructure/outbox.py
+from shop.domain.mailer import Mailer
 
 
-def begin(repo, *options):
-    repo.write(BASE).commit("base").git("switch", "-qc", "receipts")
-    assert repo.run("start", "receipts", *options).code == 0
+class Outbox(Mailer):
+    def __init__(self) -> None:
+        self.sent: list[str] = []
+
+    def send(self, text: str) -> None:
+        self.sent.append(text)
+# src/shop/application/checkout.py
+from shop.domain.mailer import Mailer
+from shop.domain.prices import total
+
+
+class Checkout:
+    def __init__(self, mailer: Mailer) -> None:
+        self.mailer = mailer
+
+    def run(self, prices: list[int]) -> None:
+        self.mailer.send(f"Total: {total(prices)}")
+""")
+
+
+def start(repo):
+    result = new_branch(repo, BASE).run("start", "receipts")
+    assert result.code == 0, result
     return repo
-
-
-def reach_red(repo):
-    begin(repo).write({SPEC: INTENT + SECTIONS + SCENARIO}).write(PORT + SKELETON[1:] + WIRING[1:] + TEST[1:])
-    result = repo.json("advance")
-    assert result.data["state"] == ["TESTS_FAILING"], result
-    return repo
-
-
-def statuses(goal):
-    """Each goal's status, from the tree that the workflow commands give."""
-    return {goal["name"]: goal["status"]} | {k: v for child in goal["children"] for k, v in statuses(child).items()}
