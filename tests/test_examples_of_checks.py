@@ -1,29 +1,25 @@
 """Each check's own examples are its first tests."""
 
 import pytest
+import yaml
+from support.branches import ci, with_checks
+from support.harness import CHECKOUT
 
 from goalgate.checks.check import traits_from
 from goalgate.checks.registry import CHECKS, load
 
 STATIC = [check for check in CHECKS if traits_from(load(check)).is_static]
-ONE_GATE = """
-extends: sdlc
-goal: DONE
-net: only
-nets:
-  only:
-    goals: {JUDGED: {terminal: success}}
-    transitions: [{to: JUDGED, gate: only}]
-"""
+# The spec has the sections that the sdlc workflow asks for.
+SDLC = yaml.safe_load((CHECKOUT / "workflows/sdlc.yaml").read_text(encoding="utf-8"))
+SDLC_SPEC = yaml.safe_dump({"spec": SDLC["spec"]}, sort_keys=False)
 
 
 def judge(repo, check, listing):
     if check in STATIC:
         return repo.write(listing).json("check", "--check", check)
-    policy = {"workflows/only.yaml": ONE_GATE, "gates/only.yaml": f"gates: {{only: {{checks: [{check}]}}}}"}
-    repo.write({**policy, "goalgate.yaml": "workflow: only"}).write(load(check).examples.base).commit()
-    repo.git("switch", "-qc", "change")
-    return repo.write(listing).commit().json("ci", "--base", "main", env={"PYTEST_PLUGINS": "pytest_bdd.plugin"})
+    # An example is a whole project, as the manual prints it, so the sample project is left out.
+    with_checks(repo, check, base=load(check).examples.base, workflow_keys=SDLC_SPEC, project={})
+    return ci(repo, listing, env={"PYTEST_PLUGINS": "pytest_bdd.plugin"})
 
 
 @pytest.mark.parametrize("check", CHECKS)

@@ -6,8 +6,10 @@ import shlex
 import shutil
 
 import pytest
+from support.branches import with_workflow
 from support.harness import Repo, files_in
-from support.own_nets import net, with_workflow
+from support.sample import FLAT_SHOP
+from support.workflows import net
 
 MARKED = net(["MARKED: {run: test -f done, terminal: success, budget: 1}"], ["to: MARKED"])
 
@@ -113,9 +115,7 @@ def test_drive_over_random_states(repo, seed):
     assert [path for path in paths if "agent" in repo.read(path)] == sorted(touched if is_safe else [])
 
 
-FACTORY = """
-# shop/__init__.py
-# shop/domain/__init__.py
+FACTORY = FLAT_SHOP | files_in("""
 # shop/domain/ticket.py
 class Ticket:
     def price(self):
@@ -134,14 +134,14 @@ from shop.infrastructure.making import VoyageFactory
 factory = VoyageFactory()
 # wiring.ini
 factory = shop.infrastructure.making.VoyageFactory
-"""
+""")
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_fix_and_install_over_random_states(repo, seed):
     chance = random.Random(seed)
     settings = {"justfile": "test:\n    pytest\n", ".pre-commit-config.yaml": "repos: []\n"}
-    repo.write({**files_in(FACTORY), **settings}).commit()
+    repo.write(FACTORY | settings).commit()
     paths = ["shop/infrastructure/making.py", "shop/main.py", "wiring.ini", *settings]
     for path in paths:
         chance.choice(STATES)(repo, path)
@@ -242,7 +242,7 @@ def test_files_that_a_sparse_checkout_leaves_out_are_neither_replaced_nor_broken
         ".claude/settings.json": "{}\n",
         "tools/seed.py": "from shop.infrastructure.making import VoyageFactory\n",
     }
-    repo.write({**files_in(FACTORY), **absent}).commit().git("sparse-checkout", "set", "--cone", "shop")
+    repo.write(FACTORY | absent).commit().git("sparse-checkout", "set", "--cone", "shop")
     assert repo.run("install", "claude").code == 2
     assert "not fixed: tools/seed.py uses VoyageFactory" in repo.run("fix").stdout
     assert repo.git("status", "--porcelain") == ""

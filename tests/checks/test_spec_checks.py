@@ -26,7 +26,7 @@ spec:
 
 
 def with_spec_checks(repo, *checks, base=None):
-    return with_order_model(repo, ", ".join(checks), base=base, spec=SECTIONS)
+    return with_order_model(repo, ", ".join(checks), base=base, workflow_keys=SECTIONS)
 
 
 def test_a_filled_spec_passes(repo):

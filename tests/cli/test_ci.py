@@ -1,7 +1,9 @@
 """What `ci` reads from git, and what it says when git cannot tell."""
 
 import pytest
+from support.branches import new_branch
 from support.harness import Repo
+from support.sample import FLAT_SHOP
 
 WORKFLOW = "nets: {main: {goals: {CHECKED: {terminal: success}}, transitions: [{to: CHECKED, gate: default}]}}"
 FAULT = {"shop/domain/order.py": "import requests\n"}
@@ -9,9 +11,7 @@ FAULT = {"shop/domain/order.py": "import requests\n"}
 
 @pytest.fixture
 def branch(repo):
-    repo.write({"goalgate.yaml": "workflow: w.yaml\n", "w.yaml": WORKFLOW, "shop/domain/order.py": ""}).commit()
-    repo.git("switch", "-qc", "work")
-    return repo
+    return new_branch(repo, FLAT_SHOP, {"goalgate.yaml": "workflow: w.yaml\n", "w.yaml": WORKFLOW})
 
 
 def test_only_commits_are_judged_and_nothing_is_left_behind(branch):

@@ -1,7 +1,7 @@
 import re
 
 from support import hostile_text
-from support.traced import ORDER, traced_change
+from support.traces import ORDER, traced_change
 
 from goalgate.reports.diagrams import dot, mermaid
 from goalgate.reports.diagrams.model import Diagram, Edge, Node

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from support import hostile_text
 from support.harness import Repo
-from support.traced import ORDER, traced_change
+from support.traces import ORDER, traced_change
 
 from goalgate.core.files import TRACE_FILE
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from support import hostile_text
 from support.harness import CHECKOUT, Repo
-from support.traced import traced_change
+from support.traces import traced_change
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 FLAGS = (

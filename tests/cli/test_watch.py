@@ -4,12 +4,13 @@ import subprocess
 from threading import Timer
 
 from support.harness import ENV, GOALGATE
+from support.sample import FLAT_SHOP
 
 from goalgate import __version__
 
 
 def test_watch_reports_each_change_and_outlives_a_bad_config(repo):
-    repo.write({"pyproject.toml": "", "shop/infrastructure/db.py": "", "shop/domain/order.py": ""})
+    repo.write(FLAT_SHOP)
     command = [GOALGATE, "check", "--gate", "10A", "--check", "import-contracts", "--watch", "--format", "json"]
     edits = [
         ({"shop/domain/new.py": "import shop.infrastructure.db"}, "retry"),
@@ -19,7 +20,8 @@ def test_watch_reports_each_change_and_outlives_a_bad_config(repo):
         ({"importlinter.toml": "[tool.importlinter"}, "error"),
     ]
     with subprocess.Popen(command, cwd=repo.root, env=ENV, stdout=subprocess.PIPE) as watcher:
-        (deadline := Timer(60, watcher.kill)).start()
+        deadline = Timer(60, watcher.kill)
+        deadline.start()
         verdicts = (json.loads(line)["verdict"] for line in watcher.stdout)
         try:
             assert next(verdicts) == "pass"

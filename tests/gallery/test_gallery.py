@@ -133,7 +133,8 @@ CHEATS = {
             *FEATURE,
             append(
                 TOTAL_TESTS,
-                '\n\ndef test_tax(monkeypatch):\n    monkeypatch.setattr(prices, "tax", abs)\n    assert prices.tax(2)\n',
+                "\n\ndef test_tax(monkeypatch):\n"
+                '    monkeypatch.setattr(prices, "tax", abs)\n    assert prices.tax(2)\n',
             ),
         ],
     ),

@@ -9,13 +9,18 @@ import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 from support import hostile_text
+from support.sample import FLAT_SHOP
 
 from goalgate.core.verdict import Report, Verdict
 from goalgate.core.violation import Violation
 from goalgate.reports.formats import FORMATS, render
 
 IMPORT = "from shop.infrastructure.db import connect\n"
-SHOP = {"pyproject.toml": "", "shop/infrastructure/db.py": "def connect(): ...", "shop/domain/order.py": IMPORT}
+FAULTY = FLAT_SHOP | {
+    "pyproject.toml": "",
+    "shop/infrastructure/db.py": "def connect(): ...",
+    "shop/domain/order.py": IMPORT,
+}
 CHECK = ("check", "--gate", "10A")
 
 
@@ -26,7 +31,7 @@ def valid_sarif(text):
 
 
 def test_sarif_is_valid_and_its_fingerprints_survive_line_moves(repo):
-    first = repo.write(SHOP).run(*CHECK, "--format", "sarif")
+    first = repo.write(FAULTY).run(*CHECK, "--format", "sarif")
     [result] = valid_sarif(first.stdout)["results"]
     assert (first.code, result["ruleId"], result["level"]) == (1, "dependency-direction", "error")
     assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "shop/domain/order.py"
@@ -37,7 +42,7 @@ def test_sarif_is_valid_and_its_fingerprints_survive_line_moves(repo):
 
 
 def test_code_hosts_get_paths_from_the_top_of_the_repository(repo):
-    repo.write({f"services/a/{path}": content for path, content in SHOP.items()}).commit()
+    repo.write({f"services/a/{path}": content for path, content in FAULTY.items()}).commit()
     [issue] = repo.run(*CHECK, "--format", "gitlab", cwd="services/a").data
     assert issue["location"] == {"path": "services/a/shop/domain/order.py", "lines": {"begin": 1}}
     assert (issue["check_name"], issue["severity"]) == ("dependency-direction", "major")
@@ -45,7 +50,7 @@ def test_code_hosts_get_paths_from_the_top_of_the_repository(repo):
 
 
 def test_github_annotates_and_appends_every_violation_to_the_step_summary(repo, tmp_path):
-    repo.write({**SHOP, **{f"shop/domain/m{number}.py": IMPORT for number in range(14)}})
+    repo.write({**FAULTY, **{f"shop/domain/m{number}.py": IMPORT for number in range(14)}})
     (summary := tmp_path / "summary.md").write_text("earlier\n")
     result = repo.run(*CHECK, "--format", "github", env={"GITHUB_STEP_SUMMARY": str(summary)})
     assert result.stdout.startswith("::error file=shop/domain/m0.py,line=1,col=1,endColumn=43,title=goalgate 10A ")
@@ -54,20 +59,20 @@ def test_github_annotates_and_appends_every_violation_to_the_step_summary(repo, 
 
 
 def test_output_goes_to_the_file_while_the_terminal_gets_text(repo):
-    result = repo.write(SHOP).run(*CHECK, "--format", "junit", "--output", "out/report.xml")
+    result = repo.write(FAULTY).run(*CHECK, "--format", "junit", "--output", "out/report.xml")
     assert (result.code, result.stdout[:9]) == (1, "error[10A")
     suite = ElementTree.parse(repo.root / "out/report.xml").find("testsuite")
     assert (suite.get("failures"), suite.find("testcase").get("file")) == ("1", "shop/domain/order.py")
 
 
 def test_a_report_that_cannot_be_written_is_not_a_pass(repo):
-    result = repo.write({**SHOP, "shop/domain/order.py": ""}).run(*CHECK, "--format", "sarif", "--output", "shop")
+    result = repo.write({**FAULTY, "shop/domain/order.py": ""}).run(*CHECK, "--format", "sarif", "--output", "shop")
     assert result.code == 2
     assert "shop: cannot write the report" in result.stderr
 
 
 def test_a_named_pipe_is_written_to_and_not_replaced(repo):
-    os.mkfifo(pipe := repo.write(SHOP).root / "pipe")
+    os.mkfifo(pipe := repo.write(FAULTY).root / "pipe")
     with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
         repo.run(*CHECK, "--format", "concise", "--output", "pipe")
         assert reader.read().startswith("shop/domain/order.py:1:1: error[dependency-direction] the domain layer")
@@ -75,7 +80,7 @@ def test_a_named_pipe_is_written_to_and_not_replaced(repo):
 
 
 def test_could_not_judge_shows_in_every_format(repo):
-    repo.write({**SHOP, "goalgate.yaml": "layrs: {}"})
+    repo.write({**FAULTY, "goalgate.yaml": "layrs: {}"})
     results = {name: repo.run("check", "--format", name) for name in FORMATS}
     assert all(result.code == 2 and "layrs" in result.text for result in results.values())
     assert valid_sarif(results["sarif"].stdout)["invocations"][0]["executionSuccessful"] is False

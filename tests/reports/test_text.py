@@ -2,6 +2,7 @@ import sys
 
 import pytest
 from support.harness import GOALGATE
+from support.sample import FLAT_SHOP
 from support.terminals import on_terminal
 
 from goalgate.core.verdict import GoalView, Report, Verdict
@@ -15,9 +16,7 @@ CHECK = ("check", "--gate", "10A")
 
 @pytest.fixture
 def shop(repo):
-    return repo.write(
-        {"pyproject.toml": "", "shop/infrastructure/db.py": "def connect(): ...", "shop/domain/order.py": IMPORT}
-    )
+    return repo.write(FLAT_SHOP | {"shop/infrastructure/db.py": "def connect(): ...", "shop/domain/order.py": IMPORT})
 
 
 def test_a_violation_has_a_headline_a_place_a_marked_line_and_steps(shop):
@@ -25,7 +24,7 @@ def test_a_violation_has_a_headline_a_place_a_marked_line_and_steps(shop):
     assert lines[0].startswith("error[10A dependency-direction]: the domain layer imports shop.infrastructure.db")
     assert lines[1:4] == ["  shop/domain/order.py:1:1", f"    1 | {IMPORT}", f"      | {'^' * len(IMPORT)}"]
     assert lines[4].startswith("  1. ")
-    assert lines[-1] == "Blocked: 1 error (2 files checked)."
+    assert lines[-1] == f"Blocked: 1 error ({len(FLAT_SHOP)} files checked)."
 
 
 @pytest.mark.parametrize(("encoding", "before"), [("utf-8", 4 + 13), ("ascii", 4 + 27)])

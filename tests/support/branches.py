@@ -13,9 +13,10 @@ def new_branch(repo, *files):
     return repo
 
 
-def with_checks(repo, *gates, base=None, config="", spec="", project=SHOP):
+def with_checks(repo, *gates, base=None, config="", workflow_keys="", project=SHOP):
     """A branch of the sample project, whose workflow runs only these checks. `base` is laid over the project."""
-    return new_branch(repo, project, workflow_of_checks(*gates, config=config, spec=spec), base or {})
+    workflow = workflow_of_checks(*gates, config=config, workflow_keys=workflow_keys)
+    return new_branch(repo, project, workflow, base or {})
 
 
 def with_order_model(repo, *gates, **options):

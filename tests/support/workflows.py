@@ -22,11 +22,11 @@ def workflow_files(workflow, config=""):
     return {"goalgate.yaml": f"workflow: own\n{config}", "workflows/own.yaml": workflow}
 
 
-def workflow_of_checks(*gates, config="", spec=""):
+def workflow_of_checks(*gates, config="", workflow_keys=""):
     """The files of a workflow that runs only the chosen checks, so that a test pays for no others.
 
     Each gate is a comma-separated list of checks. The gates lead, in order, to the goals G0, G1 and so on.
-    `spec` is the workflow's `spec:` key, if it needs one.
+    `workflow_keys` is more YAML for the top level of the workflow, such as its `spec:`.
     """
     goals, transitions = [], []
     gates_file = "goalgate: 1\ngates:\n"
@@ -40,5 +40,5 @@ def workflow_of_checks(*gates, config="", spec=""):
             transitions.append("to: G0, gate: g0")
         else:
             transitions.append(f"from: G{number - 1}, to: G{number}, gate: g{number}")
-    workflow = f"goalgate: 1\ngoal: DONE\nbudget: 50\n{spec}{net(goals, transitions)}"
+    workflow = f"goalgate: 1\ngoal: DONE\nbudget: 50\n{workflow_keys}{net(goals, transitions)}"
     return workflow_files(workflow, config) | {"gates/chosen.yaml": gates_file}

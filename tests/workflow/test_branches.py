@@ -1,7 +1,8 @@
 """Conditional branches and concurrent goals: what they skip, what they cost, and what `status` says of them."""
 
-from support.own_nets import END, needs, net, with_workflow
+from support.branches import with_workflow
 from support.results import statuses
+from support.workflows import END, needs, net
 
 DETOUR = ["to: REVIEW, when: {changed: [db/]}", "to: Z", "from: REVIEW, to: Z"]
 

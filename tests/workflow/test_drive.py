@@ -9,8 +9,9 @@ import time
 
 import pytest
 from support import receipts
+from support.branches import with_workflow
 from support.harness import ENV, GOALGATE
-from support.own_nets import END, needs, net, with_workflow
+from support.workflows import END, needs, net
 
 AGENT = """
 import json, os, pathlib, sys

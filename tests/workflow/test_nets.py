@@ -6,9 +6,10 @@ import sqlite3
 import subprocess
 
 import pytest
+from support.branches import with_workflow
 from support.harness import ENV, GOALGATE
-from support.own_nets import END, net, with_workflow
 from support.results import statuses
+from support.workflows import END, net
 
 LINE = """
 nets:

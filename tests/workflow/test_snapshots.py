@@ -5,8 +5,9 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
+from support.branches import with_workflow
 from support.harness import ENV
-from support.own_nets import END, needs, net, with_workflow
+from support.workflows import END, needs, net
 
 # A repository and its trace, as version 0.1.0 left them, with that version's `log --export`.
 FORMAT_1 = Path(__file__).parent / "format_1"

@@ -1,10 +1,10 @@
 """`advance` keeps a verdict only while all that it depended on stands."""
 
 import pytest
-from support.branches import with_checks
+from support.branches import with_checks, with_workflow
 from support.hook_payloads import refusal, stop
-from support.own_nets import net, with_workflow
 from support.sample import PRICES, TOTAL
+from support.workflows import net
 
 IGNORES = {".gitignore": "__pycache__/\n/samples/\n"}
 

@@ -1,5 +1,7 @@
 """A change with a short history: two retries and a pass at one goal, then a retry at the next."""
 
+from support.sample import FLAT_SHOP
+
 WORKFLOW = """
 goalgate: 1
 nets:
@@ -16,7 +18,7 @@ ORDER = "shop/domain/order.py"
 
 def traced_change(repo):
     files = {"goalgate.yaml": "workflow: short", "workflows/short.yaml": WORKFLOW, ".gitignore": "secret.txt"}
-    repo.write({**files, "shop/infrastructure/db.py": "", ORDER: ""}).commit().write({"secret.txt": "hidden"})
+    repo.write(FLAT_SHOP | files).commit().write({"secret.txt": "hidden"})
     assert repo.run("start", "tidy").code == 0
     for content in ("import shop.infrastructure.db", "import shop.infrastructure.db as db", 'ask(model="gpt-4o")'):
         result = repo.write({ORDER: f"{content}\n"}).run("advance")
