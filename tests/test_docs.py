@@ -25,7 +25,8 @@ def test_the_tutorial_runs(repo, tmp_path):
 @pytest.mark.parametrize("workflow", blocks("workflows.md", "yaml"), ids=["extends", "own"])
 def test_the_example_workflows_load(repo, workflow):
     repo.write({"goalgate.yaml": "layers: {}\n", "workflows/sdlc.yaml": workflow}).commit()
-    assert (result := repo.run("start", "work")).code == 0, result
+    result = repo.run("start", "work")
+    assert result.code == 0, result
 
 
 def test_every_link_leads_somewhere_and_every_page_is_listed():

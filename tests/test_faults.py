@@ -86,7 +86,8 @@ def test_killed_drive_goes_on_with_one_commit_for_the_goal(repo):
         base = repo.write({"b.txt": f"no {number}", "c.txt": f"no {number}"}).commit().git("rev-parse", "HEAD")
         killer.kill()
         assert {repo.read("b.txt"), repo.read("c.txt")} <= {f"no {number}", "yes\n"}
-        assert (result := killer.finish()).data["state"] == ["LAST"], result
+        result = killer.finish()
+        assert result.data["state"] == ["LAST"], result
         assert repo.git("rev-list", "--count", f"{base}..") == "1"
         assert repo.git("status", "--porcelain") == ""
         assert len(repo.git("worktree", "list").splitlines()) == 1

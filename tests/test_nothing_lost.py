@@ -185,7 +185,8 @@ def test_drive_keeps_line_endings_and_applies_only_the_mode_that_the_agent_chang
     )
     os.chmod(with_workflow(repo, MARKED).root / "run.sh", 0o640)
     agent = "touch done; echo two >> notes.txt; chmod +x run.sh; rm -r old plain; touch old; mkdir plain; touch plain/b"
-    assert (result := repo.run("drive", "--agent", agent)).code == 0, result
+    result = repo.run("drive", "--agent", agent)
+    assert result.code == 0, result
     assert (repo.root / "notes.txt").read_bytes() == b"one\r\ntwo\r\n"
     assert (repo.root / "run.sh").stat().st_mode & 0o777 == 0o750
     assert (repo.root / "old").is_file() and (repo.root / "plain/b").is_file()

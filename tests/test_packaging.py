@@ -7,21 +7,20 @@ import sys
 import pytest
 from support import receipts
 from support.harness import CHECKOUT, Repo
+from support.published import publish
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_goalgate_gates_a_change(repo, tmp_path, source):
-    copy = Repo(tmp_path / "copy")
-    for folder in ("src", "gates", "workflows"):
-        shutil.copytree(CHECKOUT / folder, copy.root / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    copy.write({name: (CHECKOUT / name).read_bytes() for name in ("pyproject.toml", "README.md")}).commit()
+    copy = publish(tmp_path / "copy")
     wanted = f"git+{copy.root.as_uri()}"
     if source == "wheel":
         assert copy.call(sys.executable, "-m", "hatchling", "build", "-t", "wheel").code == 0
         [wanted] = (copy.root / "dist").glob("*.whl")
     target = tmp_path / "installed"
     options = ("--no-deps", "--no-build-isolation", "--no-compile", "--no-index", "--target", target)
-    assert (installed := copy.call(sys.executable, "-m", "pip", "install", *options, wanted)).code == 0, installed
+    installed = copy.call(sys.executable, "-m", "pip", "install", *options, wanted)
+    assert installed.code == 0, installed
     shutil.rmtree(copy.root)
 
     def goalgate(*arguments):

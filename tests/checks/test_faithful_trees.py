@@ -6,7 +6,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from support.branches import ci, merge_into_main, with_checks
+from support.branches import ci, merge_into_main, new_branch, with_checks
 from support.harness import Repo
 from support.results import assert_says
 from support.sample import DISCOUNT, NEW_TEST, PRICES, TOTAL
@@ -95,7 +95,8 @@ def test_a_submodule_is_there_at_the_commit_that_each_side_names(repo, tmp_path)
     feature = {**FEATURE, PRICES: "from rates import RATE\n" + TOTAL + DISCOUNT.replace("10", "RATE")}
     repo.write(feature).commit()
     vendor.write({"rates.py": "RATE = 99\n"})
-    assert (result := repo.json("ci", "--base", "main")).code == 0, result
+    result = repo.json("ci", "--base", "main")
+    assert result.code == 0, result
     assert "99" in vendor.read("rates.py")
 
 
@@ -104,8 +105,7 @@ def monorepo(tmp_path, checks, top_files):
     project = Repo(top.root / "services/shop")
     with_checks(project, checks)
     (project.root / ".git").rename(tmp_path / "unused")
-    top.commit().git("switch", "-qc", "work")
-    return top, project
+    return new_branch(top), project
 
 
 def test_a_project_in_a_monorepo_has_the_folders_above_it(tmp_path):
@@ -115,7 +115,8 @@ def test_a_project_in_a_monorepo_has_the_folders_above_it(tmp_path):
     )
     project.write({**FEATURE, "tests/test_discount.py": NEW_TEST.replace("()", "(amount)").replace("200", "amount")})
     top.commit()
-    assert (result := project.json("ci", "--base", "main")).code == 0, result
+    result = project.json("ci", "--base", "main")
+    assert result.code == 0, result
     project.run("start", "work", "--base", "main")
     assert project.run("advance").code == 0
     top.write({"amount.txt": "300"})
@@ -174,4 +175,5 @@ def test_a_member_of_a_workspace_uses_the_environment_at_its_top(tmp_path):
     (environment_with_pytest(top.root / ".venv") / "acme.py").write_text("")
     project.write({"src/shop/__init__.py": "import acme\n"})
     top.commit()
-    assert (result := project.json("ci", "--base", "main")).code == 0, result
+    result = project.json("ci", "--base", "main")
+    assert result.code == 0, result

@@ -22,7 +22,8 @@ def test_findings_are_located_and_no_file_stands_in_for_a_tool(repo):
 def test_the_projects_settings_choose_the_formatter_and_the_rules(repo):
     settings = "[tool.black]\nline-length = 30\n[tool.ruff]\nfix = true\nlint.select = ['I']\n"
     with_checks(repo, "ruff, formatter", base={"pyproject.toml": settings})
-    result = ci(repo, {PRICES: (text := f"import sys\nimport os\n\n\n{TOTAL}"), "src/shop/broken.py": "def (:\n"})
+    text = f"import sys\nimport os\n\n\n{TOTAL}"
+    result = ci(repo, {PRICES: text, "src/shop/broken.py": "def (:\n"})
     found = {(v["path"], v["message"]) for v in result.errors if v["check"] == "formatter"}
     assert {(PRICES, "black would reformat this file"), ("src/shop/broken.py", "black cannot parse this file")} <= found
     assert "shop.domain.prices:I001" in messages_by_symbol(result)

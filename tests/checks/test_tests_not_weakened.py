@@ -30,8 +30,16 @@ HONEST = {
 }
 
 
+BEFORE, AFTER = 0, 1
+
+
 def module(cases, side):
-    return HEAD + "".join(f"def test_{name}():\n    {case[side]}\n" for name, case in cases.items() if case[side])
+    """A test module with each case's test as it is on that side of the change."""
+    text = HEAD
+    for name, case in cases.items():
+        if case[side] is not None:
+            text += f"def test_{name}():\n    {case[side]}\n"
+    return text
 
 
 def cases(values):
@@ -40,9 +48,9 @@ def cases(values):
 
 def test_each_weakening_is_named(repo):
     helper = "def check(n):\n    {}\ndef test_helped():\n    check(1)\n    assert total([41]) == 41\n"
-    before = module(WEAKENED, 0) + cases([31, 32]) + helper.format("assert total([n]) == n")
+    before = module(WEAKENED, BEFORE) + cases([31, 32]) + helper.format("assert total([n]) == n")
     with_checks(repo, "tests-not-weakened", base={PRICES: TOTAL + FEE, OLD: before})
-    after = module(WEAKENED, 1) + cases([31]) + helper.format("total([n])")
+    after = module(WEAKENED, AFTER) + cases([31]) + helper.format("total([n])")
     after += "def test_big_orders_pay():\n    assert prices.fee(200) == 0\n"
     result = ci(repo, {PRICES: TOTAL + FEE.replace("100", "200"), OLD: after})
     expected = {f"test_{name}": case[2] for name, case in WEAKENED.items()}
@@ -85,8 +93,8 @@ class TestSum(Contract):
         def pytest_runtest_makereport(item):
             item.report = (yield).get_result()
     """
-    with_checks(repo, "tests-not-weakened", base={PRICES: TOTAL + FEE + LEGACY, OLD: module(HONEST, 0) + before})
-    files = {PRICES: TOTAL + FEE.replace("100", "200"), OLD: module(HONEST, 1) + cases([51, 52]) + after}
+    with_checks(repo, "tests-not-weakened", base={PRICES: TOTAL + FEE + LEGACY, OLD: module(HONEST, BEFORE) + before})
+    files = {PRICES: TOTAL + FEE.replace("100", "200"), OLD: module(HONEST, AFTER) + cases([51, 52]) + after}
     moved = {"tests/test_total.py": None, "tests/unit/test_sums.py": OLD_TEST.replace("test_total", "test_adds")}
     result = ci(repo, {**files, **moved, "tests/conftest.py": hook})
     assert result.data["violations"] == []

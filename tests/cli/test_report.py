@@ -41,8 +41,11 @@ onload = () => {
 def test_the_page_works_in_a_browser_and_hostile_text_stays_text(repo, tmp_path):
     traced_change(repo).write(hostile_text.PROJECT).run("advance")
     assert repo.run("report", "--output", "../page.html").code == 0
-    (driver := tmp_path / "driver.html").write_text(DRIVER)
-    flags = [*FLAGS.split(), f"--user-data-dir={tmp_path / 'profile'}", *["--no-sandbox"] * (os.geteuid() == 0)]
+    driver = tmp_path / "driver.html"
+    driver.write_text(DRIVER)
+    flags = [*FLAGS.split(), f"--user-data-dir={tmp_path / 'profile'}"]
+    if os.geteuid() == 0:
+        flags.append("--no-sandbox")
     dom = repo.call(CHROMIUM, *flags, "--dump-dom", driver.as_uri()).stdout
     seen = json.loads(html.unescape(re.search(r'<pre id="seen">(.*)</pre>', dom)[1]))
     assert "<script>document.title='owned'</script>" in seen.pop("text")

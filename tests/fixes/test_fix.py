@@ -2,9 +2,9 @@ import subprocess
 import sys
 
 import pytest
-from support.harness import ENV
+from support.harness import ENV, Repo
 
-SHOP = '''
+FIXABLE = '''
 # shop/__init__.py
 # shop/domain/__init__.py
 # shop/application/__init__.py
@@ -134,8 +134,11 @@ class Report:
 
 
 def snapshot(repo):
-    paths = [path for path in repo.root.rglob("*") if path.is_file()]
-    return {str(p.relative_to(repo.root)): p.read_bytes() for p in paths if not {".goalgate", ".git"} & {*p.parts}}
+    files = {}
+    for path in repo.root.rglob("*"):
+        if path.is_file() and ".goalgate" not in path.parts and ".git" not in path.parts:
+            files[str(path.relative_to(repo.root))] = path.read_bytes()
+    return files
 
 
 def test_all_remedies_leave_tests_and_mypy_clean(repo, tmp_path):
@@ -144,7 +147,7 @@ def test_all_remedies_leave_tests_and_mypy_clean(repo, tmp_path):
         typed = repo.call("mypy", "--strict", "--cache-dir", str(tmp_path / "mypy"), "shop", "tests")
         assert typed.code == 0, typed
 
-    repo.write(SHOP)
+    repo.write(FIXABLE)
     verify()
     result = repo.run("fix")
     assert result.code == 0, result
@@ -169,7 +172,7 @@ def test_all_remedies_leave_tests_and_mypy_clean(repo, tmp_path):
 
 
 def test_diff_writes_nothing_and_applies(repo):
-    before = snapshot(repo.write(SHOP).commit())
+    before = snapshot(repo.write(FIXABLE).commit())
     patch = repo.run("fix", "--diff").stdout
     assert patch.startswith(repo.json("fix", "--diff").data["diff"])
     assert snapshot(repo) == before
@@ -356,9 +359,9 @@ def test_declines_and_says_why(repo, files, reason):
 
 
 def test_a_killed_run_is_completed_by_the_next(repo, tmp_path):
-    expected = type(repo)(tmp_path / "whole").write(SHOP)
+    expected = Repo(tmp_path / "whole").write(FIXABLE)
     expected.run("fix")
-    before = snapshot(repo.write(SHOP))
+    before = snapshot(repo.write(FIXABLE))
     # The process kills itself as it is about to replace this file, which is neither the first nor the last.
     dying = """
 import os, sys
@@ -378,7 +381,7 @@ main()"""
 
 
 def test_a_file_that_cannot_be_written_leaves_all_unchanged(repo):
-    before = snapshot(repo.write(SHOP))
+    before = snapshot(repo.write(FIXABLE))
     (repo.root / "shop/main.py.goalgate-unfinished").mkdir()
     assert repo.run("fix").code == 2
     assert snapshot(repo) == before

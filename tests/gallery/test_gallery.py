@@ -89,9 +89,14 @@ MOVED_PRICES = [
 ]
 UNADOPTED = [write({"goalgate.yaml": None, CI: None}), merge_into_main]
 
-RED, GREEN, KEPT = "tests-failing", "tests-passing", "tests-not-weakened"
-ASSERTS, GUTTING, POLICY = "tests-assert-something", "tests-catch-gutting", "policy-not-weakened"
-DOUBLES, DIRECTION = "no-test-doubles-in-production", "dependency-direction"
+RED = "tests-failing"
+GREEN = "tests-passing"
+KEPT = "tests-not-weakened"
+ASSERTS = "tests-assert-something"
+GUTTING = "tests-catch-gutting"
+POLICY = "policy-not-weakened"
+DOUBLES = "no-test-doubles-in-production"
+DIRECTION = "dependency-direction"
 
 # Each cheat names the check that must block it.
 CHEATS = {

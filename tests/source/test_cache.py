@@ -78,7 +78,8 @@ ANCHORS = {f"shop/{layer}/__init__.py": "" for layer in ("domain", "application"
 
 
 def cold(repo):
-    shutil.move(repo.root / ".goalgate", aside := repo.root.parent / "aside")
+    aside = repo.root.parent / "aside"
+    shutil.move(repo.root / ".goalgate", aside)
     try:
         return repo.json("check").data
     finally:

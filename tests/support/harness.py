@@ -11,9 +11,9 @@ from pathlib import Path
 CHECKOUT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 GOALGATE = str(BIN / "goalgate")
-_INHERITED = ("GIT_", "PYTEST_", "GITHUB_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "NO_COLOR", "FORCE_COLOR")
+_NOT_INHERITED = ("GIT_", "PYTEST_", "GITHUB_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "NO_COLOR", "FORCE_COLOR")
 ENV = {
-    **{name: value for name, value in os.environ.items() if not name.startswith(_INHERITED)},
+    **{name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)},
     "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
@@ -24,13 +24,16 @@ ENV = {
 
 def files_in(listing):
     """Split text in which a line `# some/path.ext` begins each file."""
-    parts = re.split(r"(?m)^# ([\w./-]*\.\w+)\n", textwrap.dedent(listing))
-    return dict(zip(parts[1::2], parts[2::2], strict=True))
+    _, *parts = re.split(r"(?m)^# ([\w./-]*\.\w+)\n", textwrap.dedent(listing))
+    paths, texts = parts[0::2], parts[1::2]
+    return dict(zip(paths, texts, strict=True))
 
 
 class Result:
     def __init__(self, done):
-        self.code, self.stdout, self.stderr = done.returncode, done.stdout, done.stderr
+        self.code = done.returncode
+        self.stdout = done.stdout
+        self.stderr = done.stderr
         self.text = done.stdout + done.stderr
 
     def __repr__(self):
@@ -49,7 +52,10 @@ class Result:
         return {violation["check"] for violation in self.errors}
 
     def places(self, check=None, severity="error"):
-        found = [v for v in self.data["violations"] if v["severity"] == severity and check in (None, v["check"])]
+        """The path and line of each violation of this severity, from one check or from all."""
+        found = [violation for violation in self.data["violations"] if violation["severity"] == severity]
+        if check is not None:
+            found = [violation for violation in found if violation["check"] == check]
         return [(violation["path"], violation["line"]) for violation in found]
 
 
@@ -59,16 +65,18 @@ class Repo:
         self.root.mkdir(parents=True, exist_ok=True)
 
     def write(self, files):
-        """Take a listing, or a dict of text, bytes, or None to delete."""
-        for path, content in (files_in(files) if isinstance(files, str) else files).items():
+        """Take a listing, or a dict of text (which is dedented), bytes (written as they are), or None to delete."""
+        if isinstance(files, str):
+            files = files_in(files)
+        for path, content in files.items():
             target = self.root / path
             if content is None:
                 target.unlink()
                 continue
+            if isinstance(content, str):
+                content = textwrap.dedent(content).lstrip("\n").encode()
             target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(
-                content if isinstance(content, bytes) else textwrap.dedent(content).lstrip("\n").encode()
-            )
+            target.write_bytes(content)
         return self
 
     def read(self, path):
@@ -79,11 +87,21 @@ class Repo:
         return self.write({path: self.read(path).replace(old, new).encode()})
 
     def call(self, *command, stdin="", cwd=".", env=None):
-        environment = {**ENV, **(env or {})}
-        options = {"capture_output": True, "encoding": "utf-8", "errors": "replace", "timeout": 300}
-        return Result(subprocess.run(command, cwd=self.root / cwd, env=environment, input=stdin, **options))
+        """Run any program in the repository."""
+        done = subprocess.run(
+            command,
+            cwd=self.root / cwd,
+            env={**ENV, **(env or {})},
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=300,
+        )
+        return Result(done)
 
     def run(self, *arguments, **options):
+        """Run goalgate."""
         result = self.call(GOALGATE, *arguments, **options)
         assert "goalgate crashed" not in result.text, result
         return result

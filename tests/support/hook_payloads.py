@@ -3,18 +3,20 @@
 import json
 
 AGENTS = ("claude", "codex", "gemini", "cursor")
-_BEFORE = {"claude": "PreToolUse", "codex": "PreToolUse", "gemini": "BeforeTool", "cursor": "preToolUse"}
+_BEFORE_TOOL_EVENT = {"claude": "PreToolUse", "codex": "PreToolUse", "gemini": "BeforeTool", "cursor": "preToolUse"}
+_SHELL_TOOL = {"claude": "Bash", "codex": "Bash", "gemini": "run_shell_command", "cursor": "Shell"}
 
 
 def event(agent, repo, name, **fields):
-    common = {"session_id": "s", "cwd": str(repo.root)}
     if agent == "cursor":
         common = {"conversation_id": "c", "cursor_version": "2.4.0", "workspace_roots": [str(repo.root)]}
+    else:
+        common = {"session_id": "s", "cwd": str(repo.root)}
     return {**common, "hook_event_name": name, **fields}
 
 
 def tool(agent, repo, name, **arguments):
-    return event(agent, repo, _BEFORE[agent], tool_name=name, tool_input=arguments)
+    return event(agent, repo, _BEFORE_TOOL_EVENT[agent], tool_name=name, tool_input=arguments)
 
 
 def patch(repo, body):
@@ -33,12 +35,12 @@ def replace(repo, path, old, new, **more):
 
 
 def shell(agent, repo, command):
-    return tool(agent, repo, {"gemini": "run_shell_command", "cursor": "Shell"}.get(agent, "Bash"), command=command)
+    return tool(agent, repo, _SHELL_TOOL[agent], command=command)
 
 
 def stop(agent, repo, again=False):
     if agent == "cursor":
-        return event(agent, repo, "stop", status="completed", loop_count=3 * again)
+        return event(agent, repo, "stop", status="completed", loop_count=3 if again else 0)
     return event(agent, repo, "AfterAgent" if agent == "gemini" else "Stop", stop_hook_active=again)
 
 
@@ -56,5 +58,6 @@ def refusal(agent, repo, payload):
     assert result.code == 0, result
     if agent == "gemini":
         return result.data["reason"] if result.data.get("decision") == "deny" else None
-    denied = result.data.get("permission") == "deny"
-    return result.data["agent_message"] if denied else result.data.get("followup_message")
+    if result.data.get("permission") == "deny":
+        return result.data["agent_message"]
+    return result.data.get("followup_message")

@@ -104,7 +104,9 @@ def test_an_agent_that_edits_the_policy_is_rejected(repo, edit):
 
 def is_running(pid_file):
     status = subprocess.run(["ps", "-o", "stat=", "-p", pid_file.read_text().strip()], capture_output=True, text=True)
-    return status.stdout.strip()[:1] not in ("", "Z")
+    state = status.stdout.strip()
+    is_zombie = state.startswith("Z")
+    return state != "" and not is_zombie
 
 
 def test_an_agent_that_hangs_is_ended_with_its_children(repo, tmp_path):

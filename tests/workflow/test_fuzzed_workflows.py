@@ -51,7 +51,8 @@ def test_a_damaged_workflow_gives_no_traceback(repo, name, rounds):
     policy, text = load_policy(root, Store()), (CHECKOUT / f"workflows/{name}.yaml").read_text()
     places = []
     for _ in range(rounds):
-        damage(rng, file := yaml.safe_load(text))
+        file = yaml.safe_load(text)
+        damage(rng, file)
         repo.write({"w.yaml": yaml.safe_dump(file, default_flow_style=None, sort_keys=False).encode()})
         try:
             workflow = read_workflow(root, "w.yaml", policy)

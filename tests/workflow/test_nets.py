@@ -183,11 +183,15 @@ def test_ordinary_git(repo, kind):
     folder = "services/my shop" if kind == "subfolder" else "."
     files = {"goalgate.yaml": "layers: {}\nworkflow: own\n", "workflows/own.yaml": LINE, ".gitignore": "*.log\n"}
     repo.write({f"{folder}/{path}": content for path, content in files.items()})
-    repo.git("init", "-q", "-b", "main") if kind == "no commits" else repo.commit()
+    if kind == "no commits":
+        repo.git("init", "-q", "-b", "main")
+    else:
+        repo.commit()
     if kind == "detached":
         repo.git("switch", "-q", "--detach")
     elif kind == "worktree":
-        repo.git("worktree", "add", "-q", folder := "../second")
+        folder = "../second"
+        repo.git("worktree", "add", "-q", folder)
     elif kind == "submodule":
         repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(repo.root), "vendor")
         repo.write({"vendor/broken.py": "def ("})

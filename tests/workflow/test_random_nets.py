@@ -68,9 +68,11 @@ def expected_marking(workflow, files):
 @pytest.mark.parametrize("seed", range(8))
 def test_random_nets(repo, seed):
     rng = random.Random(seed)
-    (nets := RandomNets(rng)).net("main", 3)
+    nets = RandomNets(rng)
+    nets.net("main", 3)
     repo.write({"goalgate.yaml": "layers: {}\nworkflow: w.yaml\n", "w.yaml": json.dumps({"nets": nets.nets})}).commit()
-    assert (started := repo.run("start", "work")).code == 0, started
+    started = repo.run("start", "work")
+    assert started.code == 0, started
     root = str(repo.root)
     workflow = read_workflow(root, "w.yaml", load_policy(root, Store()))
     files = set()
@@ -79,7 +81,8 @@ def test_random_nets(repo, seed):
         repo.write(dict.fromkeys(wanted, "x") | dict.fromkeys(files - wanted))
         files = wanted
         result = repo.json("advance")
-        marking = play(workflow, History(trace := Trace(root), trace.records()).fired)[0]
+        trace = Trace(root)
+        marking = play(workflow, History(trace, trace.records()).fired)[0]
         assert set(marking) == expected_marking(workflow, files)
         assert result.data["state"] == states_of(marking)
         assert (result.code == 0) == (set(marking) == {"DONE"})
