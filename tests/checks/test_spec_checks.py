@@ -34,7 +34,7 @@ def test_a_filled_spec_passes(repo):
     assert (result.code, result.data["violations"]) == (0, []), result
 
 
-def test_with_no_spec_each_check_says_how_to_with_spec_checks(repo):
+def test_with_no_spec_each_check_says_how_to_begin(repo):
     result = ci(with_spec_checks(repo, *DESIGN), DISCOUNT)
     assert result.blocked_by == set(DESIGN), result
     assert all("goalgate start NAME" in violation["remediation"][0] for violation in result.errors)
