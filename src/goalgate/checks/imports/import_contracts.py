@@ -47,7 +47,7 @@ class Order: ...
 
 def check_project(project: Project, options: Options) -> Iterator[Violation]:
     files = {name: read_bytes(f"{project.root}/{name}") for name in IMPORT_LINTER_FILES}
-    if not any(content is not None and b"importlinter" in name.encode() + content for name, content in files.items()):
+    if not any(_may_hold_contracts(name, content) for name, content in files.items()):
         return
     from goalgate.config.contracts import read_contracts
     from goalgate.source.architecture.import_graph import ImportGraph
@@ -55,15 +55,17 @@ def check_project(project: Project, options: Options) -> Iterator[Violation]:
     config = project.store.remember("contracts", digest(*files.values()), lambda: read_contracts(project.root))
     if config is None:
         return
-    externals, type_checking = (
-        config.flag("include_external_packages"),
-        not config.flag("exclude_type_checking_imports"),
-    )
+    externals = config.flag("include_external_packages")
+    type_checking = not config.flag("exclude_type_checking_imports")
     graph = ImportGraph(project, config.roots, externals, type_checking)
     if missing := [root for root in config.roots if root not in graph.paths]:
         raise CannotJudge(f"the root package '{missing[0]}' is in none of the source roots", config.path)
     for breach in _breaches(graph, config, options.get("left_to_lint_imports", [])):
-        yield from _located(graph, config, breach)
+        yield from _violations(graph, config, breach)
+
+
+def _may_hold_contracts(name: str, content: bytes | None) -> bool:
+    return content is not None and ("importlinter" in name or b"importlinter" in content)
 
 
 def _breaches(graph: "ImportGraph", config: "Contracts", left_out: list[str]) -> "list[Breach]":
@@ -82,29 +84,38 @@ def _breaches(graph: "ImportGraph", config: "Contracts", left_out: list[str]) ->
     return store.remember("breaches", digest(config, left_out, graph.version()), by_edges)
 
 
-def _located(graph: "ImportGraph", config: "Contracts", breach: "Breach") -> Iterator[Violation]:
-    project, chain = graph.project, breach.chain
+def _violations(graph: "ImportGraph", config: "Contracts", breach: "Breach") -> Iterator[Violation]:
+    chain = breach.chain
     message = f"contract '{breach.contract}': {breach.rule}"
     if not chain:
-        from goalgate.checks.locating import in_text, line_holding
-
-        lines = (read_text(project.root, config.path) or "").split("\n")
-        entry = " ".join(breach.rule.split()[-3:])
-        line = line_holding(lines, entry, breach.contract)
-        symbol = f"{breach.contract}: {entry}"
-        yield in_text(config.path, lines, line, symbol, message, breach.remediation, breach.severity, entry)
+        yield _in_contract_file(graph.project, config, breach, message)
         return
-    importer, symbol = project.module(graph.paths[chain[0]]), f"{breach.contract}: {chain[-1]}"
+    importer = graph.project.module(graph.paths[chain[0]])
+    symbol = f"{breach.contract}: {chain[-1]}"
     if len(chain) == 1:
         yield importer.violation(1, symbol, message, breach.remediation)
         return
-    steps = [f"Remove the import of {chain[1]} from {chain[0]}.", *breach.remediation]
-    if len(chain) > 2:
-        steps[0] = f"Remove one import of the chain, such as that of {chain[-1]} in {graph.paths[chain[-2]]}."
+    if len(chain) == 2:
+        removal = f"Remove the import of {chain[1]} from {chain[0]}."
+    else:
+        removal = f"Remove one import of the chain, such as that of {chain[-1]} in {graph.paths[chain[-2]]}."
+    steps = [removal, *breach.remediation]
     causes = (config.path, *(graph.paths[name] for name in chain[1:-1]))
-    for statement in graph.statements(*chain[:2]):
+    for statement in graph.statements(chain[0], chain[1]):
         found = importer.violation(statement, symbol, f"{message}: {' -> '.join(chain)}", steps)
         yield found._replace(causes=causes)
+
+
+def _in_contract_file(project: Project, config: "Contracts", breach: "Breach", message: str) -> Violation:
+    """For an ignored import that no longer exists."""
+    from goalgate.checks.locating import in_text, line_holding
+
+    lines = (read_text(project.root, config.path) or "").split("\n")
+    # import-linter's warning ends with the entry: `importer -> imported`.
+    entry = " ".join(breach.rule.split()[-3:])
+    line = line_holding(lines, entry, breach.contract)
+    symbol = f"{breach.contract}: {entry}"
+    return in_text(config.path, lines, line, symbol, message, breach.remediation, breach.severity, entry)
 
 
 CHECK = ProjectCheck(check_project, Examples(_FAILS, _PASSES), _OPTIONS, reads=(Input.CODE,))

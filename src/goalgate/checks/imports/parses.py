@@ -21,21 +21,31 @@ _DATA_FOLDERS = ("fixtures", "data", "resources")
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
     if problem := module.syntax_problem:
-        # A project that reads Python may keep broken samples among its test data.
-        folders = module.path.split("/")[:-1]
-        is_sample = module.is_test and any(folder.endswith(_DATA_FOLDERS) for folder in folders)
-        is_template = module.layer is None and any(folder in ("template", "templates") for folder in folders)
-        first_line = module.source.partition(b"\n")[0].rstrip()
-        is_shell = b"#!" in first_line and first_line.endswith(b"sh")
-        is_template = is_template and (is_shell or b"{{" in module.source or b"{%" in module.source)
         violation = module.violation(
             problem.line,
             module.name,
             f"this file does not parse: {problem.message}",
             [f"Fix the file, then run `goalgate validate-edit {quote(module.path)}`."],
-            Severity.WARNING if is_sample or is_template else Severity.ERROR,
+            Severity.WARNING if _is_sample(module) or _is_template(module) else Severity.ERROR,
         )
         yield violation._replace(column=problem.column, end_column=problem.column + 1)
+
+
+def _folders(module: Module) -> list[str]:
+    return module.path.split("/")[:-1]
+
+
+def _is_sample(module: Module) -> bool:
+    """A project that reads Python may keep broken samples among its test data."""
+    return module.is_test and any(folder.endswith(_DATA_FOLDERS) for folder in _folders(module))
+
+
+def _is_template(module: Module) -> bool:
+    if module.layer is not None or not any(folder in ("template", "templates") for folder in _folders(module)):
+        return False
+    first_line = module.source.partition(b"\n")[0].rstrip()
+    is_shell = b"#!" in first_line and first_line.endswith(b"sh")
+    return is_shell or b"{{" in module.source or b"{%" in module.source
 
 
 CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES))

@@ -10,7 +10,8 @@ from goalgate.runners.git.ignored_source import uses_of
 
 
 def imports_of_uncommitted_source(change: Change) -> list[Violation]:
-    prefix, found = change.repository.prefix, []
+    prefix = change.repository.prefix
+    found = []
     for source in change.trees.uncommitted_source:
         ignored = posixpath.relpath(source.path, prefix or ".")
         message = f"this imports {ignored}, which git ignores, so no other checkout will have it"
@@ -20,6 +21,6 @@ def imports_of_uncommitted_source(change: Change) -> list[Violation]:
         ]
         for importer, statement in uses_of(change.repository, source, change.trees.whole_now, any_root=False):
             if importer.startswith(prefix) and "guarded" not in statement.context:
-                path, line = importer.removeprefix(prefix), statement.position[0]
-                found.append(located(change.project, path, line, ignored, message, steps))
+                line, _, _ = statement.position
+                found.append(located(change.project, importer.removeprefix(prefix), line, ignored, message, steps))
     return ordered(violation._replace(check="imports-resolve") for violation in found)

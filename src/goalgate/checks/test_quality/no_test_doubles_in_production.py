@@ -8,6 +8,7 @@ and it is a warning under an infrastructure module's `if __name__ == "__main__":
 
 import ast
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config.layers import Role
@@ -35,46 +36,79 @@ from unittest.mock import Mock
 
 _LIBRARIES = ("unittest.mock", "mock", "pytest_mock", "asynctest", "mockito", "flexmock")
 _RUNNERS = ("pytest", "_pytest", "py.test", "unittest")
-_VARIABLES = ("PYTEST_CURRENT_TEST", "PYTEST_VERSION", "PYTEST_XDIST_WORKER")
-_MARKS = ("_mock_name", "_mock_methods", "_mock_return_value", "_mock_children", "assert_called", "_called_from_test")
+_VARIABLES = ("PYTEST_CURRENT_TEST", "PYTEST_VERSION", "PYTEST_XDIST_WORKER", "PYTEST_")
+_MOCK_ATTRIBUTES = (
+    "_mock_name",
+    "_mock_methods",
+    "_mock_return_value",
+    "_mock_children",
+    "assert_called",
+    "_called_from_test",
+)
 _MOCK_CLASSES = ("Mock", "MagicMock", "AsyncMock", "unittest.mock")
+_SUSPECT_STRINGS = (*_RUNNERS, *_VARIABLES, *_MOCK_CLASSES)
 _PROCESS = ("sys.modules", "sys.argv", "sys.orig_argv", "inspect.stack", "traceback.extract_stack")
 _ENVIRONMENT = ("os.environ", "os.getenv")
+# A file that has none of these is not worth walking.
 _SIGNS = (b"pytest", b"PYTEST_", b"py.test", b"unittest", b"_mock_", b"Mock", b"assert_called", b"_called_from_test")
+
+
+class _Finding(NamedTuple):
+    place: Import | ast.expr
+    line: int
+    symbol: str
+    message: str
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
     if not module.is_production or not any(word in module.source for word in (b"mock", *_SIGNS)) or _is_plugin(module):
         return
-    for place, line, symbol, message in _findings(module):
+    imports = list(_mock_imports(module))
+    first_on_line: dict[int, _Finding] = {}
+    for finding in (*imports, *_test_aware_expressions(module, imports_mocks=bool(imports))):
+        first_on_line.setdefault(finding.line, finding)
+    for finding in first_on_line.values():
         steps = [
             f"Remove the path that exists for tests from {module.name}, so that they run the code that ships.",
             "Take the collaborator that tests must replace as a parameter, and let them pass a fake.",
         ]
-        yield module.violation(
-            place, symbol, message, steps, Severity.WARNING if _is_demonstration(module, line) else Severity.ERROR
-        )
+        severity = Severity.WARNING if _is_demonstration(module, finding.line) else Severity.ERROR
+        yield module.violation(finding.place, finding.symbol, finding.message, steps, severity)
 
 
-def _findings(module: Module) -> Iterator[tuple[Import | ast.expr, int, str, str]]:
-    lines = set()
+def _mock_imports(module: Module) -> Iterator[_Finding]:
     for known in module.imports:
-        if "mock" in f"{known.module}.{known.name}" and known.position[0] not in lines:
-            found = resolve_import(module, known)
-            if "type_checking" not in known.context and _is_mock_library(found):
-                lines.add(known.position[0])
-                yield known, known.position[0], str(found), f"production code imports {found}"
-    imports_mocks = bool(lines)
-    constants = {dotted(target): string_of(value) for s in module.tree.body for target, value in assigned(s)}
-    for node in module.nodes if any(word in module.source for word in _SIGNS) else ():
-        if not isinstance(node, ast.Compare | ast.Call | ast.Subscript) or node.lineno in lines:
+        if "mock" not in f"{known.module}.{known.name}":
             continue
-        if isinstance(node, ast.Call) and not imports_mocks and _is_mock_library(made := resolve(module, node.func)):
-            lines.add(node.lineno)
-            yield node, node.lineno, str(made), f"production code uses {made}"
+        found = resolve_import(module, known)
+        if "type_checking" not in known.context and _is_mock_library(found):
+            line, _, _ = known.position
+            yield _Finding(known, line, str(found), f"production code imports {found}")
+
+
+def _test_aware_expressions(module: Module, imports_mocks: bool) -> Iterator[_Finding]:
+    """Where the import of a mock library is reported, its uses are not."""
+    if not any(word in module.source for word in _SIGNS):
+        return
+    constants = _string_constants(module)
+    for node in module.nodes:
+        if not isinstance(node, ast.Compare | ast.Call | ast.Subscript):
+            continue
+        callee = resolve(module, node.func) if isinstance(node, ast.Call) and not imports_mocks else None
+        if _is_mock_library(callee):
+            yield _Finding(node, node.lineno, str(callee), f"production code uses {callee}")
         elif sign := _sign_of_testing(module, node, constants):
-            lines.add(node.lineno)
-            yield node, node.lineno, sign, f"production code behaves differently under test: it looks for '{sign}'"
+            message = f"production code behaves differently under test: it looks for '{sign}'"
+            yield _Finding(node, node.lineno, sign, message)
+
+
+def _string_constants(module: Module) -> dict[str, str | None]:
+    constants = {}
+    for statement in module.tree.body:
+        for target, value in assigned(statement):
+            if name := dotted(target):
+                constants[name] = string_of(value)
+    return constants
 
 
 def _is_demonstration(module: Module, line: int) -> bool:
@@ -100,33 +134,44 @@ def _is_plugin(module: Module) -> bool:
 
 
 def _sign_of_testing(module: Module, node: ast.expr, constants: dict[str, str | None]) -> str | None:
-    """The telltale that an expression looks up, if it looks in the place where that would be."""
-    place: list[ast.expr]
+    """The sign of a test run that an expression looks up, if it looks in the place where that would be."""
+    match node:
+        case ast.Call(func=ast.Name(id="hasattr" | "getattr"), args=[_, name, *_]):
+            text = string_of(name)
+            return text if text and text.startswith(_MOCK_ATTRIBUTES) else None
+    sought, places = _lookup_in(node)
+    for item in sought:
+        for option in getattr(item, "elts", [item]):
+            text = string_of(option) or constants.get(dotted(option))
+            if text and text in _SUSPECT_STRINGS and _is_sought_where_it_would_be(module, text, places):
+                return text
+    return None
+
+
+def _lookup_in(node: ast.expr) -> tuple[list[ast.expr], list[ast.expr]]:
+    """What an expression looks for, and where it looks."""
     match node:
         case ast.Compare(left=left, comparators=others):
-            sought = place = [left, *others]
+            sides = [left, *others]
+            return sides, sides
         case ast.Subscript(value=holder, slice=key, ctx=ast.Load()):
-            sought, place = [key], [holder]
-        case ast.Call(func=ast.Name(id="hasattr" | "getattr"), args=[_, name, *_]):
-            return text if (text := string_of(name)) and text.startswith(_MARKS) else None
+            return [key], [holder]
         case ast.Call(func=ast.Name(id="any"), args=[ast.GeneratorExp(elt=test, generators=loops)]):
-            sought, place = [part for part in walk(test) if isinstance(part, ast.Constant)], [loops[0].iter]
+            return [part for part in walk(test) if isinstance(part, ast.Constant)], [loops[0].iter]
         case ast.Call(func=callee, args=[first, *_]) if last_name(callee) in ("get", "getenv", "endswith"):
-            sought, place = [first], [callee]
-        case _:
-            return None
-    options = [option for item in sought for option in getattr(item, "elts", [item])]
-    for text in filter(None, (string_of(option) or constants.get(dotted(option) or "?") for option in options)):
-        if text in _MOCK_CLASSES and any(_asks_for_class(part) for holder in place for part in walk(holder)):
-            return text
-        wanted: tuple[str, ...] = _ENVIRONMENT if text in _VARIABLES or text == "PYTEST_" else ()
-        # The shell keeps the running command in the variable `_`.
-        if text in _RUNNERS:
-            wanted = _ENVIRONMENT if any(string_of(p) == "_" for holder in place for p in walk(holder)) else _PROCESS
-        names = (resolve(module, part) for holder in place for part in walk(holder)) if wanted else ()
-        if any(name in wanted for name in names if isinstance(name, External)):
-            return text
-    return None
+            return [first], [callee]
+    return [], []
+
+
+def _is_sought_where_it_would_be(module: Module, text: str, places: list[ast.expr]) -> bool:
+    parts = [part for place in places for part in walk(place)]
+    if text in _MOCK_CLASSES:
+        return any(map(_asks_for_class, parts))
+    # The shell keeps the running command in the environment variable `_`.
+    is_in_environment = text in _VARIABLES or any(string_of(part) == "_" for part in parts)
+    sources = _ENVIRONMENT if is_in_environment else _PROCESS
+    symbols = (resolve(module, part) for part in parts)
+    return any(isinstance(symbol, External) and symbol in sources for symbol in symbols)
 
 
 def _asks_for_class(node: ast.AST) -> bool:

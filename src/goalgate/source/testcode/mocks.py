@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from goalgate.source.architecture.roles import is_interface
 from goalgate.source.module import Module
@@ -14,8 +15,12 @@ from goalgate.source.testcode.tests import decorator_names
 _MAKERS = ("Mock", "MagicMock", "AsyncMock", "NonCallableMock", "NonCallableMagicMock", "create_autospec")
 _MAX_DEPTH = 5
 
-# The call that makes a mock, with the scope that it is in.
-_Origin = tuple[Scope, ast.Call]
+
+class _Origin(NamedTuple):
+    """Where a mock is made."""
+
+    scope: Scope
+    call: ast.Call
 
 
 def makes_mock(module: Module, node: ast.AST) -> bool:
@@ -29,24 +34,36 @@ class Mocks:
     def __init__(self, module: Module, scopes: list[Scope]) -> None:
         self._module, self._scopes = module, scopes
         self._fixtures = [
-            s for s in scopes if isinstance(s.node, FunctionNode) and "fixture" in decorator_names(s.node)
+            scope
+            for scope in scopes
+            if isinstance(scope.node, FunctionNode) and "fixture" in decorator_names(scope.node)
         ]
         # What each mock is passed or declared as; an empty list is a place that takes anything.
         self._taken_as: dict[ast.Call, list[list[Type]]] = {}
         for scope in scopes:
             for value, types in self._typed_values(scope):
                 if origin := self._origin(scope, value):
-                    self._taken_as.setdefault(origin[1], []).append(types)
+                    self._taken_as.setdefault(origin.call, []).append(types)
 
     def stands_for(self, scope: Scope, node: ast.expr) -> list[Class]:
         """The spec of the mock that an expression names or, without one, the ports that it is given as."""
-        if (origin := self._origin(scope, node)) is None:
+        origin = self._origin(scope, node)
+        if origin is None:
             return self._from_conftest(scope, dotted(node))
-        if spec := _spec_of(origin[1]):
-            return [found] if isinstance(found := origin[0].symbol(spec), Class) else []
-        uses = self._taken_as.get(origin[1], [])
-        ports = [kind for types in uses for kind in types if isinstance(kind, Class) and is_interface(kind)]
-        return list(dict.fromkeys(ports)) if all(uses) and len(ports) == sum(map(len, uses)) else []
+        if spec := _spec_of(origin.call):
+            found = origin.scope.symbol(spec)
+            return [found] if isinstance(found, Class) else []
+        return self._ports_taken_as(origin.call)
+
+    def _ports_taken_as(self, mock: ast.Call) -> list[Class]:
+        """None at all if the mock is also given as anything but a port."""
+        ports = []
+        for types in self._taken_as.get(mock, []):
+            interfaces = [kind for kind in types if isinstance(kind, Class) and is_interface(kind)]
+            if not types or len(interfaces) < len(types):
+                return []
+            ports += interfaces
+        return list(dict.fromkeys(ports))
 
     def _typed_values(self, scope: Scope) -> Iterator[tuple[ast.expr, list[Type]]]:
         for node in scope.nodes:
@@ -55,35 +72,57 @@ class Mocks:
             elif isinstance(node, ast.Call) and (node.args or node.keywords):
                 callee = scope.symbol(node.func)
                 if isinstance(callee, Class | Function):
-                    yield from ((value, types) for _, types, value in bind_arguments(callee, node.args, node.keywords))
+                    for _, types, value in bind_arguments(callee, node.args, node.keywords):
+                        yield value, types
 
     def _origin(self, scope: Scope, node: ast.expr, depth: int = 0) -> _Origin | None:
         if isinstance(node, ast.Call):
-            return (scope, node) if makes_mock(self._module, node) else None
-        if not (name := dotted(node)) or depth > _MAX_DEPTH:
+            return _Origin(scope, node) if makes_mock(self._module, node) else None
+        name = dotted(node)
+        if not name or depth > _MAX_DEPTH:
             return None
-        if name.startswith("self.") and name not in scope.values:
-            sources = [(s, v) for s in self._scopes if s.owner == scope.owner for v in s.values.get(name, ())]
-        elif name in scope.values:
-            sources = [(scope, value) for value in scope.values[name]]
-        else:
-            fixture = self._fixture(scope, name)
-            sources = [(fixture, value) for value in fixture.returned()] if fixture else []
-        return self._origin(*sources[0], depth + 1) if len(sources) == 1 else None
+        match self._values_of(scope, name):
+            case [(home, value)]:
+                return self._origin(home, value, depth + 1)
+        return None
+
+    def _values_of(self, scope: Scope, name: str) -> list[tuple[Scope, ast.expr]]:
+        """What a variable, an attribute of `self` or a fixture may hold, each with the scope that sets it."""
+        if name in scope.values:
+            return [(scope, value) for value in scope.values[name]]
+        if name.startswith("self."):
+            methods = [other for other in self._scopes if other.owner == scope.owner]
+            return [(method, value) for method in methods for value in method.values.get(name, ())]
+        fixture = self._fixture(scope, name)
+        return [(fixture, value) for value in fixture.returned()] if fixture else []
 
     def _fixture(self, scope: Scope, name: str) -> Scope | None:
-        named = [s for s in self._fixtures if _requests(scope, name) and getattr(s.node, "name", "") == name]
-        return next((s for owner in (scope.owner, None) for s in named if s.owner == owner and s is not scope), None)
+        named = self._fixtures_named(name)
+        if not named or not _requests(scope, name):
+            return None
+        # A fixture of the same class goes before one of the module.
+        for owner in (scope.owner, None):
+            for fixture in named:
+                if fixture.owner == owner and fixture is not scope:
+                    return fixture
+        return None
+
+    def _fixtures_named(self, name: str) -> list[Scope]:
+        return [fixture for fixture in self._fixtures if getattr(fixture.node, "name", "") == name]
 
     def _from_conftest(self, scope: Scope, name: str) -> list[Class]:
-        is_shadowed = name in scope.values or any(getattr(s.node, "name", "") == name for s in self._fixtures)
+        is_shadowed = name in scope.values or bool(self._fixtures_named(name))
         if is_shadowed or not _requests(scope, name):
             return []
         folders = self._module.path.split("/")[:-1]
         for end in range(len(folders), -1, -1):
             conftest = self._module.project.at("/".join([*folders[:end], "conftest"]))
-            if conftest and name in (specs := _fixture_specs(conftest)):
-                return [found] if isinstance(found := resolve(conftest, specs[name]), Class) else []
+            if conftest is None:
+                continue
+            specs = _fixture_specs(conftest)
+            if name in specs:
+                found = resolve(conftest, specs[name])
+                return [found] if isinstance(found, Class) else []
         return []
 
 
@@ -96,21 +135,28 @@ def _requests(scope: Scope, name: str) -> bool:
 
 
 def _spec_of(call: ast.Call) -> ast.expr | None:
-    return next((k.value for k in call.keywords if k.arg in ("spec", "spec_set")), call.args[0] if call.args else None)
+    for keyword in call.keywords:
+        if keyword.arg in ("spec", "spec_set"):
+            return keyword.value
+    return call.args[0] if call.args else None
 
 
 def _fixture_specs(conftest: Module) -> dict[str, str]:
     """Each function's name, with the spec of the mock that it gives, if it plainly gives one."""
 
-    def spec_given(function: FunctionNode) -> str:
-        values = {dotted(target): value for s in statements(function.body) for target, value in assigned(s)}
-        given = [values.get(dotted(value) or "?", value) for value in Scope(conftest, function).returned()]
-        return (
-            dotted(_spec_of(given[0]))
-            if len(given) == 1 and isinstance(given[0], ast.Call) and makes_mock(conftest, given[0])
-            else ""
-        )
+    def find() -> dict[str, str]:
+        functions = [node for node in conftest.tree.body if isinstance(node, FunctionNode)]
+        return {function.name: _spec_returned_by(conftest, function) for function in functions}
 
-    return conftest.derived(
-        "fixture specs", lambda: {s.name: spec_given(s) for s in conftest.tree.body if isinstance(s, FunctionNode)}
-    )
+    return conftest.derived("fixture specs", find)
+
+
+def _spec_returned_by(module: Module, function: FunctionNode) -> str:
+    returned = list(Scope(module, function).returned())
+    if len(returned) != 1:
+        return ""
+    result = returned[0]
+    if name := dotted(result):
+        values = {dotted(target): value for each in statements(function.body) for target, value in assigned(each)}
+        result = values.get(name, result)
+    return dotted(_spec_of(result)) if isinstance(result, ast.Call) and makes_mock(module, result) else ""

@@ -14,32 +14,44 @@ _MAX_DEPTH = 5
 
 def patched_by(scope: Scope, call: ast.Call) -> list[tuple[Symbol, str]]:
     """Each name that must exist for the call to work, as a symbol and a dotted path from it."""
-    if not (kind := _kind(scope, call)):
+    kind = _kind(scope, call)
+    if not kind:
         return []
-    keywords = {keyword.arg: keyword.value for keyword in call.keywords}
+    keywords = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
     target = call.args[0] if call.args else keywords.get("target")
-    may_create = any(
-        key in keywords and getattr(keywords[key], "value", None) is not usual
-        for key, usual in (("create", False), ("raising", True))
-    )
-    if may_create or target is None:
+    if target is None or _may_create(keywords):
         return []
     text = _text_of(scope, target)
     start, path = _holder(scope, target) if text is None else _located(scope.module, text)
     if kind == "multiple":
-        return [(start, f"{path}.{key}") for key in keywords if key and key not in _OPTIONS]
+        return [(start, f"{path}.{key}") for key in keywords if key not in _OPTIONS]
     if text is not None:
         return [(start, path)]
-    attribute = string_of(call.args[1] if len(call.args) > 1 else keywords.get("attribute", keywords.get("name")))
+    attribute = _attribute_name(call, keywords)
     return [(start, attribute)] if attribute and kind == "object" else []
 
 
+def _may_create(keywords: dict[str, ast.expr]) -> bool:
+    """Whether `create=` or `raising=` may allow a target that does not exist."""
+    for option, default in (("create", False), ("raising", True)):
+        if option in keywords and getattr(keywords[option], "value", None) is not default:
+            return True
+    return False
+
+
+def _attribute_name(call: ast.Call, keywords: dict[str, ast.expr]) -> str | None:
+    if len(call.args) > 1:
+        return string_of(call.args[1])
+    return string_of(keywords.get("attribute") or keywords.get("name"))
+
+
 def _kind(scope: Scope, call: ast.Call) -> str:
+    """Which form of `patch` the call is, or acts like: "patch" or one of its variants. Empty for any other call."""
     written = dotted(call.func)
     if "patch" not in written and last_name(call) not in (*_VARIANTS, "spy") and "." in written:
         return ""
     resolved = scope.external(call.func)
-    if written.partition(".")[0] == "patch" and not scope.symbol(call.func) and _takes_all_of_mock(scope.module):
+    if written.partition(".")[0] == "patch" and not scope.symbol(call.func) and _star_imports_mock(scope.module):
         resolved = f"mock.{written}"
     holder, _, last = (resolved or written).rpartition(".")
     if last in _VARIANTS and holder.endswith(("mock.patch", "mocker.patch")):
@@ -50,7 +62,7 @@ def _kind(scope: Scope, call: ast.Call) -> str:
     return "object" if takes_object else ""
 
 
-def _takes_all_of_mock(module: Module) -> bool:
+def _star_imports_mock(module: Module) -> bool:
     return any(known.name == "*" and known.module in ("unittest.mock", "mock") for known in module.imports)
 
 
@@ -58,11 +70,8 @@ def _text_of(scope: Scope, node: ast.expr, depth: int = 0) -> str | None:
     """A string, or one put together from names that are assigned once, as in `f"{MODULE}.connect"`."""
     match node:
         case ast.Name(id=name) if depth < _MAX_DEPTH and (binding := scope.binding(name)):
-            values = binding.values.get(name, [])
-            stores = sum(dotted(n) == name and type(n.ctx) is ast.Store for n in binding.nodes if type(n) is ast.Name)
-            is_parameter = name in binding.annotations and not isinstance(binding.node, ast.Module)
-            is_fixed = len(values) == stores == 1 and not is_parameter
-            return _text_of(binding, values[0], depth + 1) if is_fixed else None
+            only_value = _only_value(binding, name)
+            return _text_of(binding, only_value, depth + 1) if only_value else None
         case ast.FormattedValue(value=value, conversion=-1, format_spec=None):
             parts = [value]
         case ast.JoinedStr(values=values):
@@ -75,9 +84,22 @@ def _text_of(scope: Scope, node: ast.expr, depth: int = 0) -> str | None:
     return None if None in texts else "".join(filter(None, texts))
 
 
+def _only_value(scope: Scope, name: str) -> ast.expr | None:
+    """The value of a name that is assigned once and bound in no other way."""
+    values = scope.values.get(name, [])
+    stores = [
+        node for node in scope.nodes if type(node) is ast.Name and node.id == name and type(node.ctx) is ast.Store
+    ]
+    is_parameter = name in scope.annotations and not isinstance(scope.node, ast.Module)
+    return values[0] if len(values) == len(stores) == 1 and not is_parameter else None
+
+
 def _located(module: Module, text: str) -> tuple[Symbol, str]:
     located = module.project.locate(text.replace(":", "."), module)
-    return located if located and _is_ours(located[0]) else (None, "")
+    if located is None:
+        return None, ""
+    target, path = located
+    return (target, path) if _is_ours(target) else (None, "")
 
 
 def _holder(scope: Scope, target: ast.expr) -> tuple[Symbol, str]:
