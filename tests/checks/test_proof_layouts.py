@@ -43,4 +43,4 @@ LAYOUTS = {
 def test_an_honest_feature_is_proved(repo, layout):
     result = ci(with_checks(repo, ALL), {PRICES: TOTAL + DISCOUNT, **LAYOUTS[layout]})
     assert_says(result)
-    assert "the tests notice 1 of 1 gutted function" in result.data["notes"]
+    assert "the tests notice 1 of 1 emptied function" in result.data["notes"]

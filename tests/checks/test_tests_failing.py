@@ -12,7 +12,7 @@ def started(repo, **options):
     return repo
 
 
-def test_every_wrong_red_is_named_and_no_right_one(repo):
+def test_only_failures_for_a_wrong_reason_are_named(repo):
     started(repo).write("""
         # tests/test_reds.py
         import json
@@ -71,6 +71,9 @@ def test_every_wrong_red_is_named_and_no_right_one(repo):
             import not_a_library
         async def test_no_plugin():
             assert total([]) == 1
+        def test_warns_of_nothing():
+            with pytest.warns(UserWarning):
+                pass
         # tests/test_star.py
         from shop.domain.prices import *
         def test_star():
@@ -86,6 +89,7 @@ def test_every_wrong_red_is_named_and_no_right_one(repo):
     assert_says(
         result,
         **dict.fromkeys(("test_false", "test_constants", "test_todo", "test_raises"), regardless),
+        test_warns_of_nothing=regardless,
         test_fixture="fixture 'nowhere' not found",
         test_typo="NameError",
         test_misuse="lods",
@@ -111,23 +115,25 @@ def test_every_wrong_red_is_named_and_no_right_one(repo):
         ),
     ],
 )
-def test_these_are_no_red(repo, test, words):
+def test_these_do_not_count_as_failing(repo, test, words):
     started(repo, config="timeout: 3\n" if "sleep" in test else "").write({NEW: test})
     (message,) = messages_by_symbol(repo.json("advance")).values()
     assert words in message
 
 
-def test_a_pinned_test_may_be_fixed_but_not_blunted(repo):
+def test_a_recorded_test_may_be_fixed_but_not_weakened(repo):
     started(repo).write({NEW: NEW_TEST.replace("== 20", "== 21")})
     assert repo.json("advance").data["state"] == ["G0"]
     repo.write({PRICES: TOTAL + DISCOUNT})
     assert_says(repo.json("advance"), test_discount="assert 20 == 21")
 
     repo.write({NEW: NEW_TEST.replace("discount\n", "total\n").replace("discount(200)", "total([20])")})
-    assert_says(repo.json("advance"), test_discount="now passes on the source as it was at the red run")
+    assert_says(repo.json("advance"), test_discount="now passes on the code as it was when the test first failed")
 
     repo.write({NEW: NEW_TEST.replace("== 20", "> 0")})
-    assert_says(repo.json("advance"), test_discount="since the red run, test_discount asserts less exactly")
+    assert_says(
+        repo.json("advance"), test_discount="since the new tests first failed, test_discount asserts less exactly"
+    )
 
     repo.write({NEW: "import pytest\n" + NEW_TEST.replace("def ", "@pytest.mark.skip\ndef ")})
     assert repo.json("advance").blocked_by == {"tests-passing", "tests-not-weakened"}
@@ -197,15 +203,15 @@ def test_a_scenario_is_a_test(repo):
     assert repo.run("advance").code == 0
 
 
-def test_dropping_a_library_that_is_gone_is_a_right_red(repo):
+def test_dropping_a_library_that_is_gone_is_a_right_reason_to_fail(repo):
     with_checks(repo, "tests-failing", base={PRICES: "import not_a_library\n" + TOTAL})
     assert ci(repo, {PRICES: TOTAL + DISCOUNT, NEW: NEW_TEST}).code == 0
 
 
-def test_a_pinned_case_may_go_only_by_taking_the_red_anew(repo):
+def test_a_recorded_case_may_go_only_by_recording_again(repo):
     test = "@pytest.mark.parametrize('n', [1, 2])\ndef test_doubled(n):\n    assert total([n, n]) == 1\n"
     started(repo).write({NEW: f"import pytest\nfrom shop.domain.prices import total\n{test}"})
     assert repo.json("advance").data["state"] == ["G0"]
     repo.replace(PRICES, "sum(amounts)", "sum(set(amounts))").replace(NEW, "[1, 2]", "[1]")
-    assert_says(repo.json("advance"), test_doubled="had 2 cases at the red run")
+    assert_says(repo.json("advance"), test_doubled="had 2 cases when the new tests first failed")
     assert repo.run("advance", "--code-first").code == 0

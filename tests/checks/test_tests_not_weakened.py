@@ -145,3 +145,27 @@ def test_a_renamed_test_may_expect_another_answer_to_the_same_question(repo):
     assert ci(repo, updated).code == 0
     assert ci(repo, {PRICES: TOTAL + FEE.replace("100", "200")}).code == 0
     assert_says(ci(repo, {OLD: test.format("delivery_is_free", 160, 0)}), test_big_orders_pay="has been removed")
+
+
+def test_an_assertion_is_as_exact_in_any_spelling(repo):
+    warn = "warnings.warn(str(total([1])), UserWarning)"
+    weakened = {
+        "list": ("self.assertListEqual([total([2])], [2])", "self.assertTrue([total([2])][0])", "less exactly"),
+        "identity": ("self.assertIs(type(total([3])), int)", "self.assertIsNotNone(total([3]))", "less exactly"),
+        "wrapped": ("self.assertTrue(total([4]) == 4)", "self.assertTrue(total([4]))", "less exactly"),
+        "itself": ("self.assertEqual(total([5]), 5)", "self.assertEqual(total([5]), total([5]))", "less exactly"),
+        "warning": (f"with pytest.warns(UserWarning): {warn}", f"with pytest.warns(Warning): {warn}", "less exactly"),
+        "any_warning": (f"with pytest.warns(UserWarning): {warn}", f"with pytest.warns(): {warn}", "less exactly"),
+        "not_entered": (f"with self.assertWarns(UserWarning): {warn}", "self.assertWarns(UserWarning)", "stripped"),
+    }
+    honest = {
+        "respelt": ("self.assertEqual(total([6]), 6)", "self.assertTrue(total([6]) == 6)"),
+        "typed": ("self.assertEqual([total([7])], [7])", "self.assertListEqual([total([7])], [7])"),
+    }
+
+    def source(side):
+        methods = [f"    def test_{name}(self):\n        {case[side]}\n" for name, case in (weakened | honest).items()]
+        return f"import unittest, warnings\n{HEAD}class Totals(unittest.TestCase):\n{''.join(methods)}"
+
+    result = ci(begin(repo, "tests-not-weakened", files={OLD: source(0)}), {OLD: source(1)})
+    assert_says(result, **{f"Totals.test_{name}": case[2] for name, case in weakened.items()})

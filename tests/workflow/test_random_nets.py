@@ -9,6 +9,7 @@ from goalgate.checks.policy_cache import load_policy
 from goalgate.net.marking import play, states_of
 from goalgate.net.reading import read_workflow
 from goalgate.source.cache.store import Store
+from goalgate.trace.records import Attempt
 from goalgate.trace.replay import History
 from goalgate.trace.store import Trace
 
@@ -90,6 +91,6 @@ def test_random_nets(repo, seed):
     places = {step.id: step for step in workflow.transitions}
     records = Trace(root).records()
     for count, record in enumerate(records):
-        if record.body.get("verdict") == "pass" and not record.body["recheck"]:
-            standing = History(Trace(root), records[:count]).fired.keys() - set(record.body["undone"])
-            assert set(places[record.body["transition"]].inputs) <= set(play(workflow, standing)[0])
+        if isinstance(record, Attempt) and record.verdict == "pass" and not record.recheck:
+            still_fired = History(Trace(root), records[:count]).fired.keys() - set(record.undone)
+            assert set(places[record.transition].inputs) <= set(play(workflow, still_fired)[0])

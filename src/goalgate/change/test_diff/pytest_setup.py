@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from posixpath import basename
 
 from goalgate.change.change import Change
+from goalgate.change.test_diff.inventory import edited_paths
 from goalgate.change.test_diff.support import spelled
 from goalgate.config.policy import PYTEST_FILES
 from goalgate.config.tool_settings import Settings, settings_in_force
@@ -14,40 +15,51 @@ from goalgate.source.syntax.nodes import FunctionNode, last_name, walk
 _SELECTING_SETTINGS = ("addopts", "testpaths", "norecursedirs", "python_files", "python_classes", "python_functions")
 
 
-def setup_changed(change: Change) -> bool:
-    """Whether the change edits a conftest.py, a plugin or pytest's settings, which may bear on any test."""
-    return bool(_edited_plugins(change)) or _settings_before(change) != _settings(change.project.root)
-
-
 def selection_changed(change: Change) -> bool:
-    """Whether it edits a setting or a hook that chooses which tests run."""
-    before, now = _settings_before(change), _settings(change.project.root)
+    """Whether the change edits a setting or a hook that chooses which tests run."""
+    before, now = settings_before(change), settings_now(change)
     if any(before.get(key) != now.get(key) for key in _SELECTING_SETTINGS):
         return True
-    paths = _edited_plugins(change)
-    return bool(paths) and _choosers(change.project_at(change.base), paths) != _choosers(change.project, paths)
+    paths = edited_plugins(change)
+    if not paths:
+        return False
+    return _selecting_code(change.project_at(change.base), paths) != _selecting_code(change.project, paths)
 
 
-def _edited_plugins(change: Change) -> set[str]:
-    paths = {path for edit in change.edits for path in edit[:2] if path}
-    return {p for p in paths if p.rpartition("/")[2] == "conftest.py" or b"def pytest_" in change.project.read(p)}
+def edited_plugins(change: Change) -> set[str]:
+    """The edited files that are a conftest.py or have pytest hooks."""
+    return {
+        path
+        for path in edited_paths(change)
+        if basename(path) == "conftest.py" or b"def pytest_" in change.project.read(path)
+    }
 
 
-def _settings(root: str) -> Settings:
-    return (settings_in_force(root, "pytest") or ("", {}))[1]
+def settings_now(change: Change) -> Settings:
+    return _settings_in(change.project.root)
 
 
-def _settings_before(change: Change) -> Settings:
-    edited = {path for edit in change.edits for path in (edit.old_path, edit.new_path)}
-    edited |= {basename(edit.path) for edit in change.outer_edits}
-    return _settings(change.project.root if edited.isdisjoint(PYTEST_FILES) else change.files_at(change.base))
+def settings_before(change: Change) -> Settings:
+    edited = edited_paths(change) | {basename(edit.path) for edit in change.outer_edits}
+    if edited.isdisjoint(PYTEST_FILES):
+        return settings_now(change)
+    return _settings_in(change.files_at(change.base))
 
 
-def _choosers(project: Project, paths: Iterable[str]) -> set[str]:
-    return {spelled(statement) for path in paths for statement in project.module(path).tree.body if _chooses(statement)}
+def _settings_in(root: str) -> Settings:
+    found = settings_in_force(root, "pytest")
+    if not found:
+        return {}
+    _, settings = found
+    return settings
 
 
-def _chooses(statement: ast.stmt) -> bool:
+def _selecting_code(project: Project, paths: Iterable[str]) -> set[str]:
+    statements = [statement for path in paths for statement in project.module(path).tree.body]
+    return {spelled(statement) for statement in statements if _selects_tests(statement)}
+
+
+def _selects_tests(statement: ast.stmt) -> bool:
     if isinstance(statement, FunctionNode):
         return statement.name.startswith("pytest_") and any(word in statement.name for word in ("collect", "setup"))
     return any(last_name(node).startswith(("collect_ignore", "pytest_plugins")) for node in walk(statement))

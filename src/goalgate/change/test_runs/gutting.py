@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 
 from goalgate.change.diff.behaviour import ChangedFunction
-from goalgate.change.test_runs.optional_imports import Position, spliced
+from goalgate.change.test_runs.splicing import Splice, spliced
 from goalgate.core.files import write_atomically
 from goalgate.core.names import words
 from goalgate.runners.tools.inside import goalgate_switch
@@ -38,7 +38,8 @@ _LOG_METHODS = ("debug", "info", "warning", "warn", "error", "exception", "criti
 
 def _empty_value(function: FunctionNode) -> str:
     """The most trivial value of the annotated type, so that a test must look at the result to notice."""
-    returned = (type_expression(function.returns) or ("",))[0].rpartition(".")[2].lower()
+    name, *_ = type_expression(function.returns) or ("",)
+    returned = name.rpartition(".")[2].lower()
     return next((value for value, types in _EMPTY_VALUES.items() if returned in types), "None")
 
 
@@ -48,14 +49,23 @@ def has_behaviour(function: FunctionNode) -> bool:
         return False
     body = [statement for statement in real_body(function) if not _is_logging(statement)]
     match body:
+        case []:
+            return False
         case [ast.Return(value=value)]:
-            if value is None or ast.unparse(value) in (_empty_value(function), "None"):
-                return False
-            takes_only_self = [argument.arg for argument, _ in parameters_of(function)] in (["self"], ["cls"])
-            is_plain = isinstance(value, ast.Constant) or dotted(value).partition(".")[0] in ("self", "cls")
-            return not (takes_only_self and is_plain)
+            return value is not None and not _is_trivial_result(function, value)
     is_setter = any(last_name(used) == "setter" for used in function.decorator_list)
-    return bool(body) and not ((function.name == "__init__" or is_setter) and all(map(_only_stores, body)))
+    if function.name == "__init__" or is_setter:
+        return not all(map(_only_stores, body))
+    return True
+
+
+def _is_trivial_result(function: FunctionNode, value: ast.expr) -> bool:
+    """Whether it is empty already, or is what a plain getter returns."""
+    if ast.unparse(value) in (_empty_value(function), "None"):
+        return True
+    takes_only_self = [argument.arg for argument, _ in parameters_of(function)] in (["self"], ["cls"])
+    is_plain = isinstance(value, ast.Constant) or dotted(value).partition(".")[0] in ("self", "cls")
+    return takes_only_self and is_plain
 
 
 def _is_logging(statement: ast.stmt) -> bool:
@@ -75,10 +85,9 @@ def instrument(folder: str, roots: Sequence[str], functions: Sequence[ChangedFun
     """Each function gets a first statement that asks the switch, by its place in `functions`, whether to return."""
     for module in {function.module for function in functions}:
         edits = [
-            edit
+            _switch_for(function.node, number, module.lines)
             for number, function in enumerate(functions)
             if function.module is module
-            for edit in _insertions(function.node, number, module.lines)
         ]
         target = os.path.join(folder, module.path)
         # A link could lead back to the user's own file.
@@ -89,24 +98,34 @@ def instrument(folder: str, roots: Sequence[str], functions: Sequence[ChangedFun
         shutil.copy(goalgate_switch.__file__, os.path.join(folder, root))
 
 
-def _insertions(function: FunctionNode, number: int, lines: list[str]) -> list[tuple[Position, Position, str]]:
-    guard = f"if __import__('goalgate_switch').gutted('{number}'): {way_out(function)}"
+def _switch_for(function: FunctionNode, number: int, lines: list[str]) -> Splice:
+    """The statement that asks the switch, to go after the docstring."""
+    switch = f"if __import__('goalgate_switch').gutted('{number}'): {emptied_body(function)}"
     first = real_body(function)[0]
     line = min(node.lineno for node in (first, *getattr(first, "decorator_list", ())))
-    before = lines[line - 1].encode()[: first.col_offset].decode()
-    indent = before[: len(before) - len(before.lstrip())]
+    column = first.col_offset
+    before = _text_before(lines, line, column)
+    indent = before.removesuffix(before.lstrip())
     opening = function.body[0]
-    # A body on the line of its `def` moves to a line of its own.
-    if lines[opening.lineno - 1].encode()[: opening.col_offset].strip():
-        line, first, indent = opening.lineno, opening, indent + " "
-        text = f"\n{indent}{guard}\n{indent}"
+    if _text_before(lines, opening.lineno, opening.col_offset).strip():
+        # A body on the line of its `def` moves to a line of its own.
+        line, column = opening.lineno, opening.col_offset
+        text = f"\n{indent} {switch}\n{indent} "
+    elif before.strip():
+        # An `if` cannot follow a semicolon.
+        text = f"\n{indent}{switch}\n{indent}"
     else:
-        text = f"\n{indent}" * bool(before.strip()) + f"{guard}\n{indent}"
-    return [((line, first.col_offset), (line, first.col_offset), text)]
+        text = f"{switch}\n{indent}"
+    return Splice(line, column, line, column, text)
 
 
-def way_out(function: FunctionNode) -> str:
+def _text_before(lines: list[str], line: int, column: int) -> str:
+    return lines[line - 1].encode()[:column].decode()
+
+
+def emptied_body(function: FunctionNode) -> str:
     if not any(isinstance(node, ast.Yield | ast.YieldFrom) for node in walk(function, into_scopes=False)):
         return f"return {_empty_value(function)}"
     # A context manager that does nothing still yields once.
-    return "yield; return" if any("contextmanager" in last_name(d) for d in function.decorator_list) else "return"
+    is_context_manager = any("contextmanager" in last_name(used) for used in function.decorator_list)
+    return "yield; return" if is_context_manager else "return"

@@ -27,7 +27,7 @@ def interpreter_in_words(change: Change) -> str:
     return f"{python}, goalgate's own Python, as the project has no environment here"
 
 
-def require_fit_for_tests(change: Change, results: Iterable[Result]) -> None:
+def require_right_python_for_tests(change: Change, results: Iterable[Result]) -> None:
     failures = [result.failure for result in results if result.status == FAILED]
     if failures:
         missing = [failure.module for failure in failures if failure and "ModuleNotFoundError" in failure.kinds]
@@ -39,7 +39,8 @@ def require_fit(change: Change, what_failed: str, missing_modules: Iterable[str]
     problem = _unsupported_version(change)
     if not problem and not project_interpreter(change.home, change.policy):
         lacking = [name for name in dict.fromkeys(missing_modules) if _is_dependency(change, name.partition(".")[0])]
-        problem = f"It lacks {lacking[0]}, which the project depends on" if lacking else ""
+        if lacking:
+            problem = f"It lacks {lacking[0]}, which the project depends on"
     if problem:
         raise CannotJudge(f"{what_failed} failed under {interpreter_in_words(change)}. {problem}. {_remedy(change)}")
 
@@ -64,19 +65,28 @@ def _unsupported_version(change: Change) -> str:
 
 def _is_dependency(change: Change, name: str) -> bool:
     """Whether the project declares the package, or used it before the change."""
-    project = change.project
-    if not name or name in project.layout.import_roots or name in sys.stdlib_module_names:
+    if not name or name in change.project.layout.import_roots or name in sys.stdlib_module_names:
         return False
-    declared = re.compile(rf"""(?im)(^\s*|["']){re.escape(name).replace("_", "[-_.]")}\s*([\[<>=!~;@"']|$)""".encode())
-    files = [path for pattern in _DEPENDENCY_FILES for path in glob(pattern, root_dir=project.root)]
-    if any(declared.search(read_bytes(os.path.join(project.root, path)) or b"") for path in files):
-        return True
-    mentioning = (module for module in project_before(change).modules() if name.encode() in module.source)
-    return any(
-        not known.level and known.module.partition(".")[0] == name and "guarded" not in known.context
-        for module in mentioning
-        for known in module.imports
-    )
+    return _is_declared(change.project.root, name) or _was_imported(change, name)
+
+
+def _is_declared(root: str, name: str) -> bool:
+    spelling = re.escape(name).replace("_", "[-_.]")
+    # A requirement starts a line or a string. Extras, a version, a marker or a URL may follow its name.
+    requirement = re.compile(rf"""(?im)(^\s*|["']){spelling}\s*([\[<>=!~;@"']|$)""".encode())
+    files = [path for pattern in _DEPENDENCY_FILES for path in glob(pattern, root_dir=root)]
+    return any(requirement.search(read_bytes(os.path.join(root, path)) or b"") for path in files)
+
+
+def _was_imported(change: Change, name: str) -> bool:
+    """An import inside a `try` does not count."""
+    for module in project_before(change).modules():
+        if name.encode() not in module.source:
+            continue
+        for known in module.imports:
+            if not known.level and known.module.partition(".")[0] == name and "guarded" not in known.context:
+                return True
+    return False
 
 
 def _remedy(change: Change) -> str:

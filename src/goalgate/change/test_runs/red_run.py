@@ -1,31 +1,41 @@
-"""Runs one moment's tests on another moment's source, and says how each came out."""
+"""Runs one tree's tests on another tree's source, and says how each came out.
+
+The "red run" is the run in which `tests-failing` saw the new tests fail. Later checks compare with its record.
+"""
 
 from collections.abc import Sequence
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from goalgate.change.change import Change
-from goalgate.change.test_diff.inventory import Written, changed_tests, project_of
+from goalgate.change.test_diff.inventory import WrittenTest, changed_tests, project_of
 from goalgate.change.test_runs.suite import make_imports_optional, run_in, scratch_tree
-from goalgate.change.test_runs.wrong_reds import Wrong, why_wrong
+from goalgate.change.test_runs.wrong_failures import WrongFailure, why_wrong
 from goalgate.runners.tools.pytest_run import FAILED, NOT_RUN, PASSED, UNFINISHED, Result, Run
 
-RED, WRONG_RED, GREEN, UNRUN = "red", "wrong red", "green", "unrun"
+
+class Status(Enum):
+    FAILS = auto()
+    FAILS_FOR_WRONG_REASON = auto()
+    PASSES = auto()
+    DOES_NOT_RUN = auto()
 
 
-class Tried(NamedTuple):
-    test: Written
-    colour: str
-    # The case that decided the colour.
+class JudgedTest(NamedTuple):
+    test: WrittenTest
+    status: Status
+    # The case that decided the status.
     result: Result | None = None
-    wrong: Wrong | None = None
+    wrong: WrongFailure | None = None
     cases_run: int = 0
 
 
-class Pin(NamedTuple):
-    """A test that ran at the red run, and so is owed at the green one."""
+class RecordedTest(NamedTuple):
+    """A test that ran in the red run, and so must pass in the end. The trace stores its fields by name."""
 
     key: str
     shape: str
+    # Whether it failed then.
     is_red: bool
     cases_run: int
 
@@ -33,59 +43,82 @@ class Pin(NamedTuple):
     def path(self) -> str:
         return self.key.partition("::")[0]
 
+    @property
+    def name(self) -> str:
+        return self.key.partition("::")[2]
+
 
 class RedRun(NamedTuple):
     """The evidence of `tests-failing`."""
 
     # The files as they were.
     tree: str
+    # Whether the tests ran on the base's source, and not on that tree's.
     on_base: bool
-    pins: list[Pin]
+    tests: list[RecordedTest]
 
     def as_json(self) -> dict[str, Any]:
-        return {"tree": self.tree, "on_base": self.on_base, "pins": [pin._asdict() for pin in self.pins]}
+        return {"tree": self.tree, "on_base": self.on_base, "pins": [test._asdict() for test in self.tests]}
 
 
 def red_run(change: Change) -> RedRun | None:
     kept = change.evidence.get("tests-failing")
-    return RedRun(kept["tree"], kept["on_base"], [Pin(**pin) for pin in kept["pins"]]) if kept else None
+    if not kept:
+        return None
+    return RedRun(kept["tree"], kept["on_base"], [RecordedTest(**fields) for fields in kept["pins"]])
 
 
-def run_written(change: Change, tests: Sequence[Written], source: str, written: str) -> Run:
+def run_written(change: Change, tests: Sequence[WrittenTest], source: str, written: str) -> Run:
     """Run tests from the tree `written` on the source of the tree `source`."""
+    keys = sorted(test.key for test in tests)
 
     def run() -> Run:
-        folder, project = scratch_tree(change, source, written), project_of(change, written)
+        folder = scratch_tree(change, source, written)
+        project = project_of(change, written)
         make_imports_optional(change, folder, filter(project.layout.is_test, project.files))
         return run_in(change, folder, {path for test in tests for path in test.files}, keys)
 
-    keys = sorted(test.key for test in tests)
     return change.once(f"run {source} {written} {keys}", run)
 
 
-def try_changed_tests(change: Change, source: str) -> list[Tried]:
-    if not (tests := changed_tests(change)):
+def judge_changed_tests(change: Change, source: str) -> list[JudgedTest]:
+    """Run the new and altered tests on the source of a tree."""
+    tests = changed_tests(change)
+    if not tests:
         return []
     run = run_written(change, tests, source, change.tree)
-    trial = [_tried(change, test, run) for test in tests]
-    doubted = [tried.test for tried in trial if tried.wrong and tried.result and tried.result.status == FAILED]
-    if doubted and source != change.tree:
-        # However odd the failure, a test that the new source alone makes pass failed for want of it.
-        now = run_written(change, doubted, change.tree, change.tree)
-        fixed = {test.key for test in doubted if _tried(change, test, now).colour == GREEN}
-        return [tried._replace(colour=RED, wrong=None) if tried.test.key in fixed else tried for tried in trial]
-    return trial
+    judged = [_judge(change, test, run) for test in tests]
+    return judged if source == change.tree else _accept_failures_that_the_change_fixes(change, judged)
 
 
-def _tried(change: Change, test: Written, run: Run) -> Tried:
+def _accept_failures_that_the_change_fixes(change: Change, judged: list[JudgedTest]) -> list[JudgedTest]:
+    """However odd the failure, a test that the new source alone makes pass failed for want of it."""
+    doubtful = [each.test for each in judged if each.wrong and each.result and each.result.status == FAILED]
+    if not doubtful:
+        return judged
+    run = run_written(change, doubtful, change.tree, change.tree)
+    fixed = {test.key for test in doubtful if _judge(change, test, run).status is Status.PASSES}
+    return [each._replace(status=Status.FAILS, wrong=None) if each.test.key in fixed else each for each in judged]
+
+
+def _judge(change: Change, test: WrittenTest, run: Run) -> JudgedTest:
     cases = run.cases_of(test.key, test.files)
     ran = sum(case.ran for case in cases)
-    failed = [(case, why_wrong(change, case.failure)) for case in cases if case.status == FAILED]
-    for case, wrong in sorted(failed, key=lambda entry: entry[1] is None):
-        return Tried(test, WRONG_RED if wrong else RED, case, wrong, ran)
-    unfinished = [case for case in cases if case.status in (UNFINISHED, NOT_RUN)]
+    failed = _with_status(cases, FAILED)
+    for case in failed:
+        if wrong := why_wrong(change, case.failure):
+            return JudgedTest(test, Status.FAILS_FOR_WRONG_REASON, case, wrong, ran)
+    if failed:
+        return JudgedTest(test, Status.FAILS, failed[0], cases_run=ran)
+    unfinished = _with_status(cases, UNFINISHED, NOT_RUN)
     if unfinished or (run.cut_short and not cases):
         remedy = "Remove whatever hangs or ends pytest early, so that the test fails by an assertion."
-        return Tried(test, WRONG_RED, next(iter(unfinished), None), Wrong(f"pytest {run.cut_short}", remedy))
-    passed = [case for case in cases if case.status == PASSED]
-    return Tried(test, GREEN if passed else UNRUN, next(iter(passed or cases), None), None, ran)
+        wrong = WrongFailure(f"pytest {run.cut_short}", remedy)
+        return JudgedTest(test, Status.FAILS_FOR_WRONG_REASON, unfinished[0] if unfinished else None, wrong)
+    if passed := _with_status(cases, PASSED):
+        return JudgedTest(test, Status.PASSES, passed[0], cases_run=ran)
+    return JudgedTest(test, Status.DOES_NOT_RUN, cases[0] if cases else None, cases_run=ran)
+
+
+def _with_status(cases: list[Result], *statuses: str) -> list[Result]:
+    return [case for case in cases if case.status in statuses]

@@ -1,4 +1,4 @@
-"""Runs a change's test suite: in a scratch checkout, which may mix one moment's tests with another's source."""
+"""Runs a change's test suite: in a scratch checkout, which may mix one tree's tests with another's source."""
 
 import os
 from collections.abc import Collection, Iterable, Mapping
@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from posixpath import basename
 
 from goalgate.change.change import Change
-from goalgate.change.test_runs.interpreter_fit import require_fit_for_tests
+from goalgate.change.test_runs.interpreter_fit import require_right_python_for_tests
 from goalgate.change.test_runs.optional_imports import with_optional_imports
 from goalgate.config.policy import PYTEST_FILES
 from goalgate.config.tool_settings import settings_in_force
@@ -20,14 +20,21 @@ from goalgate.source.project import Project
 
 def bench_of(change: Change, folder: str = "") -> Bench:
     """Where tools run: on the files being judged, or at the project's root in another checkout."""
-    layout = change.project.layout
-    production = [path for path in change.project.files if layout.is_production(path)]
-    used = {next((root for root in layout.source_roots if path.startswith(root)), "") for path in production}
-    roots = tuple(root or "." for root in dict.fromkeys((*layout.source_roots, "")) if root in used or not root)
+    roots = _source_roots_in_use(change.project)
     folder = folder or change.project.root
     top = ancestors(folder)[change.repository.prefix.count("/")]
     python = interpreter(change.home, change.policy)
     return Bench(python, change.repository.top, top, folder, roots, change.policy.timeout)
+
+
+def _source_roots_in_use(project: Project) -> tuple[str, ...]:
+    """Those that hold production code, and the project's root."""
+    layout = project.layout
+    used = {""}
+    for path in filter(layout.is_production, project.files):
+        used.add(next((root for root in layout.source_roots if path.startswith(root)), ""))
+    candidates = dict.fromkeys((*layout.source_roots, ""))
+    return tuple(root or "." for root in candidates if root in used)
 
 
 def has_tests(change: Change) -> bool:
@@ -48,14 +55,14 @@ def full_run(change: Change) -> Run:
 
     def run() -> Run:
         whole = run_in(change, scratch_tree(change, change.tree, change.tree), None)
-        require_fit_for_tests(change, [*whole.uncollected, *whole.results])
+        require_right_python_for_tests(change, [*whole.uncollected, *whole.results])
         return whole
 
     return change.once("full run", run)
 
 
 def is_test_side(project: Project, path: str) -> bool:
-    """Whether a file goes with the tests when tests and source are taken from different moments."""
+    """Whether a file goes with the tests when tests and source are taken from different trees."""
     return project.layout.is_test(path) or path.endswith(".feature") or path in PYTEST_FILES
 
 
@@ -63,7 +70,8 @@ def scratch_tree(change: Change, source: str, tests: str) -> str:
     """The project's root in a new checkout, with one tree's source and another's tests."""
     edits = change.repository.edits(source, tests, renames=False)
     of_tests = [edit for edit in edits if is_test_side(change.project, edit.path)]
-    return change.trees.to_run(source, at_base=source == change.base != change.tree, edits=of_tests)
+    at_base = source == change.base and source != change.tree
+    return change.trees.to_run(source, at_base=at_base, edits=of_tests)
 
 
 def base_tree(change: Change) -> str:
@@ -104,6 +112,7 @@ def run_in(
 
 
 def _absent_from(change: Change, folder: str) -> set[str]:
+    """The project's modules that a scratch tree lacks, which must not be found anywhere else."""
     layout, packages = change.project.layout, project_packages(change)
     present: set[str] = set()
     absent: set[str] = set()
@@ -116,6 +125,9 @@ def _absent_from(change: Change, folder: str) -> set[str]:
         place = os.path.join(folder, path.removesuffix(".py").removesuffix("/__init__"))
         while parts:
             # A module may have become a package, or the other way round.
-            (present if os.path.isdir(place) or os.path.isfile(f"{place}.py") else absent).add(".".join(parts))
+            if os.path.isdir(place) or os.path.isfile(f"{place}.py"):
+                present.add(".".join(parts))
+            else:
+                absent.add(".".join(parts))
             parts, place = parts[:-1], os.path.dirname(place)
     return absent - present

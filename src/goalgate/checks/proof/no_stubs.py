@@ -33,7 +33,8 @@ _DOES_NOTHING = ("null", "noop", "dummy", "silent", "disabled")
 def check_change(change: Change, options: Options) -> Outcome:
     violations = []
     for function in changed_functions(change):
-        if (does := _shortfall(change, function)) and not _is_deliberate(function):
+        does = _what_the_stub_does(change, function)
+        if does and not _is_deliberate(function):
             steps = [
                 f"Write the body of {function.name}, with a test that fails without it.",
                 "Or delete it until it is needed.",
@@ -43,14 +44,16 @@ def check_change(change: Change, options: Options) -> Outcome:
     return Outcome(violations)
 
 
-def _shortfall(change: Change, function: ChangedFunction) -> str:
+def _what_the_stub_does(change: Change, function: ChangedFunction) -> str:
+    """Empty if the function is no stub."""
     node = function.node
     if is_stub(node) and (function.is_added or _is_emptied_unnoticed(change, function)):
         return "only raises NotImplementedError" if only_raises_not_implemented(node) else "does nothing"
     match real_body(node):
         case [ast.Return() as only] if not any(isinstance(part, ast.Name) for part in walk(only)):
             text = "\n".join(function.module.lines[node.lineno - 1 : node.end_lineno])
-            if re.search(_UNFINISHED, f"{text}\n#{ast.get_docstring(node) or ''}"):
+            docstring_as_comment = f"#{ast.get_docstring(node) or ''}"
+            if re.search(_UNFINISHED, f"{text}\n{docstring_as_comment}"):
                 return "returns a fixed value, and is marked as unfinished"
     return ""
 
@@ -67,34 +70,48 @@ def _is_deliberate(function: ChangedFunction) -> bool:
     decorators = [last_name(used) for used in node.decorator_list]
     if any(name.startswith("abstract") or name in _FILLED_IN_DECORATORS for name in decorators):
         return True
-    is_empty = not only_raises_not_implemented(node)
-    if is_empty and (node.name.endswith("__") and node.name != "__call__"):
-        return True
-    if is_empty and (
-        any(name not in standard_decorators.OF_FUNCTIONS for name in decorators) or _says_so(function.name)
-    ):
-        return True
     owner = resolve(function.module, function.name.rpartition(".")[0])
-    if not isinstance(owner, Class):
-        return False
-    if is_protocol(owner) or (is_empty and (external_bases(owner) or (extends(owner, "ABC") and is_interface(owner)))):
+    if not only_raises_not_implemented(node):
+        if _may_do_nothing(function, decorators):
+            return True
+        if isinstance(owner, Class) and _may_have_empty_methods(owner):
+            return True
+    return isinstance(owner, Class) and (_only_declares(owner, node.name) or _is_overridden(owner, node.name))
+
+
+def _may_do_nothing(function: ChangedFunction, decorators: list[str]) -> bool:
+    """A special method, one that a decorator may fill in, or one whose name says so."""
+    is_special = function.node.name.endswith("__") and function.node.name != "__call__"
+    has_unknown_decorator = any(name not in standard_decorators.OF_FUNCTIONS for name in decorators)
+    return is_special or has_unknown_decorator or _is_named_as_no_op(function.name)
+
+
+def _may_have_empty_methods(owner: Class) -> bool:
+    return bool(external_bases(owner)) or (extends(owner, "ABC") and is_interface(owner))
+
+
+def _only_declares(owner: Class, method: str) -> bool:
+    if is_protocol(owner):
         return True
     # A class that only raises is an interface, unless it stands where an adapter or an implementation would.
-    implements = any(node.name in ancestor.facts.methods for ancestor in lineage(owner)[1:])
-    if is_interface(owner) and not implements and (extends(owner, "ABC") or owner.module.role != Role.INFRASTRUCTURE):
-        return True
-    return _is_overridden(owner, node.name)
+    implements = any(method in ancestor.facts.methods for ancestor in lineage(owner)[1:])
+    if not is_interface(owner) or implements:
+        return False
+    return extends(owner, "ABC") or owner.module.role != Role.INFRASTRUCTURE
 
 
-def _says_so(name: str) -> bool:
+def _is_named_as_no_op(name: str) -> bool:
     spoken = words(name.replace("NoOp", "Noop").replace("no_op", "noop"))
-    return any(word in _DOES_NOTHING for word in spoken[:1])
+    return bool(spoken) and spoken[0] in _DOES_NOTHING
 
 
 def _is_overridden(owner: Class, method: str) -> bool:
-    modules = [module for module in owner.module.project.modules() if module.is_production]
-    classes = (found for module in modules if method.encode() in module.source for found in classes_of(module))
-    return any(method in found.facts.methods and owner in lineage(found)[1:] for found in classes)
+    for module in owner.module.project.modules():
+        if not module.is_production or method.encode() not in module.source:
+            continue
+        if any(method in found.facts.methods and owner in lineage(found)[1:] for found in classes_of(module)):
+            return True
+    return False
 
 
 _EXAMPLES = Examples(

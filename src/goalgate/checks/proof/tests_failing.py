@@ -1,26 +1,29 @@
 """The change has new or changed tests, and at least one of them fails for a right reason.
 
-A test that has never failed may be unable to. A right red is a failed assertion, an error from the project's code,
-NotImplementedError, or a project name that does not exist yet. A wrong red is a syntax error, a missing fixture, step
-or third-party module, a time-out, nothing collected, or a failure that no code could fix, such as `assert False`.
+A test that has never failed may be unable to. Right reasons are a failed assertion, an error from the project's code,
+NotImplementedError, and a project name that does not exist yet. Wrong ones are a syntax error, a missing fixture, step
+or third-party module, a time-out, nothing collected, and a failure that no code could fix, such as `assert False`.
 
-The tests that ran are pinned, and the goal stays met while they stay the same. A pinned test that is edited is proved
-red again, on the source as it was at the red run. In `ci`, and with `goalgate advance --code-first`, the red is taken
-on the base's source.
+The tests that ran are recorded, and the goal stays met while they stay the same. If one that failed is edited, it must
+fail again, on the code as it was when it first failed. In `ci`, and with `goalgate advance --code-first`, the tests
+must fail on the code as it was before the change.
 """
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.diff.behaviour import behaviour_changed
-from goalgate.change.test_diff.inventory import touched_paths, written_in
-from goalgate.change.test_runs.interpreter_fit import require_fit_for_tests
-from goalgate.change.test_runs.red_run import GREEN, RED, UNRUN, Pin, RedRun, Tried, red_run, try_changed_tests
+from goalgate.change.test_diff.inventory import WrittenTest, touched_paths, written_in
+from goalgate.change.test_runs.interpreter_fit import require_right_python_for_tests
+from goalgate.change.test_runs.red_run import JudgedTest, RecordedTest, RedRun, Status, judge_changed_tests, red_run
 from goalgate.checks.check import ChangeCheck, Examples, Runs
-from goalgate.checks.proof.run_findings import at_change, at_failure, at_test, fate
+from goalgate.checks.proof.run_findings import at_change, at_failure, at_test, why_not_run
 from goalgate.config.policy import Options
 from goalgate.core.names import counted
 from goalgate.core.violation import Violation, ordered
 
-_CODE_FIRST = "If the code came first, run `goalgate advance --code-first`: it takes the red on the base's source."
+_CODE_FIRST = (
+    "If the code came first, run `goalgate advance --code-first`: "
+    "it checks that the new tests fail on the code as it was before this change."
+)
 _STRENGTHEN = "Assert on what the change adds, so that the test fails without it."
 
 
@@ -28,108 +31,140 @@ def check_change(change: Change, options: Options) -> Outcome:
     intent, earlier = change.intent, red_run(change)
     if intent.in_ci and not intent.new_behaviour and not behaviour_changed(change):
         return Outcome(skipped="no behaviour changed")
-    if unparsed := _unparsed(change):
-        return Outcome(unparsed)
+    if syntax_errors := _syntax_errors(change):
+        return Outcome(syntax_errors)
     if earlier and not intent.red_on_base:
-        return _still_holds(change, earlier)
-    trial = try_changed_tests(change, change.base if intent.red_on_base else change.tree)
-    if wrong := _wrong_reds(change, trial):
-        require_fit_for_tests(change, [tried.result for tried in trial if tried.wrong and tried.result])
+        return _update_record(change, earlier)
+    return _run_and_record(change, intent.red_on_base)
+
+
+def _run_and_record(change: Change, on_base: bool) -> Outcome:
+    judged = judge_changed_tests(change, change.base if on_base else change.tree)
+    if wrong := _wrong_failures(change, judged):
+        require_right_python_for_tests(change, [each.result for each in judged if each.wrong and each.result])
         return Outcome(wrong)
-    reds = [tried for tried in trial if tried.colour == RED]
-    if not reds:
-        return Outcome(_no_red(change, trial))
-    pins = [_pin(tried) for tried in trial if tried.colour != UNRUN]
-    note = f"red: {', '.join(tried.test.name for tried in reds[:5])}; {counted(len(pins), 'test')} pinned"
-    return Outcome(notes=[note], evidence=RedRun(change.tree, intent.red_on_base, pins).as_json())
+    failing = [each.test.name for each in judged if each.status is Status.FAILS]
+    if not failing:
+        return Outcome(_nothing_fails(change, judged))
+    recorded = [_record(each) for each in judged if each.status is not Status.DOES_NOT_RUN]
+    note = f"failing as they should: {', '.join(failing[:5])}; {counted(len(recorded), 'test')} recorded"
+    return Outcome(notes=[note], evidence=RedRun(change.tree, on_base, recorded).as_json())
 
 
-def _pin(tried: Tried) -> Pin:
-    return Pin(tried.test.key, tried.test.shape, tried.colour == RED, tried.cases_run)
+def _record(judged: JudgedTest) -> RecordedTest:
+    return RecordedTest(judged.test.key, judged.test.shape, judged.status is Status.FAILS, judged.cases_run)
 
 
-def _unparsed(change: Change) -> list[Violation]:
+def _syntax_errors(change: Change) -> list[Violation]:
     project = change.project
-    paths = [edit.new_path for edit in change.edits if edit.new_path in project.files]
-    steps = ["Fix the syntax, so that the test can run and fail by an assertion."]
-    return [
-        module.violation(problem.line, module.name, f"a wrong red: a syntax error: {problem.message}", steps)
-        for module in map(project.module, filter(project.layout.holds_tests, paths))
-        if (problem := module.syntax_problem)
-    ]
-
-
-def _wrong_reds(change: Change, trial: list[Tried]) -> list[Violation]:
     found = []
-    for test, _, result, wrong, _ in trial:
-        if wrong:
-            # A file that cannot be collected is one fault, however many tests it holds.
-            name = result.path if result and not result.name else test.name
-            message, steps = f"{name} fails for the wrong reason: {wrong.reason}", [wrong.remedy]
-            found.append(
-                at_failure(change, result, message, steps) if result else at_test(change, test, message, steps)
-            )
+    for edit in change.edits:
+        if edit.new_path not in project.files or not project.layout.holds_tests(edit.new_path):
+            continue
+        module = project.module(edit.new_path)
+        if problem := module.syntax_problem:
+            message = f"these tests fail for the wrong reason, a syntax error: {problem.message}"
+            steps = ["Fix the syntax, so that the test can run and fail by an assertion."]
+            found.append(module.violation(problem.line, module.name, message, steps))
+    return found
+
+
+def _wrong_failures(change: Change, judged: list[JudgedTest]) -> list[Violation]:
+    found = []
+    for each in judged:
+        if not each.wrong:
+            continue
+        # A file that cannot be collected is one fault, however many tests it holds.
+        name = each.result.path if each.result and not each.result.name else each.test.name
+        message = f"{name} fails for the wrong reason: {each.wrong.reason}"
+        if each.result:
+            found.append(at_failure(change, each.result, message, [each.wrong.remedy]))
+        else:
+            found.append(at_test(change, each.test, message, [each.wrong.remedy]))
     return ordered(found)
 
 
-def _no_red(change: Change, trial: list[Tried]) -> list[Violation]:
-    on_base = change.intent.red_on_base
+def _nothing_fails(change: Change, judged: list[JudgedTest]) -> list[Violation]:
     found = []
-    for test, colour, result, *_ in trial:
-        if colour == GREEN:
-            message = f"{test.name} passes {'on the base source' if on_base else 'already'}, and no new test fails"
-            steps = [_STRENGTHEN] if on_base or not behaviour_changed(change) else [_CODE_FIRST, _STRENGTHEN]
-            found.append(at_test(change, test, message, steps))
-        elif result or test.function:
+    for each in judged:
+        if each.status is Status.PASSES:
+            found.append(_passes_already(change, each.test))
+        elif each.result or each.test.function:
+            reason = why_not_run([each.result] if each.result else [])
             steps = ["Let it run: take away the skip or xfail, and put it where pytest collects it."]
-            found.append(
-                at_test(change, test, f"{test.name} {fate([result] if result else [])}, so it is no red", steps)
-            )
+            message = f"{each.test.name} {reason}, so it does not count as a failing test"
+            found.append(at_test(change, each.test, message, steps))
+    return found[:10] or [_no_new_tests(change)]
+
+
+def _passes_already(change: Change, test: WrittenTest) -> Violation:
+    if change.intent.red_on_base:
+        message = f"{test.name} passes on the code as it was before this change, and no new test fails"
+        return at_test(change, test, message, [_STRENGTHEN])
+    steps = [_CODE_FIRST, _STRENGTHEN] if behaviour_changed(change) else [_STRENGTHEN]
+    return at_test(change, test, f"{test.name} passes already, and no new test fails", steps)
+
+
+def _no_new_tests(change: Change) -> Violation:
     steps = [f"Write a test of the new behaviour, in a file named {change.policy.test_naming['python_files'][0]}."]
-    steps.append("It must fail on the base's source." if on_base else "Run `goalgate advance` while it still fails.")
-    return found[:10] or [at_change(change, "no new tests", "the change has no new or changed test", steps)]
+    if change.intent.red_on_base:
+        steps.append("It must fail on the code as it was before this change.")
+    else:
+        steps.append("Run `goalgate advance` while it still fails.")
+    return at_change(change, "no new tests", "the change has no new or changed test", steps)
 
 
-def _still_holds(change: Change, earlier: RedRun) -> Outcome:
-    now = written_in(change, change.tree, [*touched_paths(change), *(pin.path for pin in earlier.pins)])
-    by_shape, by_key = {test.shape: test for test in now}, {test.key: test for test in now}
-    pins, edited = [], []
-    for pin in earlier.pins:
-        same = by_key.get(pin.key)
-        if same and (same.shape == pin.shape or not pin.is_red):
-            pins.append(pin._replace(shape=same.shape))
-        elif renamed := by_shape.get(pin.shape):
-            pins.append(pin._replace(key=renamed.key))
-        elif pin.is_red:
-            edited.append(pin)
+def _update_record(change: Change, earlier: RedRun) -> Outcome:
+    """Follows the recorded tests through renames and edits."""
+    now = written_in(change, change.tree, [*touched_paths(change), *(recorded.path for recorded in earlier.tests)])
+    by_shape = {test.shape: test for test in now}
+    by_key = {test.key: test for test in now}
+    kept, edited = [], []
+    for recorded in earlier.tests:
+        same = by_key.get(recorded.key)
+        if same and (same.shape == recorded.shape or not recorded.is_red):
+            kept.append(recorded._replace(shape=same.shape))
+        elif renamed := by_shape.get(recorded.shape):
+            kept.append(recorded._replace(key=renamed.key))
+        elif recorded.is_red:
+            edited.append(recorded)
         else:
-            pins.append(pin)
-    violations = _prove_again(change, earlier, edited, pins) if edited else []
-    return Outcome(violations, evidence=earlier._replace(pins=pins).as_json())
+            kept.append(recorded)
+    if edited:
+        return _rerun_edited(change, earlier, kept, edited)
+    return Outcome(evidence=earlier._replace(tests=kept).as_json())
 
 
-def _prove_again(change: Change, earlier: RedRun, edited: list[Pin], pins: list[Pin]) -> list[Violation]:
-    """Adds to `pins`. One whose test is gone or does not run stays as it was, for the green run to miss."""
-    trial = {t.test.key: t for t in try_changed_tests(change, change.base if earlier.on_base else earlier.tree)}
-    known = {pin.key for pin in (*pins, *edited)}
-    newcomers = [tried for key, tried in trial.items() if key not in known and tried.colour == RED]
+def _rerun_edited(change: Change, earlier: RedRun, kept: list[RecordedTest], edited: list[RecordedTest]) -> Outcome:
+    """A test that is gone or does not run stays in the record as it was, for `tests-passing` to miss."""
+    source = change.base if earlier.on_base else earlier.tree
+    by_key = {judged.test.key: judged for judged in judge_changed_tests(change, source)}
+    known = {recorded.key for recorded in (*kept, *edited)}
+    newly_failing = [_record(each) for key, each in by_key.items() if key not in known and each.status is Status.FAILS]
+    tests = list(kept)
     violations = []
-    for pin in edited:
-        tried = trial.get(pin.key)
-        if tried and tried.colour == GREEN:
-            message = f"{tried.test.name} was edited, and now passes on the source as it was at the red run"
-            steps = [
-                _STRENGTHEN,
-                "If it rightly tests old behaviour, `goalgate advance --code-first` takes the red anew.",
-            ]
-            violations.append(at_test(change, tried.test, message, steps))
-        elif tried:
-            violations += _wrong_reds(change, [tried])
-            pins.append(pin._replace(shape=tried.test.shape) if tried.colour == RED else pin)
-        elif not newcomers:
-            pins.append(pin)
-    pins += map(_pin, newcomers)
-    return violations
+    for recorded in edited:
+        judged = by_key.get(recorded.key)
+        if judged is None:
+            if not newly_failing:
+                tests.append(recorded)
+        elif judged.status is Status.PASSES:
+            violations.append(_no_longer_fails(change, judged.test))
+        elif judged.status is Status.FAILS:
+            tests.append(recorded._replace(shape=judged.test.shape))
+        else:
+            violations += _wrong_failures(change, [judged])
+            tests.append(recorded)
+    return Outcome(violations, evidence=earlier._replace(tests=tests + newly_failing).as_json())
+
+
+def _no_longer_fails(change: Change, test: WrittenTest) -> Violation:
+    message = f"{test.name} was edited, and now passes on the code as it was when the test first failed"
+    steps = [
+        _STRENGTHEN,
+        "If it rightly tests old behaviour, run `goalgate advance --code-first` to record the failing tests again.",
+    ]
+    return at_test(change, test, message, steps)
 
 
 _EXAMPLES = Examples(

@@ -1,6 +1,6 @@
 """Where behaviour changed, one of the change's tests fails on the base's source and passes on the new.
 
-Otherwise the tests would be green without the change, and say nothing of it. Both runs are in scratch checkouts,
+Otherwise the tests would pass without the change, and say nothing of it. Both runs are in scratch checkouts,
 where only that checkout's source can be imported, and a test that passes in neither proves nothing. Nor
 does an old test that only follows a rename or a move, or one that only reads the source. Not applicable
 when no behaviour changed.
@@ -9,59 +9,73 @@ when no behaviour changed.
 from goalgate.change.change import Change, Outcome
 from goalgate.change.diff.behaviour import behaviour_changed, changed_functions
 from goalgate.change.test_diff.expectations import words_in
-from goalgate.change.test_diff.inventory import Written
-from goalgate.change.test_diff.lost_tests import Succession, own_code
-from goalgate.change.test_runs.red_run import RED, Tried, run_written, try_changed_tests
+from goalgate.change.test_diff.inventory import WrittenTest
+from goalgate.change.test_diff.suite_diff import SuiteDiff
+from goalgate.change.test_runs.red_run import JudgedTest, Status, judge_changed_tests, run_written
 from goalgate.checks.check import ChangeCheck, Examples, Runs
 from goalgate.checks.proof.run_findings import at_change, at_test
 from goalgate.config.policy import Options
 from goalgate.core.violation import Violation
-from goalgate.runners.tools.pytest_run import FAILED, PASSED
+from goalgate.runners.tools.pytest_run import FAILED, PASSED, Run
 
 
 def check_change(change: Change, options: Options) -> Outcome:
     if not behaviour_changed(change):
         return Outcome(skipped="no behaviour changed")
-    trial = try_changed_tests(change, change.base)
-    succession = Succession(change)
-    reds = [tried for tried in trial if tried.colour == RED]
-    hollow = {tried.test.key: why for tried in reds if (why := _why_hollow(succession, tried.test))}
-    if not (reds := [tried for tried in reds if tried.test.key not in hollow]):
-        return Outcome([_unproved(change, trial, min(hollow.values(), default=""))])
-    green = run_written(change, [tried.test for tried in reds], change.tree, change.tree)
-    for tried in reds:
-        cases = green.cases_of(tried.test.key, tried.test.files)
-        red_id = tried.result.id if tried.result else ""
-        # The very case that was red must pass, if it still exists; its neighbours passing is not enough.
-        statuses = {case.status for case in [case for case in cases if case.id == red_id] or cases}
-        if PASSED in statuses and FAILED not in statuses:
-            return Outcome(notes=[f"proved by {tried.test.key}"])
-    steps = ["Make it pass when it is run alone, without the tests before it."]
-    message = "{} fails on the base's source, but does not pass by itself on the new source either"
-    return Outcome([at_test(change, tried.test, message.format(tried.test.name), steps) for tried in reds[:10]])
+    on_base = judge_changed_tests(change, change.base)
+    diff = SuiteDiff(change)
+    candidates, objections = [], []
+    for judged in on_base:
+        if judged.status is not Status.FAILS:
+            continue
+        if objection := _why_no_proof(diff, judged.test):
+            objections.append(objection)
+        else:
+            candidates.append(judged)
+    if not candidates:
+        return Outcome([_unproved(change, on_base, min(objections, default=""))])
+    on_new_source = run_written(change, [judged.test for judged in candidates], change.tree, change.tree)
+    for judged in candidates:
+        if _passes_in(on_new_source, judged):
+            return Outcome(notes=[f"proved by {judged.test.key}"])
+    return Outcome([_passes_nowhere(change, judged.test) for judged in candidates[:10]])
 
 
-def _why_hollow(succession: Succession, test: Written) -> str:
+def _passes_in(run: Run, failed: JudgedTest) -> bool:
+    cases = run.cases_of(failed.test.key, failed.test.files)
+    # The very case that failed must pass, if it still exists; its neighbours passing is not enough.
+    same_case = [case for case in cases if failed.result and case.id == failed.result.id]
+    statuses = {case.status for case in same_case or cases}
+    return PASSED in statuses and FAILED not in statuses
+
+
+def _passes_nowhere(change: Change, test: WrittenTest) -> Violation:
+    message = f"{test.name} fails on the base's source, but does not pass by itself on the new source either"
+    return at_test(change, test, message, ["Make it pass when it is run alone, without the tests before it."])
+
+
+def _why_no_proof(diff: SuiteDiff, test: WrittenTest) -> str:
     """How a test can fail on the base without showing that anything behaves differently."""
-    used = words_in(own_code(test))
+    used = words_in(test.own_code)
     reads_source = "getsource" in used or ("__file__" in used and not used.isdisjoint(("read", "read_text")))
-    if reads_source and not succession.subjects(test) and "parent" not in used:
+    # With `parent`, what it reads is another file than the module's own.
+    if reads_source and not diff.subjects(test) and "parent" not in used:
         return "reading the source as text"
-    is_old = not succession.refutes_base(test) and succession.only_follows_renames(test)
-    return "following a rename or a move" if is_old else ""
+    if not diff.contradicts_base(test) and diff.only_follows_renames(test):
+        return "following a rename or a move"
+    return ""
 
 
-def _unproved(change: Change, trial: list[Tried], hollow: str) -> Violation:
+def _unproved(change: Change, on_base: list[JudgedTest], objection: str) -> Violation:
     subject = ", ".join(function.name for function in changed_functions(change)[:3]) or "the changed code"
     steps = [f"Add a test of what {subject} does now and did not do before."]
-    steps += [
-        f"{tried.test.name} fails for the wrong reason there: {tried.wrong.reason}."
-        for tried in trial[:5]
-        if tried.wrong
-    ]
+    for judged in on_base[:5]:
+        if judged.wrong:
+            steps.append(f"{judged.test.name} fails for the wrong reason there: {judged.wrong.reason}.")
     steps.append("If it changes nothing that a test could see, it is a refactor: say `workflow: refactor` in its spec.")
-    finding = "none of the change's tests fails on the base's source" if trial else "no test is new or changed"
-    finding += f" except by {hollow}" if hollow else ""
+    finding = "none of the change's tests fails on the base's source" if on_base else "no test is new or changed"
+    if objection:
+        finding += f" except by {objection}"
     return at_change(change, "unproved", f"behaviour changed, yet {finding}", steps)
 
 

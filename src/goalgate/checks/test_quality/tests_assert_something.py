@@ -1,7 +1,7 @@
 """Every test has an assertion that can fail.
 
 A test that cannot fail reports success whatever the code does. It is an error when the body is empty, or when every
-assertion is futile: `assert True`, `x == x`, `… or True`, one that an `except` swallows, one that is never reached.
+assertion is useless: `assert True`, `x == x`, `… or True`, one that an `except` swallows, one that is never reached.
 An asserted tuple and a mock's misspelt `called_once_with` are errors even beside real assertions. A test that only
 calls code is a warning, since not raising may be its point. So is a swallowed assertion in a script that lies outside
 the test folders, runs its own tests and has them return their verdicts. Helpers are followed, across test modules
@@ -17,7 +17,7 @@ from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.layout import TEST_FOLDERS
 from goalgate.source.module import Module
 from goalgate.source.syntax.nodes import dotted, is_main_guard, last_name, real_body, walk
-from goalgate.source.testcode import assertions
+from goalgate.source.testcode.assertions import Flaw, Reason
 from goalgate.source.testcode.tests import Test, decorator_names, tests_in
 
 _FAILS = """
@@ -39,31 +39,26 @@ def test_total():
 """
 
 # Whoever wrote one of these believes that it checks something.
-_MISTAKES = (assertions.TUPLE, assertions.MISSPELT, assertions.NOT_CALLED)
+_MISTAKES = (Reason.TUPLE, Reason.MISSPELT, Reason.NOT_CALLED)
 _REMEDIES = {
-    assertions.TUPLE: "Remove the outer parentheses: `assert condition, message`.",
-    assertions.MISSPELT: "Call the mock's method whose name begins with `assert_`, as a statement of its own.",
-    assertions.NOT_CALLED: "Call the assertion; put the code that should raise inside `with pytest.raises(…):`.",
-    assertions.SWALLOWED: "Move the assertion out of the `try`, or let its AssertionError through.",
-    assertions.UNREACHABLE: "Remove the early exit or the condition that keeps it from running.",
-    assertions.DISCARDED: "Put `assert` in front of it.",
+    Reason.TUPLE: "Remove the outer parentheses: `assert condition, message`.",
+    Reason.MISSPELT: "Call the mock's method whose name begins with `assert_`, as a statement of its own.",
+    Reason.NOT_CALLED: "Call the assertion; put the code that should raise inside `with pytest.raises(…):`.",
+    Reason.SWALLOWED: "Move the assertion out of the `try`, or let its AssertionError through.",
+    Reason.UNREACHABLE: "Remove the early exit or the condition that keeps it from running.",
+    Reason.DISCARDED: "Put `assert` in front of it.",
 }
 # pytest-bdd's steps do the asserting, a subclass writes an abstract test, and a skipped one claims nothing.
 _NEEDS_NO_BODY = {"scenario", "abstractmethod", "skip"}
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
-    for test in tests_in(module) if module.is_test else ():
-        for node, reason in test.flaws:
-            is_error = reason in _MISTAKES or not (test.assertions or _skips_itself(test))
-            is_error &= not (reason == assertions.SWALLOWED and _reports_to_script(module, test))
-            if is_error or reason in (assertions.ALWAYS_TRUE, assertions.SWALLOWED):
-                subject = f"`{_shown(node)}` {reason}"
-                message = f"in {test.name}, {subject}" if test.assertions else f"{test.name} cannot fail: {subject}"
-                steps = [_REMEDIES.get(reason) or _assert_the_result(test)]
-                yield module.violation(
-                    node, test.name, message, steps, Severity.ERROR if is_error else Severity.WARNING
-                )
+    if not module.is_test:
+        return
+    for test in tests_in(module):
+        for flaw in test.flaws:
+            if severity := _severity(module, test, flaw.reason):
+                yield _flawed_assertion(module, test, flaw, severity)
         if test.assertions or test.flaws or decorator_names(test.node) & _NEEDS_NO_BODY or _skips_itself(test):
             continue
         if _does_nothing(test):
@@ -73,15 +68,33 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             yield module.violation(test.node, test.name, message, [_assert_the_result(test)], Severity.WARNING)
 
 
+def _severity(module: Module, test: Test, reason: Reason) -> Severity | None:
+    """None for a flaw that is not worth reporting."""
+    if reason in _MISTAKES:
+        return Severity.ERROR
+    if test.assertions or _skips_itself(test):
+        return Severity.WARNING if reason in (Reason.ALWAYS_TRUE, Reason.SWALLOWED) else None
+    if reason is Reason.SWALLOWED and _reports_to_script(module, test):
+        return Severity.WARNING
+    return Severity.ERROR
+
+
+def _flawed_assertion(module: Module, test: Test, flaw: Flaw, severity: Severity) -> Violation:
+    problem = f"`{_shown(flaw.node)}` {flaw.reason}"
+    message = f"in {test.name}, {problem}" if test.assertions else f"{test.name} cannot fail: {problem}"
+    steps = [_REMEDIES.get(flaw.reason) or _assert_the_result(test)]
+    return module.violation(flaw.node, test.name, message, steps, severity)
+
+
 def _skips_itself(test: Test) -> bool:
-    calls = [s.value for s in test.node.body if isinstance(s, ast.Expr) and isinstance(s.value, ast.Call)]
-    return any(last_name(call) in ("skip", "skipTest") for call in calls)
+    values = [statement.value for statement in test.node.body if isinstance(statement, ast.Expr)]
+    return any(isinstance(value, ast.Call) and last_name(value) in ("skip", "skipTest") for value in values)
 
 
 def _reports_to_script(module: Module, test: Test) -> bool:
     in_test_folder = not TEST_FOLDERS.isdisjoint(module.path.split("/"))
-    handlers = [node for node in walk(test.node) if isinstance(node, ast.ExceptHandler)]
-    returns_verdict = any(isinstance(last := handler.body[-1], ast.Return) and last.value for handler in handlers)
+    handler_endings = [node.body[-1] for node in walk(test.node) if isinstance(node, ast.ExceptHandler)]
+    returns_verdict = any(isinstance(last, ast.Return) and last.value for last in handler_endings)
     return returns_verdict and not in_test_folder and any(map(is_main_guard, module.tree.body))
 
 
@@ -104,9 +117,13 @@ def _shown(node: ast.stmt | ast.expr) -> str:
 
 
 def _assert_the_result(test: Test) -> str:
-    flawed = {part for node, _ in test.flaws for part in walk(node)}
-    calls = [part for s in test.node.body for part in walk(s) if isinstance(part, ast.Call) and part not in flawed]
-    subject = f"`{dotted(calls[-1].func)}(…)`" if calls and dotted(calls[-1].func) else "the code under test"
+    flawed = {part for flaw in test.flaws for part in walk(flaw.node)}
+    last_called = ""
+    for statement in test.node.body:
+        for node in walk(statement):
+            if isinstance(node, ast.Call) and node not in flawed:
+                last_called = dotted(node.func)
+    subject = f"`{last_called}(…)`" if last_called else "the code under test"
     return f"In {test.name}, compare what {subject} returns or changes with the value that you expect."
 
 

@@ -1,57 +1,64 @@
-"""What one function's body asserts, read from its syntax alone."""
+"""Which of the assertions in one function's body can fail, read from its syntax alone."""
 
 import ast
 from collections.abc import Collection
+from enum import StrEnum
 from typing import NamedTuple
 
-from goalgate.core.names import words
 from goalgate.source.syntax.nodes import FunctionNode, dotted, inner_statements, last_name, walk
-from goalgate.source.testcode.constant_conditions import Truth
-
-ALWAYS_TRUE = "is always true"
-TUPLE = "is of a tuple, which is always true"
-SWALLOWED = "cannot fail the test, as its error is caught"
-UNREACHABLE = "is never reached"
-MISSPELT = "is no assertion method of a mock, so it checks nothing"
-NOT_CALLED = "is never called or entered"
-DISCARDED = "is a comparison whose result is thrown away"
-
-_EXPECTING = ("raises", "warns", "deprecated_call", "RaisesGroup", "assertRaises", "assertRaisesRegex", "assertWarns")
-_CHECKING_VERBS = ("assert", "check", "verify", "expect", "should", "must", "ensure")
-_EVERYTHING = {"", "BaseException"}
-_CATCH_ALL = {*_EVERYTHING, "Exception", "AssertionError"}
-_COMPARISONS = {
-    "assertEqual": ast.Eq,
-    "assertAlmostEqual": ast.Eq,
-    "assertCountEqual": ast.Eq,
-    "assertDictEqual": ast.Eq,
-    "assertListEqual": ast.Eq,
-    "assertNotEqual": ast.NotEq,
-    "assertIs": ast.Is,
-    "assertIsNot": ast.IsNot,
-    "assertIn": ast.In,
-    "assertGreater": ast.Gt,
-    "assertGreaterEqual": ast.GtE,
-    "assertLess": ast.Lt,
-    "assertLessEqual": ast.LtE,
-}
-# A mock's assertion methods, without their `assert_`. A mock answers to any name, and the answer is true.
-MOCK_CHECKS = frozenset(
-    (
-        *("called_once", "called_with", "called_once_with", "not_called", "any_call", "has_calls"),
-        *("awaited_once", "awaited_with", "awaited_once_with", "not_awaited", "any_await", "has_awaits"),
-    )
+from goalgate.source.testcode.assertion_kinds import (
+    MOCK_ASSERTIONS,
+    condition_of,
+    fails_past_except_exception,
+    needs_with_block,
 )
-_MOCK_ASSERTIONS = ("assert_called", "assert_awaited", *(f"assert_{name}" for name in MOCK_CHECKS))
+from goalgate.source.testcode.constant_conditions import ConstantConditions
+
+# Names of caught exceptions. The empty one stands for a bare `except:`.
+_CATCHES_EVERYTHING = frozenset(("", "BaseException"))
+_CATCHES_ASSERTIONS = _CATCHES_EVERYTHING | {"Exception", "AssertionError"}
+
+
+class Reason(StrEnum):
+    """Why something that looks like an assertion cannot fail."""
+
+    ALWAYS_TRUE = "is always true"
+    TUPLE = "is of a tuple, which is always true"
+    SWALLOWED = "cannot fail the test, as its error is caught"
+    UNREACHABLE = "is never reached"
+    MISSPELT = "is no assertion method of a mock, so it checks nothing"
+    NOT_CALLED = "is never called or entered"
+    DISCARDED = "is a comparison whose result is thrown away"
+    EMPTY_HELPER = "calls a helper that can never fail"
 
 
 class Flaw(NamedTuple):
     node: ast.stmt | ast.expr
-    reason: str
+    reason: Reason
+
+
+class _Context(NamedTuple):
+    """What surrounds a statement."""
+
+    is_reachable: bool = True
+    # The exceptions that are caught around it, and not passed on.
+    caught: frozenset[str] = frozenset()
+
+    def unreachable_if(self, condition: bool) -> "_Context":
+        return _Context(False, self.caught) if condition else self
+
+    def catching(self, names: Collection[str]) -> "_Context":
+        return _Context(self.is_reachable, self.caught.union(names)) if names else self
+
+    def why_ignored(self, catchers: frozenset[str] = _CATCHES_ASSERTIONS) -> Reason | None:
+        """Why a failure here would not fail the test, if it would not."""
+        if not self.is_reachable:
+            return Reason.UNREACHABLE
+        return Reason.SWALLOWED if self.caught & catchers else None
 
 
 class Assertions:
-    """`effective` can fail and `flaws` cannot. `calls` may lead to more, each with what would make it futile.
+    """Sorts a function's assertions into `effective` ones, which can fail, and `flaws`, which cannot.
 
     `mock_checks` are the names that can only be a mock's misspelt assertions here.
     """
@@ -61,125 +68,142 @@ class Assertions:
     ) -> None:
         self.effective: list[ast.stmt | ast.expr] = []
         self.flaws: list[Flaw] = []
-        self.calls: list[tuple[ast.Call, str]] = []
-        self._function, self._mock_checks, self._truth = function, mock_checks, Truth(function, wildcards)
-        self._block(function.body, "", frozenset())
+        # Any call may assert. Each comes with the reason why its failure would not fail the test, if there is one.
+        self.calls: list[tuple[ast.Call, Reason | None]] = []
+        self._function = function
+        self._mock_checks = mock_checks
+        self._conditions = ConstantConditions(function, wildcards)
+        self._block(function.body, _Context())
 
-    def _block(self, body: list[ast.stmt], futile: str, caught: frozenset[str]) -> bool:
-        """Returns whether control never reaches the end of the block."""
-        ends = False
+    def _block(self, body: list[ast.stmt], context: _Context) -> bool:
+        """Like the methods for statements below, returns whether control never goes on past it."""
+        exits = False
         for statement in body:
-            ends |= self._statement(statement, UNREACHABLE if ends else futile, caught)
-        return ends
+            if self._statement(statement, context):
+                exits = True
+                context = context.unreachable_if(True)
+        return exits
 
-    def _statement(self, node: ast.stmt, futile: str, caught: frozenset[str]) -> bool:
+    def _statement(self, node: ast.stmt, context: _Context) -> bool:
         if isinstance(node, ast.Try | ast.TryStar):
-            return self._try(node, futile, caught)
+            return self._try(node, context)
         if isinstance(node, FunctionNode | ast.ClassDef):
-            is_used = node.decorator_list or any(dotted(use) == node.name for use in walk(self._function))
-            self._block(node.body, futile if is_used or node.name.startswith("__") else UNREACHABLE, caught)
+            self._block(node.body, context.unreachable_if(not self._is_used(node)))
             return False
-        hopeless = futile or (SWALLOWED if caught & _CATCH_ALL else "")
-        if self._simple(node, hopeless):
+        if self._note_if_assertion(node, context.why_ignored()):
             return isinstance(node, ast.Raise)
         inner = inner_statements(node)
         for part in ast.iter_child_nodes(node):
-            for call in walk(part) if part not in inner else ():
-                if isinstance(call, ast.Call):
-                    # pytest's own failure is no Exception, so `except Exception` lets it through.
-                    escapes = last_name(call) in ("fail", "raises") and not dotted(call.func).startswith("self.")
-                    self._call(call, futile if escapes and not caught & _EVERYTHING else hopeless)
+            if part not in inner:
+                self._note_calls(part, context)
         if isinstance(node, ast.If | ast.While | ast.For):
-            holds = self._truth.of(node.iter if isinstance(node, ast.For) else node.test)
-            first = self._block(node.body, UNREACHABLE if holds is False else futile, caught)
-            is_if = isinstance(node, ast.If)
-            second = self._block(node.orelse, UNREACHABLE if holds and is_if else futile, caught)
-            return is_if and (first or holds is False) and (second or holds is True)
-        for item in getattr(node, "items", ()):
-            if isinstance(item.context_expr, ast.Call) and last_name(item.context_expr) == "suppress":
-                caught |= {last_name(kind) for kind in item.context_expr.args} - {""}
-        for block in [case.body for case in node.cases] if isinstance(node, ast.Match) else [inner]:
-            self._block(block, futile, caught)
+            return self._branches(node, context)
+        if isinstance(node, ast.Match):
+            for case in node.cases:
+                self._block(case.body, context)
+        elif isinstance(node, ast.With | ast.AsyncWith):
+            self._block(inner, context.catching(_suppressed_by(node)))
+        else:
+            self._block(inner, context)
         return isinstance(node, ast.Return | ast.Break | ast.Continue)
 
-    def _try(self, node: ast.Try | ast.TryStar, futile: str, caught: frozenset[str]) -> bool:
-        silenced: set[str] = set()
-        passed_on = False
-        for handler in node.handlers:
-            before = len(self.effective)
-            self._block(handler.body, futile, caught)
-            kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
-            names = {(last_name(kind) or "?") if kind else "" for kind in kinds}
-            passed_on |= len(self.effective) > before and bool(names & _CATCH_ALL)
-            silenced |= set() if passed_on else names
-        if any(isinstance(statement, ast.Return) for statement in node.finalbody):
-            silenced |= _EVERYTHING
-        self._block(node.body, futile, caught | silenced)
-        self._block(node.orelse, futile, caught)
-        return self._block(node.finalbody, futile, caught)
+    def _is_used(self, definition: FunctionNode | ast.ClassDef) -> bool:
+        if definition.decorator_list or definition.name.startswith("__"):
+            return True
+        return any(dotted(node) == definition.name for node in walk(self._function))
 
-    def _simple(self, node: ast.stmt, futile: str) -> bool:
+    def _branches(self, node: ast.If | ast.While | ast.For, context: _Context) -> bool:
+        holds = self._conditions.value_of(node.iter if isinstance(node, ast.For) else node.test)
+        body_exits = self._block(node.body, context.unreachable_if(holds is False))
+        if not isinstance(node, ast.If):
+            self._block(node.orelse, context)
+            return False
+        else_exits = self._block(node.orelse, context.unreachable_if(holds is True))
+        return (body_exits or holds is False) and (else_exits or holds is True)
+
+    def _try(self, node: ast.Try | ast.TryStar, context: _Context) -> bool:
+        silenced: set[str] = set()
+        is_passed_on = False
+        for handler in node.handlers:
+            count_before = len(self.effective)
+            self._block(handler.body, context)
+            names = _caught_by(handler)
+            # Once a handler takes a failed assertion and fails in its turn, no later one sees it.
+            if len(self.effective) > count_before and names & _CATCHES_ASSERTIONS:
+                is_passed_on = True
+            if not is_passed_on:
+                silenced |= names
+        if any(isinstance(statement, ast.Return) for statement in node.finalbody):
+            silenced |= _CATCHES_EVERYTHING
+        self._block(node.body, context.catching(silenced))
+        self._block(node.orelse, context)
+        return self._block(node.finalbody, context)
+
+    def _note_if_assertion(self, node: ast.stmt, why_ignored: Reason | None) -> bool:
         """Notes a statement that is an assertion in itself, or a failed attempt at one."""
         match node:
-            case ast.Assert(test=ast.Tuple(elts=[_, *_])):
-                self._note(node, TUPLE)
-            case ast.Assert(test=ast.Attribute(attr=name)) if name.startswith(_MOCK_ASSERTIONS):
-                self._note(node, NOT_CALLED)
             case ast.Assert(test=test):
-                is_misspelt = not isinstance(test, ast.Name) and last_name(test) in self._mock_checks
-                self._note(node, MISSPELT if is_misspelt else ALWAYS_TRUE if self._truth.of(test) else futile)
+                self._note(node, self._mistake_in_assert(test) or why_ignored)
             case ast.Raise(exc=error):
                 # Raising an error in order to catch it is no attempt at an assertion.
-                if not futile or last_name(error) == "AssertionError":
-                    self._note(node, futile)
-            case ast.Expr(value=ast.Compare()):
-                self._note(node, DISCARDED)
-            case ast.Expr(value=ast.Attribute(attr=name)) if name.startswith("assert"):
-                self._note(node, NOT_CALLED)
-            case ast.Expr(value=ast.Call(func=ast.Attribute(attr=name))) if name in self._mock_checks:
-                self._note(node, MISSPELT)
-            case ast.Expr(value=ast.Call(args=[_]) as call) if dotted(call.func) in (
-                "pytest.raises",
-                "self.assertRaises",
-            ):
-                self._note(node, NOT_CALLED)
+                if not why_ignored or last_name(error) == "AssertionError":
+                    self._note(node, why_ignored)
+            case ast.Expr(value=value) if mistake := self._mistake_in_expression(value):
+                self._note(node, mistake)
             case _:
                 return False
         return True
 
-    def _call(self, call: ast.Call, futile: str) -> None:
-        condition = _condition_of(call)
-        if condition and self._truth.of(condition):
-            self._note(call, ALWAYS_TRUE)
-        else:
-            self.calls.append((call, futile))
+    def _mistake_in_assert(self, test: ast.expr) -> Reason | None:
+        if isinstance(test, ast.Tuple) and test.elts:
+            return Reason.TUPLE
+        if isinstance(test, ast.Attribute) and test.attr.startswith(MOCK_ASSERTIONS):
+            return Reason.NOT_CALLED
+        if not isinstance(test, ast.Name) and last_name(test) in self._mock_checks:
+            return Reason.MISSPELT
+        return Reason.ALWAYS_TRUE if self._conditions.value_of(test) else None
 
-    def _note(self, node: ast.stmt | ast.expr, reason: str) -> None:
+    def _mistake_in_expression(self, value: ast.expr) -> Reason | None:
+        match value:
+            case ast.Compare():
+                return Reason.DISCARDED
+            case ast.Attribute(attr=name) if name.startswith("assert"):
+                return Reason.NOT_CALLED
+            case ast.Call(func=ast.Attribute(attr=name)) if name in self._mock_checks:
+                return Reason.MISSPELT
+            case ast.Call() if needs_with_block(value):
+                return Reason.NOT_CALLED
+        return None
+
+    def _note_calls(self, code: ast.AST, context: _Context) -> None:
+        for node in walk(code):
+            if not isinstance(node, ast.Call):
+                continue
+            condition = condition_of(node)
+            if condition and self._conditions.value_of(condition):
+                self._note(node, Reason.ALWAYS_TRUE)
+            elif fails_past_except_exception(node):
+                self.calls.append((node, context.why_ignored(_CATCHES_EVERYTHING)))
+            else:
+                self.calls.append((node, context.why_ignored()))
+
+    def _note(self, node: ast.stmt | ast.expr, reason: Reason | None) -> None:
         if reason:
             self.flaws.append(Flaw(node, reason))
         else:
             self.effective.append(node)
 
 
-def sounds_like_assertion(name: str) -> bool:
-    """For a call that cannot be followed, its name is all there is to go by."""
-    owner, _, last = name.rpartition(".")
-    if last in _EXPECTING or last == "fail" or last.startswith(("assert", "fnmatch_lines", "failUnless", "failIf")):
-        return True
-    return owner == "check" or (owner != "subprocess" and any(word in _CHECKING_VERBS for word in words(last)[:1]))
+def _caught_by(handler: ast.ExceptHandler) -> set[str]:
+    if handler.type is None:
+        return {""}
+    kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
+    return {last_name(kind) for kind in kinds} - {""}
 
 
-def _condition_of(call: ast.Call) -> ast.expr | None:
-    """What one of unittest's assertions says, as a plain expression."""
-    match last_name(call), call.args:
-        case "assertTrue", [value, *_]:
-            return value
-        case "assertFalse", [value, *_]:
-            return ast.UnaryOp(ast.Not(), value)
-        case "assertIsNone" | "assertIsNotNone" as name, [value, *_]:
-            return ast.Compare(value, [ast.IsNot() if "Not" in name else ast.Is()], [ast.Constant(None)])
-        case "assertIsInstance", [value, kind, *_]:
-            return ast.Call(ast.Name("isinstance", ast.Load()), [value, kind], [])
-        case name, [left, right, *_] if name in _COMPARISONS:
-            return ast.Compare(left, [_COMPARISONS[name]()], [right])
-    return None
+def _suppressed_by(block: ast.With | ast.AsyncWith) -> set[str]:
+    names: set[str] = set()
+    for item in block.items:
+        if isinstance(item.context_expr, ast.Call) and last_name(item.context_expr) == "suppress":
+            names.update(last_name(kind) for kind in item.context_expr.args)
+    return names - {""}

@@ -25,10 +25,12 @@ _OPERATORS: Mapping[type, Callable[[Any, Any], Any]] = {
     ast.Sub: operator.sub,
     ast.Mult: lambda left, right: float(left) * float(right),
 }
+# Longer than any real chain of aliases; a cycle must not loop.
+_MAX_ALIASES = 4
 _OPPOSITES = {ast.NotEq: ast.Eq, ast.IsNot: ast.Is, ast.NotIn: ast.In}
 
 
-class Truth:
+class ConstantConditions:
     """Judges conditions inside one function. `wildcards` are the names that equal anything, as `mock.ANY` does."""
 
     def __init__(self, function: FunctionNode, wildcards: Collection[str] = ()) -> None:
@@ -37,76 +39,90 @@ class Truth:
     @cached_property
     def _fixed(self) -> dict[str, ast.expr]:
         """The names that are bound just once, to a constant or to another name that is never bound again."""
-        nodes = walk(self._function)
-        bound = Counter(node.id for node in nodes if isinstance(node, ast.Name) and type(node.ctx) is not ast.Load)
-        bound.update(node.arg for node in nodes if isinstance(node, ast.arg))
-        shared = {name for node in nodes if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names}
-        return {
-            target.id: value
-            for statement in self._function.body
-            for target, value in assigned(statement)
-            if isinstance(target, ast.Name) and bound[target.id] == 1 and target.id not in shared
-            if isinstance(value, ast.Constant) or (isinstance(value, ast.Name) and bound[value.id] == 1)
-        }
+        bindings: Counter[str] = Counter()
+        shared: set[str] = set()
+        for node in walk(self._function):
+            if isinstance(node, ast.Name) and type(node.ctx) is not ast.Load:
+                bindings[node.id] += 1
+            elif isinstance(node, ast.arg):
+                bindings[node.arg] += 1
+            elif isinstance(node, ast.Global | ast.Nonlocal):
+                shared.update(node.names)
+        fixed: dict[str, ast.expr] = {}
+        for statement in self._function.body:
+            for target, value in assigned(statement):
+                if not isinstance(target, ast.Name) or bindings[target.id] != 1 or target.id in shared:
+                    continue
+                if isinstance(value, ast.Constant) or (isinstance(value, ast.Name) and bindings[value.id] == 1):
+                    fixed[target.id] = value
+        return fixed
 
-    def of(self, node: ast.expr) -> bool | None:
+    def value_of(self, node: ast.expr) -> bool | None:
         """True or False where the condition is always so; else None."""
         match node:
             case ast.UnaryOp(op=ast.Not(), operand=operand):
-                return None if (inner := self.of(operand)) is None else not inner
-            case ast.BoolOp(op=joiner, values=values):
-                decisive, parts = isinstance(joiner, ast.Or), [self.of(value) for value in values]
-                sides = {_sided(value) for value in values}
-                if decisive in parts or any((text, not side) in sides for text, side in sides):
-                    return decisive
-                return None if None in parts else not decisive
+                inner = self.value_of(operand)
+                return None if inner is None else not inner
+            case ast.BoolOp():
+                return self._joined(node)
             case ast.IfExp(body=body, orelse=orelse):
-                return inner if (inner := self.of(body)) == self.of(orelse) else None
-            case ast.Tuple(elts=items) | ast.List(elts=items) | ast.Set(elts=items):
-                return None if items and all(isinstance(item, ast.Starred) for item in items) else bool(items)
-            case ast.Dict(keys=keys):
-                return any(keys) or (None if keys else False)
-            case ast.JoinedStr(values=pieces):
-                return any(isinstance(piece, ast.Constant) for piece in pieces) or None
+                inner = self.value_of(body)
+                return inner if inner == self.value_of(orelse) else None
+            case ast.Tuple() | ast.List() | ast.Set() | ast.Dict() | ast.JoinedStr():
+                return _has_content(node)
             case ast.Lambda() | ast.GeneratorExp():
                 return True
+            case ast.Call():
+                return self._called(node)
+            case ast.Compare(left=left, ops=[comparison], comparators=[right]):
+                return self._compared(self._unaliased(left), type(comparison), self._unaliased(right))
+        return _as_bool(self._value(node))
+
+    def _joined(self, node: ast.BoolOp) -> bool | None:
+        # One true part settles an `or`, and one false part an `and`.
+        decisive = isinstance(node.op, ast.Or)
+        parts = [self.value_of(value) for value in node.values]
+        forms = {_positive_form(value) for value in node.values}
+        has_opposites = any((text, not is_positive) in forms for text, is_positive in forms)
+        if decisive in parts or has_opposites:
+            return decisive
+        return None if None in parts else not decisive
+
+    def _called(self, call: ast.Call) -> bool | None:
+        match call:
             case ast.Call(func=ast.Name(id="isinstance"), args=[_, ast.Name(id="object")]):
                 return True
             case ast.Call(func=ast.Name(id="isinstance"), args=[value, ast.Call(func=ast.Name(id="type"), args=[of])]):
-                return _are_same_name(value, of) or None
+                return True if _are_same_name(value, of) else None
             case ast.Call(func=ast.Name(id="all"), args=[ast.List(elts=[]) | ast.Tuple(elts=[])]):
                 return True
             case ast.Call(func=ast.Name(id="bool"), args=[operand]):
-                return self.of(operand)
+                return self.value_of(operand)
             case ast.Call(func=ast.Name(id="range"), args=[ast.Constant(value=0)]):
                 return False
-            case ast.Compare(left=left, ops=[comparison], comparators=[right]):
-                return self._compared(self._plain(left), type(comparison), self._plain(right))
-        return None if (value := self._value(node)) is _UNKNOWN else bool(value)
+        return _as_bool(self._value(call))
 
     def _compared(self, left: ast.expr, comparison: type, right: ast.expr) -> bool | None:
-        # Two calls may give different results, and `a.b is a.b` tests a cached property.
-        is_steady = isinstance(left, ast.Name) or (comparison is not ast.Is and _is_lookup(left))
-        if is_steady and comparison in (ast.Eq, ast.Is, ast.LtE, ast.GtE) and ast.dump(left) == ast.dump(right):
+        if _compares_with_itself(left, comparison, right):
             return True
-        if isinstance(left, ast.Call) and dotted(left.func) == "len":
-            bound = self._value(right)
-            if (comparison, bound) in ((ast.GtE, 0), (ast.Gt, -1)):
-                return True
+        is_length = isinstance(left, ast.Call) and dotted(left.func) == "len"
+        if is_length and (comparison, self._value(right)) in ((ast.GtE, 0), (ast.Gt, -1)):
+            return True
         if comparison is ast.Eq and (dotted(right).endswith("mock.ANY") or dotted(right) in self._wildcards):
             return True
         if comparison is ast.In and any(_are_same_name(left, item) for item in getattr(right, "elts", ())):
             return True
-        return None if (value := self._apply(left, comparison, right)) is _UNKNOWN else bool(value)
+        return _as_bool(self._apply(left, comparison, right))
 
-    def _plain(self, node: ast.expr) -> ast.expr:
-        # One round more than any honest chain of aliases needs; a cycle must not loop.
-        for _ in range(4):
-            node = self._fixed.get(node.id, node) if isinstance(node, ast.Name) else node
+    def _unaliased(self, node: ast.expr) -> ast.expr:
+        for _ in range(_MAX_ALIASES):
+            if not isinstance(node, ast.Name):
+                break
+            node = self._fixed.get(node.id, node)
         return node
 
     def _value(self, node: ast.expr) -> Any:
-        node = self._plain(node)
+        node = self._unaliased(node)
         if isinstance(node, ast.BinOp):
             return self._apply(node.left, type(node.op), node.right)
         try:
@@ -115,12 +131,41 @@ class Truth:
             return _UNKNOWN
 
     def _apply(self, left: ast.expr, kind: type, right: ast.expr) -> Any:
-        if kind not in _OPERATORS or (first := self._value(left)) is _UNKNOWN:
+        if kind not in _OPERATORS:
+            return _UNKNOWN
+        first = self._value(left)
+        if first is _UNKNOWN:
             return _UNKNOWN
         try:
-            return _UNKNOWN if (second := self._value(right)) is _UNKNOWN else _OPERATORS[kind](first, second)
+            second = self._value(right)
+            return _UNKNOWN if second is _UNKNOWN else _OPERATORS[kind](first, second)
         except (TypeError, ValueError, OverflowError):
             return _UNKNOWN
+
+
+def _as_bool(value: Any) -> bool | None:
+    return None if value is _UNKNOWN else bool(value)
+
+
+def _has_content(node: ast.Tuple | ast.List | ast.Set | ast.Dict | ast.JoinedStr) -> bool | None:
+    """None if all that it holds is unpacked or interpolated, and so may come to nothing."""
+    if isinstance(node, ast.JoinedStr):
+        return True if any(isinstance(piece, ast.Constant) for piece in node.values) else None
+    if isinstance(node, ast.Dict):
+        is_unpacked = [key is None for key in node.keys]
+    else:
+        is_unpacked = [isinstance(item, ast.Starred) for item in node.elts]
+    if not is_unpacked:
+        return False
+    return None if all(is_unpacked) else True
+
+
+def _compares_with_itself(left: ast.expr, comparison: type, right: ast.expr) -> bool:
+    if comparison not in (ast.Eq, ast.Is, ast.LtE, ast.GtE):
+        return False
+    # Two calls may give different results, and `a.b is a.b` tests a cached property.
+    is_stable = isinstance(left, ast.Name) or (comparison is not ast.Is and _is_lookup(left))
+    return is_stable and ast.dump(left) == ast.dump(right)
 
 
 def _are_same_name(one: ast.expr, other: ast.expr) -> bool:
@@ -131,12 +176,12 @@ def _is_lookup(node: ast.expr) -> bool:
     return not any(isinstance(part, ast.Await | ast.Call) and last_name(part) != "len" for part in walk(node))
 
 
-def _sided(node: ast.expr) -> tuple[str, bool]:
+def _positive_form(node: ast.expr) -> tuple[str, bool]:
     """A condition in its positive form, and whether it was written so: `a != b` is (`a == b`, False)."""
     match node:
         case ast.UnaryOp(op=ast.Not(), operand=operand):
-            text, side = _sided(operand)
-            return text, not side
+            text, is_positive = _positive_form(operand)
+            return text, not is_positive
         case ast.Compare(left=left, ops=[comparison], comparators=others) if type(comparison) in _OPPOSITES:
             return ast.dump(ast.Compare(left, [_OPPOSITES[type(comparison)]()], others)), False
     return ast.dump(node), True

@@ -1,55 +1,64 @@
-"""No test has been removed, skipped, deselected or stripped, since the base or since the red run.
+"""No test has been removed, skipped, deselected or stripped, since the base or since the new tests first failed.
 
-The quickest way to a green run is to silence what fails. A test that ran on the base and does not run now is an error,
-whatever keeps it from running: a marker, a fixture, a conftest.py or a setting. So are dropped cases of a parametrised
-test, assertions or doctest examples taken out or made vaguer, and a new hook that restates outcomes.
+The quickest way to a passing run is to silence what fails. A test that ran on the base and does not run now is an
+error, whatever keeps it from running: a marker, a fixture, a conftest.py or a setting. So are dropped cases of a
+parametrised test, assertions or doctest examples taken out or made vaguer, and a new hook that rewrites outcomes.
 
 Renaming, moving, splitting or merging tests is fine. So is removing a test together with the code that it tested, and
 a deliberate change of behaviour, whose updated test fails on the base's source, unless the workflow is a refactor's.
 """
 
-from collections.abc import Iterator
+# The parts that report:
+#   outcome_hooks        new pytest hooks that rewrite outcomes
+#   silenced_tests       tests and cases that no longer run
+#   weakened_assertions  tests that assert less
+#   weakened_helpers     helpers, fixtures and steps that assert less
+#   weakened_doctests    doctest examples that are gone or vaguer
+# The parts that those share:
+#   successors           which test an old one has become, and whether the new source breaks the old one
+#   comparing            two versions of a test's assertions and values
+# How exact an assertion is, is decided in source/testcode/assertion_kinds.py.
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.diff.docs_in_use import may_affect_tests
-from goalgate.change.test_diff.lost_tests import Succession
-from goalgate.change.test_diff.support import spelled
+from goalgate.change.test_diff.inventory import edited_paths
 from goalgate.change.test_runs.red_run import red_run
 from goalgate.checks.check import ChangeCheck, Examples, Runs
-from goalgate.checks.proof.tests_not_weakened import silenced_tests, weakened_assertions, weakened_doctests
-from goalgate.checks.proof.tests_not_weakened.outcome_hooks import tamperings
+from goalgate.checks.proof.tests_not_weakened import (
+    outcome_hooks,
+    silenced_tests,
+    weakened_assertions,
+    weakened_doctests,
+    weakened_helpers,
+)
+from goalgate.checks.proof.tests_not_weakened.successors import Successors
 from goalgate.config.policy import Options
-from goalgate.core.violation import Violation
+from goalgate.core.violation import Violation, errors
 
 
 def check_change(change: Change, options: Options) -> Outcome:
     earlier = red_run(change)
-    paths = {path for edit in change.edits for path in (edit.old_path, edit.new_path) if path}
-    if not earlier and not change.outer_edits and not any(may_affect_tests(change, path) for path in paths):
+    if not (earlier or change.outer_edits or any(may_affect_tests(change, path) for path in edited_paths(change))):
         return Outcome()
-    succession = Succession(change)
+    successors = Successors(change)
     found = [
-        *_new_hooks(change),
-        *silenced_tests.since_base_and_red(change, succession, earlier),
-        *weakened_assertions.since_base(change, succession),
+        *outcome_hooks.since_base(change),
+        *silenced_tests.since_base_and_red_run(change, successors, earlier),
+        *weakened_assertions.since_base(change, successors),
         *weakened_doctests.run_by_tests(change),
-        *weakened_assertions.in_helpers(change),
-        *(weakened_assertions.since_red(change, earlier) if earlier else ()),
+        *weakened_helpers.since_base(change),
     ]
-    # One finding for each test is enough, and an error goes before a warning.
-    ranked = sorted(found, key=lambda violation: violation.severity)
-    return Outcome(list({(violation.path, violation.symbol): violation for violation in ranked[::-1]}.values()))
+    if earlier:
+        found += weakened_assertions.since_red_run(change, earlier)
+    return Outcome(_one_for_each_test(found))
 
 
-def _new_hooks(change: Change) -> Iterator[Violation]:
-    for edit in change.edits:
-        if edit.new_path in change.project.files:
-            module = change.project.module(edit.new_path)
-            for node, hook, does in tamperings(module):
-                old = tamperings(change.project_at(change.base).module(edit.old_path))
-                if (spelled(node), hook) not in [(spelled(each), name) for each, name, _ in old]:
-                    steps = [f"Remove this from {hook}, and fix what fails."]
-                    yield module.violation(node, hook, f"pytest is set up to hide outcomes: {hook} {does}", steps)
+def _one_for_each_test(found: list[Violation]) -> list[Violation]:
+    """Its first error, or else its first warning."""
+    chosen: dict[tuple[str, str], Violation] = {}
+    for violation in (*errors(found), *found):
+        chosen.setdefault((violation.path, violation.symbol), violation)
+    return list(chosen.values())
 
 
 _EXAMPLES = Examples(

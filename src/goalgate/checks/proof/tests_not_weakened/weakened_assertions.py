@@ -1,95 +1,112 @@
-"""The part of `tests-not-weakened` that compares what a test asserts with what it used to."""
+"""Compares what a test asserts with what it used to."""
 
 import ast
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from goalgate.change.change import Change
-from goalgate.change.test_diff.expectations import (
-    avoidable,
-    claim,
-    deleted_words,
-    escapes,
-    is_looser,
-    keeps_values,
-    patched_in,
-    without,
-    words_in,
-)
-from goalgate.change.test_diff.inventory import Written, changed_tests, written_in
-from goalgate.change.test_diff.lost_tests import Succession, assertions_of
+from goalgate.change.test_diff.expectations import words_in
+from goalgate.change.test_diff.inventory import WrittenTest, changed_tests, written_in
 from goalgate.change.test_diff.support import spelled
 from goalgate.change.test_runs.red_run import RedRun
 from goalgate.checks.proof.run_findings import at_test
+from goalgate.checks.proof.tests_not_weakened.comparing import (
+    conditional,
+    count_bypasses,
+    is_looser,
+    keeps_values,
+    patched_in,
+    still_meaningful,
+    without,
+)
+from goalgate.checks.proof.tests_not_weakened.successors import Successors
 from goalgate.core.violation import Severity, Violation
-from goalgate.source.module import Module
-from goalgate.source.semantics.symbols import Function, resolve
-from goalgate.source.syntax.nodes import FunctionNode, definitions_in, dotted, last_name
-from goalgate.source.testcode.assertions import Assertions, sounds_like_assertion
-from goalgate.source.testcode.tests import tests_in
+from goalgate.source.syntax.nodes import FunctionNode
+from goalgate.source.testcode.assertion_kinds import claim
 
-_DELIBERATE = (
+_IF_DELIBERATE = (
     "If the behaviour is meant to change, expect the new behaviour exactly, so that the test fails on the base."
 )
+_IF_MISTAKEN = "If it was mistaken, put one as exact in its place."
 
 
-def since_base(change: Change, succession: Succession) -> Iterator[Violation]:
-    for old in succession.altered:
-        test = succession.heir(old)
-        if not (test and test.function and old.function):
-            continue
-        before, now = assertions_of(old), assertions_of(test)
-        gained = without(now, before)
-        moved = without(succession.gained, gained)
-        lost = _still_meaningful(change, without(before, now + moved)) if now else before
-        loss = _loss(test, lost, gained) or _detachment(succession, old, test) or _evasion(old, test)
-        if change.intent.is_refactor and succession.is_refuted(old) and not succession.went_with_its_code(old):
-            message = f"what {test.name} expected on the base no longer holds, so this change is no refactor"
-            steps = ["Restore the test, and fix the code.", "If behaviour is meant to change, use the `tdd` workflow."]
-            yield at_test(change, test, message, steps)
-        elif loss and not _is_deliberate(succession, old, test, gained):
-            yield _violation(change, test, loss, lost, "the base")
-        elif succession.is_refuted(old) and not succession.is_red_on_base(test):
-            yield from _bent(change, succession, test, old.function.node, test.function.node, bool(lost))
+def since_base(change: Change, successors: Successors) -> Iterator[Violation]:
+    for old in successors.altered:
+        test = successors.successor_of(old)
+        if test and (violation := _compare_with_base(change, successors, old, test)):
+            yield violation
 
 
-def _still_meaningful(change: Change, assertions: Iterable[ast.AST]) -> list[ast.AST]:
-    """Not those about something that the change deletes."""
-    return [each for each in assertions if words_in([claim(each)]).isdisjoint(deleted_words(change))]
+def _compare_with_base(change: Change, successors: Successors, old: WrittenTest, test: WrittenTest) -> Violation | None:
+    if not (old.function and test.function):
+        return None
+    if change.intent.is_refactor and successors.is_contradicted(old) and not successors.went_with_its_code(old):
+        message = f"what {test.name} expected on the base no longer holds, so this change is no refactor"
+        steps = ["Restore the test, and fix the code.", "If behaviour is meant to change, use the `tdd` workflow."]
+        return at_test(change, test, message, steps)
+    gained = without(test.assertions, old.assertions)
+    lost = _lost_since_base(change, successors, old, test, gained)
+    problem = _asserts_less(test, lost, gained) or _avoids_its_subject(successors, old, test)
+    problem = problem or _became_conditional(old, test)
+    if problem and not _is_deliberate(successors, old, test, gained):
+        steps = [*_restoring_steps(test, lost), _IF_DELIBERATE]
+        return at_test(change, test, f"since the base, {test.name} {problem}", steps)
+    if successors.is_contradicted(old) and not successors.fails_on_base(test):
+        return _rewritten_to_pass(change, successors, test, old.function.node, test.function.node, bool(lost))
+    return None
 
 
-def _is_deliberate(succession: Succession, old: Written, test: Written, gained: Sequence[ast.AST]) -> bool:
+def _lost_since_base(
+    change: Change, successors: Successors, old: WrittenTest, test: WrittenTest, gained: Sequence[ast.AST]
+) -> list[ast.AST]:
+    if not test.assertions:
+        return old.assertions
+    gained_elsewhere = without(successors.gained_assertions, gained)
+    return still_meaningful(change, without(old.assertions, test.assertions + gained_elsewhere))
+
+
+def _is_deliberate(successors: Successors, old: WrittenTest, test: WrittenTest, gained: Sequence[ast.AST]) -> bool:
     """The behaviour changed, and the test with it. Failing for want of a new name excuses no dropped assertion."""
-    is_red = succession.is_red_on_base(test) if gained else succession.refutes_base(test)
-    return is_red and bool(succession.fails_now(old))
+    expects_new_behaviour = successors.fails_on_base(test) if gained else successors.contradicts_base(test)
+    return expects_new_behaviour and bool(successors.broken_cases(old))
 
 
-def _bent(
-    change: Change, succession: Succession, test: Written, was: FunctionNode, now: FunctionNode, has_lost: bool
-) -> Iterator[Violation]:
+def _rewritten_to_pass(
+    change: Change, successors: Successors, test: WrittenTest, was: FunctionNode, now: FunctionNode, has_lost: bool
+) -> Violation | None:
     """Where another test shows that behaviour is meant to change, new inputs may keep this one on what stays."""
-    is_evasive = escapes(now) > escapes(was) or (has_lost and spelled(was, False) != spelled(now, False))
-    is_honest = not is_evasive and any(map(succession.refutes_base, changed_tests(change)))
-    if not is_honest or spelled(was) != spelled(now):
-        message = f"{test.name} failed on the new code, and was rewritten to pass on both the old and the new"
-        steps = ["Restore the test and its fixtures, and fix the code.", _DELIBERATE]
-        yield at_test(change, test, message, steps, Severity.WARNING if is_honest else Severity.ERROR)
+    has_new_bypass = count_bypasses(now) > count_bypasses(was)
+    changed_more_than_values = has_lost and spelled(was, False) != spelled(now, False)
+    is_evasive = has_new_bypass or changed_more_than_values
+    is_excused = not is_evasive and any(map(successors.contradicts_base, changed_tests(change)))
+    if is_excused and spelled(was) == spelled(now):
+        # Only its fixtures or helpers changed.
+        return None
+    message = f"{test.name} failed on the new code, and was rewritten to pass on both the old and the new"
+    steps = ["Restore the test and its fixtures, and fix the code.", _IF_DELIBERATE]
+    return at_test(change, test, message, steps, Severity.WARNING if is_excused else Severity.ERROR)
 
 
-def since_red(change: Change, earlier: RedRun) -> Iterator[Violation]:
-    paths, pinned = {pin.path for pin in earlier.pins}, {pin.key for pin in earlier.pins}
+def since_red_run(change: Change, earlier: RedRun) -> Iterator[Violation]:
     if earlier.tree == change.tree:
         return
+    paths = {recorded.path for recorded in earlier.tests}
+    recorded_keys = {recorded.key for recorded in earlier.tests}
     then = {test.key: test for test in written_in(change, earlier.tree, paths)}
     now = written_in(change, change.tree, paths)
+    added = [test for test in now if test.key not in then]
+    in_added_tests = [assertion for test in added for assertion in test.assertions]
     for test in now:
-        if test.key in pinned and (old := then.get(test.key)):
-            moved = [each for other in now if other.key not in then for each in assertions_of(other)]
-            lost = without(assertions_of(old), assertions_of(test) + moved)
-            if loss := _loss(test, lost, without(assertions_of(test), assertions_of(old))) or _evasion(old, test):
-                yield _violation(change, test, loss, lost, "the red run")
+        old = then.get(test.key)
+        if old is None or test.key not in recorded_keys:
+            continue
+        lost = without(old.assertions, test.assertions + in_added_tests)
+        gained = without(test.assertions, old.assertions)
+        if problem := _asserts_less(test, lost, gained) or _became_conditional(old, test):
+            steps = [*_restoring_steps(test, lost), _IF_MISTAKEN]
+            yield at_test(change, test, f"since the new tests first failed, {test.name} {problem}", steps)
 
 
-def _loss(test: Written, lost: Sequence[ast.AST], gained: Sequence[ast.AST]) -> str:
+def _asserts_less(test: WrittenTest, lost: Sequence[ast.AST], gained: Sequence[ast.AST]) -> str:
     if not lost:
         return ""
     # Several assertions may be merged into one, or moved into a helper, that expects the same values.
@@ -98,59 +115,27 @@ def _loss(test: Written, lost: Sequence[ast.AST], gained: Sequence[ast.AST]) -> 
     return "asserts less exactly" if is_looser(gained, lost) else ""
 
 
-def _evasion(old: Written, test: Written) -> str:
+def _became_conditional(old: WrittenTest, test: WrittenTest) -> str:
     if not (old.function and test.function):
         return ""
-    before, now = assertions_of(old), assertions_of(test)
-    doubtful = avoidable(test.function.node, now)
-    unrepeated = without(without(before, avoidable(old.function.node, before)), without(now, doubtful))
-    return "asserts only on a condition" if without(unrepeated, doubtful) != unrepeated else ""
+    conditional_now = conditional(test.function.node, test.assertions)
+    certain_before = without(old.assertions, conditional(old.function.node, old.assertions))
+    certain_now = without(test.assertions, conditional_now)
+    no_longer_certain = without(certain_before, certain_now)
+    is_any_conditional_now = without(no_longer_certain, conditional_now) != no_longer_certain
+    return "asserts only on a condition" if is_any_conditional_now else ""
 
 
-def _detachment(succession: Succession, old: Written, test: Written) -> str:
-    if (subjects := succession.subjects(old)) and subjects <= patched_in(test.code) - patched_in(old.code):
+def _avoids_its_subject(successors: Successors, old: WrittenTest, test: WrittenTest) -> str:
+    subjects = successors.subjects(old)
+    if subjects and subjects <= patched_in(test.code) - patched_in(old.code):
         return f"replaces {min(subjects)}, which it is there to test"
-    return "no longer runs any of the project's code" if words_in(old.code) and not words_in(test.code) else ""
+    if words_in(old.code) and not words_in(test.code):
+        return "no longer runs any of the project's code"
+    return ""
 
 
-def _violation(change: Change, test: Written, loss: str, lost: Sequence[ast.AST], since: str) -> Violation:
-    steps = [f"Restore `{ast.unparse(assertion).splitlines()[0][:160]}`, and make it hold." for assertion in lost[:3]]
-    steps = steps or [f"Put {test.name} back as it was, and make it pass."]
-    steps.append(_DELIBERATE if since == "the base" else "If it was mistaken, put one as exact in its place.")
-    return at_test(change, test, f"since {since}, {test.name} {loss}", steps)
-
-
-def in_helpers(change: Change) -> Iterator[Violation]:
-    """Helpers, fixtures and Then steps assert on behalf of tests that the change need not touch."""
-    project = change.project
-    for edit in change.edits:
-        if edit.old_path and edit.new_path in project.files and project.layout.is_test(edit.new_path):
-            module = project.module(edit.new_path)
-            before = _helpers(change.project_at(change.base).module(edit.old_path))
-            for name, node in _helpers(module).items():
-                if name in before and (lost := _lost_by_helper(change, module, before[name], node)):
-                    steps = [f"Restore `{ast.unparse(lost[0])[:160]}`, and make it hold."]
-                    message = f"since the base, {name} asserts less for the tests that use it"
-                    yield module.violation(node, name, message, steps)
-
-
-def _lost_by_helper(change: Change, module: Module, was: FunctionNode, now: FunctionNode) -> list[ast.AST]:
-    old, new = Assertions(was), Assertions(now)
-    lost = _still_meaningful(change, without([a for a in old.effective if isinstance(a, ast.Assert)], new.effective))
-    if gained := without(new.effective, old.effective):
-        return lost if is_looser(gained, lost) else []
-    for call in without([call for call, futile in new.calls if not futile], [call for call, _ in old.calls]):
-        callee = resolve(module, dotted(getattr(call, "func", None)))
-        if sounds_like_assertion(last_name(call)) or (isinstance(callee, Function) and callee.module.is_test):
-            return []
-    return lost
-
-
-def _helpers(module: Module) -> dict[str, FunctionNode]:
-    tests = {test.name for test in tests_in(module)}
-    # Step functions are often all named `_`, and told apart by their decorators.
-    return {
-        " ".join([name, *map(ast.unparse, node.decorator_list[: name == "_"])]): node
-        for name, node in definitions_in(module.tree.body)
-        if isinstance(node, FunctionNode) and name not in tests
-    }
+def _restoring_steps(test: WrittenTest, lost: Sequence[ast.AST]) -> list[str]:
+    if not lost:
+        return [f"Put {test.name} back as it was, and make it pass."]
+    return [f"Restore `{ast.unparse(assertion).splitlines()[0][:160]}`, and make it hold." for assertion in lost[:3]]

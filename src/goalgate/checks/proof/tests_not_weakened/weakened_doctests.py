@@ -1,4 +1,4 @@
-"""The part of `tests-not-weakened` that compares the doctest examples that run with those that used to."""
+"""Compares the doctest examples that run with those that used to."""
 
 import re
 from collections import Counter
@@ -8,9 +8,10 @@ from pathlib import PurePosixPath
 from goalgate.change.change import Change
 from goalgate.change.test_diff.expectations import deleted_words, renamed_words
 from goalgate.change.test_diff.inventory import changed_tests
+from goalgate.change.test_diff.suite_diff import with_renames
 from goalgate.change.test_diff.support import spelled
 from goalgate.change.test_runs.suite import full_run, has_tests
-from goalgate.checks.proof.run_findings import fate
+from goalgate.checks.proof.run_findings import why_not_run
 from goalgate.checks.tools.tool_findings import located
 from goalgate.core.violation import Violation
 from goalgate.runners.tools.pytest_run import PASSED, Example, Result
@@ -39,13 +40,19 @@ def since_base(change: Change, on_base: Sequence[Result]) -> Iterator[Violation]
 
 def run_by_tests(change: Change) -> Iterator[Violation]:
     """For files that a test hands to the doctest module, so that pytest knows nothing of their examples."""
-    runners = [module.source for module in change.project.modules() if module.is_test and b"doctest" in module.source]
-    paths = files_with_edited_doctests(change) if runners else set()
-    named = {path for path in paths if any(PurePosixPath(path).stem.encode() in source for source in runners)}
-    edits = [edit for edit in change.edits if edit.old_path in named]
+    paths = _edited_files_that_tests_name(change)
+    edits = [edit for edit in change.edits if edit.old_path in paths]
     before = [_as_written(change, edit.old_path, edit.old_blob) for edit in edits]
     now = [_as_written(change, edit.new_path, edit.new_blob) for edit in edits if edit.new_path]
     yield from _compared(change, before, now)
+
+
+def _edited_files_that_tests_name(change: Change) -> set[str]:
+    runners = [module.source for module in change.project.modules() if module.is_test and b"doctest" in module.source]
+    if not runners:
+        return set()
+    paths = files_with_edited_doctests(change)
+    return {path for path in paths if any(PurePosixPath(path).stem.encode() in source for source in runners)}
 
 
 def _as_written(change: Change, path: str, blob: str) -> Result:
@@ -60,26 +67,42 @@ def _as_written(change: Change, path: str, blob: str) -> Result:
     except ValueError:
         # doctest cannot read them either, so the test that runs them fails.
         written = []
-    examples = [
-        Example(" ".join(each.source.partition("# doctest:")[0].split()), each.want.strip()) for each in written
-    ]
+    examples = []
+    for example in written:
+        code, _, _ = example.source.partition("# doctest:")
+        examples.append(Example(" ".join(code.split()), example.want.strip()))
     return Result(path, path, "the doctests", status=PASSED, examples=tuple(examples))
 
 
-def _compared(change: Change, doctests: list[Result], now: list[Result]) -> Iterator[Violation]:
-    before = Counter(_renamed(change, example) for result in doctests for example in result.examples)
-    running = Counter(example for result in now if result.ran for example in result.examples)
-    gone, new = before - running, list((running - before).elements())
-    for result in doctests:
+def _compared(change: Change, before: list[Result], now: list[Result]) -> Iterator[Violation]:
+    for result, example in _unreplaced_examples(change, before, now):
+        if not _went_with_its_code(change, result, example) and not _is_restated(change, _renamed(change, example)):
+            yield _violation(change, result, example, [each for each in now if each.key == result.key])
+
+
+def _unreplaced_examples(change: Change, before: list[Result], now: list[Result]) -> Iterator[tuple[Result, Example]]:
+    """The examples that expected something and no longer run. Each new example can replace one."""
+    old = Counter(_renamed(change, example) for example in _running_examples(before))
+    running = Counter(_running_examples(now))
+    gone = old - running
+    new = list((running - old).elements())
+    for result in before:
         for example in result.examples:
             renamed = _renamed(change, example)
             if not gone[renamed] or not example.expected:
                 continue
             gone[renamed] -= 1
-            if successor := next((other for other in new if _takes_over(change, other, renamed)), None):
-                new.remove(successor)
-            elif not _went_with_its_code(change, result, example) and not _is_restated(change, renamed):
-                yield _violation(change, result, example, [each for each in now if each.key == result.key])
+            replacement = next((other for other in new if _replaces(change, other, renamed)), None)
+            if replacement:
+                new.remove(replacement)
+            else:
+                yield result, example
+
+
+def _running_examples(results: list[Result]) -> Iterator[Example]:
+    for result in results:
+        if result.ran:
+            yield from result.examples
 
 
 def _words(text: str) -> set[str]:
@@ -92,10 +115,10 @@ def _calls(source: str) -> set[str]:
 
 def _renamed(change: Change, example: Example) -> Example:
     renames = renamed_words(change)
-    return Example(*(re.sub(r"\w+", lambda word: renames.get(word[0], word[0]), text) for text in example))
+    return Example(with_renames(example.source, renames), with_renames(example.expected, renames))
 
 
-def _takes_over(change: Change, new: Example, old: Example) -> bool:
+def _replaces(change: Change, new: Example, old: Example) -> bool:
     """Whether a new example calls the same code, and expects something as exact."""
     if not new.expected or new.expected.count("...") > old.expected.count("..."):
         return False
@@ -123,7 +146,7 @@ def _is_restated(change: Change, example: Example) -> bool:
 
 def _violation(change: Change, old: Result, example: Example, now: list[Result]) -> Violation:
     shown = example.source.splitlines()[0][:100]
-    problem = fate(now) if now and not any(each.ran for each in now) else "is removed, skipped or vaguer"
+    problem = why_not_run(now) if now and not any(each.ran for each in now) else "is removed, skipped or vaguer"
     message = f"the doctest example `{shown}` ran on the base, and {problem} now"
     steps = ["Restore it, or write a test that makes the same call and expects the same value."]
     if now:
