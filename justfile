@@ -21,7 +21,7 @@ validate-edit FILE *OPTIONS:
 status *OPTIONS:
     @{{ goalgate_program }} status "$@"
 
-# Pass every gate that holds
+# Move the change forward until a gate blocks it
 [no-exit-message]
 [positional-arguments]
 advance *OPTIONS:

@@ -29,7 +29,7 @@ nets:
       DOMAIN_INTERFACES_DEFINED:
         about: the types that the Domain model names exist in the domain, which does no I/O
       ACL_INTERFACES_DEFINED:
-        about: each adapter that the inner layers use stands behind a port
+        about: each adapter that the inner layers use implements a port
       INFRASTRUCTURE_ABSTRACTIONS_DEFINED:
         about: each factory has an interface in the inner layers, and is named for what it creates
       DEPENDENCY_INJECTION_DESIGNED:

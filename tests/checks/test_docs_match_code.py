@@ -1,4 +1,4 @@
-from one_gate import begin, judge
+from support.branches import ci, with_order_model
 
 DOC = "docs/architecture.md"
 CODE_EDIT = {"shop/domain/rate.py": "RATE = 1\n"}
@@ -102,20 +102,20 @@ def marked(doc):
 
 def test_true_docs_and_bare_names_that_the_project_never_had_raise_nothing(repo):
     ahead = {"docs/adr/001.md": FALSE, "docs/refund-plan.md": FALSE, "CHANGELOG.md": FALSE, "README.md": "`Gone.x`"}
-    result = judge(begin(repo, "docs-match-code", base={DOC: TRUE, **ahead}), CODE_EDIT)
+    result = ci(with_order_model(repo, "docs-match-code", base={DOC: TRUE, **ahead}), CODE_EDIT)
     assert (result.code, result.data["violations"]) == (0, []), result
 
 
 def test_each_untruth_is_reported_at_its_line_with_the_nearest_name(repo):
     saved_on_windows = FALSE.lstrip().replace("\n", "\r\n").encode("utf-8-sig")
-    result = judge(begin(repo, "docs-match-code", base={DOC: saved_on_windows}), CODE_EDIT)
+    result = ci(with_order_model(repo, "docs-match-code", base={DOC: saved_on_windows}), CODE_EDIT)
     assert result.places() == marked(FALSE), result
     for nearest in ("shop.infrastructure.sql.SqlOrderRepository", "OrderRepository.save", "shop/domain/order.py"):
         assert f"the nearest is `{nearest}`" in result.text
 
 
 def test_examples_plans_and_history_are_only_warnings(repo):
-    result = judge(begin(repo, "docs-match-code", base={DOC: NOT_THE_PRESENT}), CODE_EDIT)
+    result = ci(with_order_model(repo, "docs-match-code", base={DOC: NOT_THE_PRESENT}), CODE_EDIT)
     assert (result.code, result.places(severity="warning")) == (0, marked(NOT_THE_PRESENT)), result
 
 
@@ -133,36 +133,38 @@ class Printer: ...  # !
 ```
 """
     printing = "class Printer: ...\ndef print_all(): ...\n"
-    begin(repo, "docs-match-code", base={DOC: doc, "shop/domain/printing.py": printing})
-    result = judge(repo, {"shop/domain/printing.py": None, "shop/domain/output.py": "class Printers: ...\n"})
+    with_order_model(repo, "docs-match-code", base={DOC: doc, "shop/domain/printing.py": printing})
+    result = ci(repo, {"shop/domain/printing.py": None, "shop/domain/output.py": "class Printers: ...\n"})
     assert result.places() == marked(doc), result
     assert "the nearest is `Printers`" in result.text
-    assert judge(repo, {DOC: "# Architecture\n`OrderRepository`. `Printer` was renamed.\n"}).code == 0
+    assert ci(repo, {DOC: "# Architecture\n`OrderRepository`. `Printer` was renamed.\n"}).code == 0
 
 
 def test_design_may_run_ahead_in_a_change_to_docs_only(repo):
-    result = judge(begin(repo, "docs-match-code"), {DOC: FALSE})
+    result = ci(with_order_model(repo, "docs-match-code"), {DOC: FALSE})
     assert (result.code, result.places(severity="warning")) == (0, marked(FALSE)), result
 
 
 def test_ports_and_factories_are_owed_only_where_there_are_architecture_docs(repo):
     factory = {"shop/domain/making.py": "class OrderFactory:\n    def create(self): ...\n"}
-    assert judge(begin(repo, "docs-match-code"), factory).code == 0
-    result = judge(repo, {DOC: "# Architecture\nAn `Order`.\n"})
+    assert ci(with_order_model(repo, "docs-match-code"), factory).code == 0
+    result = ci(repo, {DOC: "# Architecture\nAn `Order`.\n"})
     assert [violation["symbol"] for violation in result.errors] == ["OrderFactory", "OrderRepository"]
-    assert judge(repo, {"specs/x.md": "## Domain model\n`OrderFactory` and `OrderRepository`.\n"}).code == 0
+    assert ci(repo, {"specs/x.md": "## Domain model\n`OrderFactory` and `OrderRepository`.\n"}).code == 0
 
 
 def test_the_spec_is_held_to_the_code_but_may_name_what_it_removes(repo):
-    begin(repo, "docs-match-code", base={"shop/domain/old.py": "class OrderPrinter: ...\n"})
+    with_order_model(repo, "docs-match-code", base={"shop/domain/old.py": "class OrderPrinter: ...\n"})
     spec = "## Intent\n`OrderPrinter` is slow.\n\nAdd `Order.refund()`.\n\nA `Buyer` places an `Order`.\n"
-    assert judge(repo, {"specs/x.md": spec, "shop/domain/old.py": None}).places() == [("specs/x.md", 4)]
+    assert ci(repo, {"specs/x.md": spec, "shop/domain/old.py": None}).places() == [("specs/x.md", 4)]
 
 
 def test_the_docs_key_selects_the_files(repo):
-    begin(repo, "docs-match-code", base={DOC: FALSE, "notes/a.md": "`OrderRepository.drop`"}, config="docs: [notes/]")
-    assert judge(repo, CODE_EDIT).places() == [("notes/a.md", 1)]
-    result = judge(repo, {"notes/a.md": None})
+    with_order_model(
+        repo, "docs-match-code", base={DOC: FALSE, "notes/a.md": "`OrderRepository.drop`"}, config="docs: [notes/]"
+    )
+    assert ci(repo, CODE_EDIT).places() == [("notes/a.md", 1)]
+    result = ci(repo, {"notes/a.md": None})
     assert result.code == 2 and "matches no Markdown file" in result.text
 
 
@@ -172,16 +174,16 @@ def test_a_factory_behind_a_documented_interface_is_only_a_warning(repo):
         "class OrderFactory(ABC):\n    @abstractmethod\n    def create(self): ...\n"
         "class RushOrderFactory(OrderFactory):\n    def create(self):\n        return 1\n"
     )
-    begin(repo, "docs-match-code", base={DOC: "# Architecture\n`OrderRepository`\n"})
-    result = judge(repo, {"shop/domain/making.py": factories})
+    with_order_model(repo, "docs-match-code", base={DOC: "# Architecture\n`OrderRepository`\n"})
+    result = ci(repo, {"shop/domain/making.py": factories})
     assert [violation["symbol"] for violation in result.errors] == ["OrderFactory", "RushOrderFactory"]
-    result = judge(repo, {DOC: "# Architecture\n`OrderRepository` and `OrderFactory`\n"})
+    result = ci(repo, {DOC: "# Architecture\n`OrderRepository` and `OrderFactory`\n"})
     assert (result.code, result.places(severity="warning")) == (0, [("shop/domain/making.py", 5)]), result
 
 
 def test_an_old_doc_in_another_encoding_is_still_read_and_stops_no_verdict(repo):
     docs = {"docs/architecture.md": "Café: see `shop.domain.order.Basket`.\n".encode("latin-1")}
-    begin(repo, "docs-match-code", base={**docs, "docs/notes.md": "Notes\n".encode("utf-16")})
-    result = judge(repo, {"shop/domain/money.py": "CENTS = 100\n"})
+    with_order_model(repo, "docs-match-code", base={**docs, "docs/notes.md": "Notes\n".encode("utf-16")})
+    result = ci(repo, {"shop/domain/money.py": "CENTS = 100\n"})
     assert ("docs/architecture.md", 1) in result.places()
     assert any("docs/notes.md" in note and "UTF-8" in note for note in result.data["notes"])

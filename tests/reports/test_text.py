@@ -82,7 +82,7 @@ def test_tool_output_without_a_place_keeps_its_lines_and_what_was_held_back_is_c
         "      | E  assert 1 == 2",
         "  1. Fix it.",
         "",
-        "Blocked: 1 error. Held back: 3 in the baseline, 1 suppressed.",
+        "Blocked: 1 error. Not shown: 3 in the baseline, 1 suppressed.",
     ]
 
 

@@ -25,7 +25,7 @@ def advance(
         judge_again = again or code_first or allow_policy_change
         run = Run(target, again=judge_again, announce=session.announce, rerun_tools=again)
         try:
-            progress = advance_local(local, run, red_on_base=code_first, allow_policy_change=allow_policy_change)
+            progress = advance_local(local, run, must_fail_on_base=code_first, allow_policy_change=allow_policy_change)
         except CannotJudge as error:
             local.reload()
             return Report(Verdict.CANNOT_JUDGE, error=str(error), state=status_of(local.workflow, local.history).state)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from goalgate.api.session import Session
 from goalgate.change.change import Change, Intent, is_spec
 from goalgate.change.diff.adoption import is_adoption
-from goalgate.change.diff.moves import followed, moves_in
+from goalgate.change.diff.moves import Moves
 from goalgate.change.trees import Trees
 from goalgate.checks.imports.uncommitted_source import imports_of_uncommitted_source
 from goalgate.checks.policy_cache import load_policy
@@ -52,14 +52,14 @@ def ci(session: Session, base: str, allow_policy_change: bool, approved: Sequenc
         policy_root = root if policy_tree == tree else trees.to_read(policy_tree, at_base=True)
         policy = load_policy(policy_root, store, session.config_file)
         if policy_tree != tree:
-            policy = _brought_up_to_date(policy, root, moves_in(repository.edits(base_tree, tree)))
+            policy = _brought_up_to_date(policy, root, Moves.of(repository.edits(base_tree, tree)))
         project = _open_project(root, policy, store, set(repository.paths(tree)))
         configured = load_workflow(policy_root, policy.workflow, policy, store)
         spec, workflow = _spec_and_workflow(repository, base_tree, tree, project, policy_root, configured)
         intent = Intent(
             spec,
             workflow.spec,
-            red_on_base=True,
+            must_fail_on_base=True,
             in_ci=True,
             allow_policy_change=allow_policy_change,
             is_refactor=not workflow.new_behaviour,
@@ -72,11 +72,11 @@ def ci(session: Session, base: str, allow_policy_change: bool, approved: Sequenc
     return report._replace(notes=[*notes, *report.notes])
 
 
-def _brought_up_to_date(policy: Policy, root: str, moves: dict[str, str]) -> Policy:
+def _brought_up_to_date(policy: Policy, root: str, moves: Moves) -> Policy:
     """The base's policy, with what the change may alter by itself: the names of what it moves, and more time."""
     own = load_policy(root, Store(), policy.config_file)
-    if moves:
-        policy = followed(policy, own, moves)
+    if moves.moved:
+        policy = moves.follow_policy(policy, own)
     options = policy.options_for(_TIME_LIMITED_CHECK)
     seconds = own.options_for(_TIME_LIMITED_CHECK).get("seconds")
     if seconds and seconds > options.get("seconds", options_of(_TIME_LIMITED_CHECK)["seconds"]["default"]):

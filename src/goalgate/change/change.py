@@ -48,7 +48,7 @@ class Intent(NamedTuple):
     # Begun with `start` on a workflow for new behaviour, so it needs a spec and a failing test from the outset.
     new_behaviour: bool = False
     # The new tests must fail on the base's code: always in `ci`, and on request where the code was written first.
-    red_on_base: bool = False
+    must_fail_on_base: bool = False
     in_ci: bool = False
     allow_policy_change: bool = False
     # Its workflow is not for new behaviour, so what the old tests expect must still hold.

@@ -51,7 +51,7 @@ def _recorded_on_base(change: Change, entries: Mapping[Key, int]) -> Mapping[Key
 
 def _still_there(change: Change, on_base: Sequence[Violation], now: Sequence[Violation]) -> list[Violation]:
     """A tool's entry names only a function and a code, so it must not pass on to another finding with those."""
-    from goalgate.change.test_diff.expectations import renamed_words
+    from goalgate.change.test_diff.vocabulary import renamed_words
 
     if not on_base or on_base[0].check not in ("ruff", "mypy"):
         return list(on_base)

@@ -25,10 +25,10 @@ def judge_project(project: Project, name: str, rule: Options) -> list[Violation]
 
 def judge_change(change: "Change", name: str, rule: Options) -> "Outcome":
     from goalgate.change.change import Outcome
-    from goalgate.checks.custom.command import run_guard
+    from goalgate.checks.custom.command import run_command
 
     if "run" in rule:
-        outcome = run_guard(change, rule["run"], rule.get("timeout"))
+        outcome = run_command(change, rule["run"], rule.get("timeout"))
         return outcome._replace(violations=[in_rules_words(violation, rule) for violation in outcome.violations])
     outcomes = _run_parts(change, rule)
     # A part that does not apply neither passes nor fails.

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from goalgate.source.architecture.roles import implements
-from goalgate.source.architecture.wiring.wiring_graph import Supply
+from goalgate.source.architecture.wiring.wiring_graph import WiringGraph
 from goalgate.source.module import Module
 from goalgate.source.project import Project
 from goalgate.source.semantics.hierarchy import lineage, methods
@@ -29,8 +29,8 @@ class Index:
         self._parents = cache(self._find_parents)
 
     @cached_property
-    def wiring(self) -> Supply:
-        return Supply(self.project)
+    def wiring(self) -> WiringGraph:
+        return WiringGraph(self.project)
 
     def mentioning(self, word: str) -> list[Module]:
         modules = self.project.modules()

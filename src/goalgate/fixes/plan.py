@@ -96,7 +96,7 @@ class Plan:
                 self.originals[path] = self.project.module(path).source
             else:
                 self.originals[path] = edit.read.get(path)
-        if self.project.raced:
+        if self.project.changed_during_run:
             raise CannotJudge("a file changed while the fixes were worked out; nothing was written")
 
     def _edit_for(self, violation: Violation) -> Edit:

@@ -4,7 +4,7 @@ import ast
 
 from goalgate.fixes.edit import Declined
 from goalgate.fixes.flow import Flow, Slot
-from goalgate.source.architecture.roles import is_protocol
+from goalgate.source.architecture.class_queries import is_protocol
 from goalgate.source.architecture.wiring.origins import dependency_marker
 from goalgate.source.semantics.hierarchy import external_bases, parameters
 from goalgate.source.semantics.inference import Scope, bind_arguments

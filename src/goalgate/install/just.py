@@ -32,7 +32,7 @@ _RECIPES = (
         setup='file="$1"; shift; ',
     ),
     _Recipe("status", "*OPTIONS", "Show where the change stands", 'status "$@"'),
-    _Recipe("advance", "*OPTIONS", "Pass every gate that holds", 'advance "$@"'),
+    _Recipe("advance", "*OPTIONS", "Move the change forward until a gate blocks it", 'advance "$@"'),
     _Recipe(
         "ci",
         "*ARGUMENTS",

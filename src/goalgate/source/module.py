@@ -31,7 +31,7 @@ class Module:
 
     def __init__(self, project: "Project", path: str) -> None:
         self.project, self.path = project, path
-        self.is_package = path.endswith("__init__.py")
+        self.is_package = path.rpartition("/")[2] == "__init__.py"
         self.layer = project.layout.layer_of(path)
         self._derived: dict[str, Any] = {}
 

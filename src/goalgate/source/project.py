@@ -47,7 +47,7 @@ class Project:
         self.proposed = proposed
         self.tracker = Tracker()
         # Set when a file turns out to have changed since its digest was taken.
-        self.raced = False
+        self.changed_during_run = False
         self._modules: dict[str, Module] = {}
         self._parsed: deque[tuple[Module, int]] = deque()
         self._parsed_bytes = 0
@@ -86,7 +86,7 @@ class Project:
             return self.proposed[path] or b""
         content = read_source(f"{self.root}/{path}")
         if not self.files[path].startswith(digest(content)):
-            self.raced = True
+            self.changed_during_run = True
         return content
 
     def note_parsed(self, module: "Module") -> None:
@@ -182,17 +182,17 @@ class Project:
             known = set(self.store.unsaved)
             result = work(batch)
             new_facts = {key: row for key, row in self.store.unsaved.items() if key not in known}
-            return result, new_facts, self.raced
+            return result, new_facts, self.changed_during_run
 
         results = []
-        for result, new_facts, raced in spread(items, run_batch):
+        for result, new_facts, changed_during_run in spread(items, run_batch):
             results.append(result)
             self.store.unsaved.update(new_facts)
-            self.raced |= raced
+            self.changed_during_run |= changed_during_run
         return results
 
     def save(self) -> None:
-        if not self.raced:
+        if not self.changed_during_run:
             self.store.save(self.files.values())
 
 

@@ -114,7 +114,7 @@ class Engine:
         passed = self.history.fired.get(transition.id)
         if passed is None:
             return False
-        if passed.evidence and self.change.intent.red_on_base:
+        if passed.evidence and self.change.intent.must_fail_on_base:
             # `--code-first` checks again that the new tests fail, this time on the base's code.
             return False
         if self.run.rerun_tools and any(map(self._guards.is_built_in_tool, self.fingerprints.of_checks(transition))):

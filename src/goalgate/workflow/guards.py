@@ -55,7 +55,7 @@ class Guards:
             self.known[fingerprint] = outcome
 
     def _may_reuse(self, check: str, outcome: Outcome, failures_too: bool, rerun_tools: bool) -> bool:
-        if outcome.evidence is not None and self._change.intent.red_on_base:
+        if outcome.evidence is not None and self._change.intent.must_fail_on_base:
             return False
         if has_failed(outcome):
             # A test may have failed for a reason that no fingerprint holds, such as a database that was down.
@@ -130,9 +130,9 @@ class Guards:
                 raise
 
     def _command(self, transition: Transition) -> Outcome:
-        from goalgate.checks.custom.command import run_guard
+        from goalgate.checks.custom.command import run_command
 
-        outcome = run_guard(self._change, transition.command, self._change.policy.timeout)
+        outcome = run_command(self._change, transition.command, self._change.policy.timeout)
         return outcome._replace(violations=[violation._replace(check=COMMAND) for violation in outcome.violations])
 
     def _load_evidence(self) -> None:

@@ -10,7 +10,7 @@ from goalgate.agents.events import Answer, Edit, Event
 from goalgate.agents.protected_paths import why_protected
 from goalgate.api.check import judge_edit
 from goalgate.api.session import Session
-from goalgate.checks.policy.silencers import Silencer, added_silencers, may_hold_one, violation_for
+from goalgate.checks.policy.silencers import Silencer, added_silencers, may_hold_silencer, violation_for
 from goalgate.config.policy import CONFIG_FILE
 from goalgate.core.errors import CannotJudge
 from goalgate.core.git import try_git
@@ -148,7 +148,7 @@ def _loosened_settings(home: Session, event: Event) -> list[Violation]:
 def _added_comments(session: Session, edits: Mapping[str, Edit]) -> list[Violation]:
     """The suppressions and blanket exemptions that the edit writes."""
     python = {path: edit.content for path, edit in edits.items() if path.endswith(".py")}
-    if not any(may_hold_one(content or b"") for content in python.values()):
+    if not any(may_hold_silencer(content or b"") for content in python.values()):
         return []
     old = _modules(session.project(), python)
     new = _modules(session.project(python), python)

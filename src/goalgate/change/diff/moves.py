@@ -1,7 +1,7 @@
 """Where a change moves files and modules, and how the names in the base's policy follow them."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from goalgate.config.policy import Policy
@@ -114,11 +114,3 @@ class Moves:
             if negation + candidate in wanted:
                 return negation + candidate
         return name
-
-
-def moves_in(edits: Sequence[Edit]) -> dict[str, str]:
-    return Moves.of(edits).moved
-
-
-def followed(base: Policy, own: Policy, moves: dict[str, str]) -> Policy:
-    return Moves(moves.items()).follow_policy(base, own)

@@ -19,7 +19,7 @@ def fields_that_matter(node: ast.AST, without: str = "") -> list[tuple[str, obje
 
 
 @lru_cache(4096)
-def spelled(node: ast.AST, constants: bool = True) -> str:
+def normalised_text(node: ast.AST, constants: bool = True) -> str:
     """A tree as text, without its layout, docstrings, annotations and own name; optionally without its constants."""
     parts = []
     waiting: list[object] = [node]

@@ -45,11 +45,6 @@ class Pairing:
         for was, now in self.pairs:
             self._renames |= _renames(was, now)
 
-    @property
-    def moved(self) -> dict[str, str]:
-        """The new path of each edited file that is neither added nor deleted."""
-        return self.moves.kept
-
     def _pair(self, old: list[Unit], new: list[Unit]) -> None:
         for match_key in _MATCH_KEYS:
             old, new = self._pair_by(match_key, old, new)

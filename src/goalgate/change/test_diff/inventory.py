@@ -7,8 +7,9 @@ from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
 from goalgate.change.change import Change
+from goalgate.change.diff.normal_form import normalised_text
 from goalgate.change.spec.scenarios import NotGherkin, parse_scenarios
-from goalgate.change.test_diff.support import Support, spelled
+from goalgate.change.test_diff.support import Support
 from goalgate.core.files import digest, read_text
 from goalgate.source.module import Module
 from goalgate.source.project import Project
@@ -138,8 +139,8 @@ def _functions_and_classes(module: Module, support: Support) -> Iterator[Written
         return [*node.decorator_list, *node.bases, *members, *from_class(owner.rpartition(".")[0])]
 
     def written(name: str, line: int, roots: list[ast.AST], function: Test | None) -> WrittenTest:
-        code = support.beneath(roots)
-        shape = digest(sorted(filter(None, map(spelled, code))))
+        code = support.code_used_by(roots)
+        shape = digest(sorted(filter(None, map(normalised_text, code))))
         return WrittenTest(module.path, name, line, shape, (module.path,), tuple(code), function)
 
     for test in tests:
@@ -158,7 +159,7 @@ def _scenarios(project: Project, path: str) -> Iterator[WrittenTest]:
     files = tuple(module.path for module in modules if project.layout.holds_tests(module.path))
     if not files:
         return
-    steps = [spelled(step) for module in modules for step in _step_functions(module)]
+    steps = [normalised_text(step) for module in modules for step in _step_functions(module)]
     steps_hash = digest(files, sorted(steps))
     # `scenarios-defined` reports a file that is not Gherkin.
     with suppress(NotGherkin):

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from posixpath import basename
 
 from goalgate.change.change import Change
+from goalgate.change.diff.normal_form import normalised_text
 from goalgate.change.test_diff.inventory import edited_paths
-from goalgate.change.test_diff.support import spelled
 from goalgate.config.policy import PYTEST_FILES
 from goalgate.config.tool_settings import Settings, settings_in_force
 from goalgate.source.project import Project
@@ -56,7 +56,7 @@ def _settings_in(root: str) -> Settings:
 
 def _selecting_code(project: Project, paths: Iterable[str]) -> set[str]:
     statements = [statement for path in paths for statement in project.module(path).tree.body]
-    return {spelled(statement) for statement in statements if _selects_tests(statement)}
+    return {normalised_text(statement) for statement in statements if _selects_tests(statement)}
 
 
 def _selects_tests(statement: ast.stmt) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from goalgate.change.change import Change
+from goalgate.change.diff.normal_form import normalised_text
 from goalgate.change.diff.pairing import pairing_of
-from goalgate.change.test_diff.expectations import declared_in, renamed_words, words_in
 from goalgate.change.test_diff.inventory import WrittenTest, touched_paths, written_in
-from goalgate.change.test_diff.support import spelled
+from goalgate.change.test_diff.vocabulary import declared_in, renamed_words, words_in
 from goalgate.change.test_runs.red_run import JudgedTest, Status, judge_changed_tests
 from goalgate.runners.tools.pytest_run import Result
 from goalgate.source.syntax.nodes import last_name, walk
@@ -80,4 +80,4 @@ def with_renames(text: str, renames: Mapping[str, str]) -> str:
 def _text_of(test: WrittenTest, renames: Mapping[str, str]) -> list[str]:
     # Imports appear as constants with no place in the file, and a move alters them.
     written = [node for node in test.code if hasattr(node, "lineno") or not test.function]
-    return sorted(with_renames(spelled(node), renames) for node in written)
+    return sorted(with_renames(normalised_text(node), renames) for node in written)

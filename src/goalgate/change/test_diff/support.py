@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 from posixpath import dirname, join
 from typing import NamedTuple
 
-from goalgate.change.diff.normal_form import spelled as spelled
 from goalgate.source.module import Module
 from goalgate.source.syntax.facts import Import
 from goalgate.source.syntax.nodes import FunctionNode, last_name, statements, string_of, walk
@@ -51,7 +50,7 @@ class Support:
         paths = [join(folder, "conftest.py") for folder in folders]
         return [self.of(project.module(path)) for path in paths if path in project.files]
 
-    def beneath(self, roots: Iterable[ast.AST]) -> list[ast.AST]:
+    def code_used_by(self, roots: Iterable[ast.AST]) -> list[ast.AST]:
         """The roots and all that they use. An import of anything but test code appears as a constant."""
         fixture_sources = [self, *self._conftests]
         found = [_Code(self, root) for root in roots]

@@ -31,10 +31,10 @@ def require_right_python_for_tests(change: Change, results: Iterable[Result]) ->
     failures = [result.failure for result in results if result.status == FAILED]
     if failures:
         missing = [failure.module for failure in failures if failure and "ModuleNotFoundError" in failure.kinds]
-        require_fit(change, "the tests", missing)
+        require_right_python(change, "the tests", missing)
 
 
-def require_fit(change: Change, what_failed: str, missing_modules: Iterable[str]) -> None:
+def require_right_python(change: Change, what_failed: str, missing_modules: Iterable[str]) -> None:
     """After a tool has failed: raise if the interpreter is not one that the project could be expected to work in."""
     problem = _unsupported_version(change)
     if not problem and not project_interpreter(change.home, change.policy):

@@ -13,18 +13,18 @@ from goalgate.config.tool_settings import settings_in_force
 from goalgate.core.files import read_bytes, write_atomically
 from goalgate.core.git import ancestors
 from goalgate.runners.tools.environment import interpreter
-from goalgate.runners.tools.launching import Bench
+from goalgate.runners.tools.launching import ToolSetup
 from goalgate.runners.tools.pytest_run import Order, Run, run_pytest
 from goalgate.source.project import Project
 
 
-def bench_of(change: Change, folder: str = "") -> Bench:
+def tool_setup(change: Change, folder: str = "") -> ToolSetup:
     """Where tools run: on the files being judged, or at the project's root in another checkout."""
     roots = _source_roots_in_use(change.project)
     folder = folder or change.project.root
     top = ancestors(folder)[change.repository.prefix.count("/")]
     python = interpreter(change.home, change.policy)
-    return Bench(python, change.repository.top, top, folder, roots, change.policy.timeout)
+    return ToolSetup(python, change.repository.top, top, folder, roots, change.policy.timeout)
 
 
 def _source_roots_in_use(project: Project) -> tuple[str, ...]:
@@ -106,9 +106,9 @@ def run_in(
     env: Mapping[str, str] = {},
 ) -> Run:
     """Run some tests in a scratch tree, whose source is then all that can be imported of the project."""
-    bench = bench_of(change, folder)
+    setup = tool_setup(change, folder)
     order = Order(files, only, _absent_from(change, folder), project_packages(change), stop_at_first_failure)
-    return run_pytest(bench._replace(timeout=timeout or bench.timeout), order, change.scratch(), env)
+    return run_pytest(setup._replace(timeout=timeout or setup.timeout), order, change.scratch(), env)
 
 
 def _absent_from(change: Change, folder: str) -> set[str]:

@@ -17,7 +17,7 @@ from goalgate.config.policy import Options
 from goalgate.core.violation import Violation
 from goalgate.source.architecture.roles import implementers, is_adapter, is_interface
 from goalgate.source.architecture.wiring.needs import Need, needs_by_type
-from goalgate.source.architecture.wiring.wiring_graph import Supply
+from goalgate.source.architecture.wiring.wiring_graph import WiringGraph
 from goalgate.source.project import Project
 from goalgate.source.semantics.symbols import Class, class_nodes, classes_of
 from goalgate.source.syntax.nodes import FunctionNode, walk
@@ -57,7 +57,7 @@ def nothing_to_wire(change: Change) -> str | None:
 
 
 def _has_wiring(project: Project) -> bool:
-    graph = Supply(project)
+    graph = WiringGraph(project)
     builds_a_service = any(need.consumer in graph.constructions for _, need in _required_ports(project))
     return bool(graph.composition_root or graph.bound or builds_a_service)
 
@@ -79,7 +79,7 @@ def check_project(project: Project, options: Options) -> Iterator[Violation]:
     required = _required_ports(project)
     if not required:
         return
-    graph = Supply(project)
+    graph = WiringGraph(project)
     # A parameter that takes any of several ports needs only one of them.
     wired = {need for port, need in required if _is_wired(graph, port, need)}
     for port, need in required:
@@ -87,7 +87,7 @@ def check_project(project: Project, options: Options) -> Iterator[Violation]:
             yield _unwired(graph, port, need)
 
 
-def _is_wired(graph: Supply, port: Class, need: Need) -> bool:
+def _is_wired(graph: WiringGraph, port: Class, need: Need) -> bool:
     name = need.parameter.name
     constructions = [construction for _, construction in graph.constructions.get(need.consumer, ())]
     is_bound = port in graph.bound or name in graph.bound
@@ -101,7 +101,7 @@ def _is_wired(graph: Supply, port: Class, need: Need) -> bool:
     return is_bound or graph.uses_implementation(port, unless_bound_to_itself=True)
 
 
-def _unwired(graph: Supply, port: Class, need: Need) -> Violation:
+def _unwired(graph: WiringGraph, port: Class, need: Need) -> Violation:
     service, name = need.consumer, need.parameter.name
     adapter = implementers(port)[0]
     at: ast.AST | int
@@ -116,7 +116,7 @@ def _unwired(graph: Supply, port: Class, need: Need) -> Violation:
     return module.violation(at, f"{service.name}.{name}", message, [step], causes=causes)
 
 
-def _remedy(graph: Supply, port: Class, need: Need, adapter: Class) -> str:
+def _remedy(graph: WiringGraph, port: Class, need: Need, adapter: Class) -> str:
     service, name = need.consumer, need.parameter.name
     constructions = graph.constructions.get(service, [])
     if graph.advice and all(construction.autowired for _, construction in constructions):

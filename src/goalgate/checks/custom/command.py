@@ -28,7 +28,7 @@ class _Answer(NamedTuple):
     is_json: bool
 
 
-def run_guard(change: Change, command: str, timeout: float | None = None) -> Outcome:
+def run_command(change: Change, command: str, timeout: float | None = None) -> Outcome:
     """The exit status is the verdict, unless the command prints a JSON object that has one."""
     finished = _run(change, command, timeout)
     answer = _answer_of(command, finished)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from goalgate.checks.imports.imports_resolve import may_exist
 from goalgate.checks.locating import in_policy
 from goalgate.config.policy import Options
 from goalgate.config.rules import names_in, parts_of
@@ -14,6 +13,7 @@ from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.io_packages import IO_PACKAGES
 from goalgate.source.module import Module
 from goalgate.source.project import Project
+from goalgate.source.semantics.missing_names import may_exist
 from goalgate.source.semantics.symbols import Missing, classes_of, descend
 
 _CORRECT_IT = "If it was renamed, moved or misspelt, write the right name in the rule."

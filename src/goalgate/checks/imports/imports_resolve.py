@@ -12,7 +12,7 @@ from goalgate.config.policy import Options
 from goalgate.core.errors import nearest
 from goalgate.core.violation import Violation
 from goalgate.source.module import Module
-from goalgate.source.semantics.missing_names import may_exist as may_exist
+from goalgate.source.semantics.missing_names import may_exist
 from goalgate.source.semantics.symbols import Missing, resolve_import
 from goalgate.source.syntax.facts import Import
 

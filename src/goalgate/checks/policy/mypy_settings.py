@@ -4,7 +4,7 @@ import posixpath
 from fnmatch import fnmatchcase
 
 from goalgate.change.diff.before import project_before
-from goalgate.change.test_runs.suite import bench_of
+from goalgate.change.test_runs.suite import tool_setup
 from goalgate.checks.policy.differences import Loosened, grown, is_on, listed, looser_by_name, shrunk, turned_off
 from goalgate.checks.policy.sides import Side, Sides
 from goalgate.checks.tools.mypy import settings_arguments
@@ -56,7 +56,7 @@ def _looser_per_module(old: Values, new: Values, old_names: dict[str, str], repo
 
 
 def _effective_settings(sides: Sides, side: Side, modules: list[str]) -> Values:
-    return of_mypy(bench_of(sides.change, side.root), settings_arguments(side.root), modules)
+    return of_mypy(tool_setup(sides.change, side.root), settings_arguments(side.root), modules)
 
 
 def _is_strict(side: Side) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from goalgate.change.test_runs.suite import bench_of
+from goalgate.change.test_runs.suite import tool_setup
 from goalgate.checks.policy.differences import (
     Loosened,
     changed,
@@ -78,9 +78,9 @@ def _uncollected_file(sides: Sides, old: Values, new: Values, folder: str) -> Lo
 
 
 def _effective_settings(sides: Sides, side: Side, folder: str) -> Values:
-    bench = bench_of(sides.change, side.root)
+    setup = tool_setup(sides.change, side.root)
     place = os.path.join(side.root, folder)
-    return of_pytest(bench._replace(folder=place if os.path.isdir(place) else side.root))
+    return of_pytest(setup._replace(folder=place if os.path.isdir(place) else side.root))
 
 
 def _ini(settings: Values) -> Settings:

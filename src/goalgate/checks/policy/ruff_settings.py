@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
-from goalgate.change.test_runs.suite import bench_of
+from goalgate.change.test_runs.suite import tool_setup
 from goalgate.checks.policy.differences import Loosened, changed, grown, looser_by_name, raised, shrunk
 from goalgate.checks.policy.sides import Side, Sides
 from goalgate.checks.tools.ruff import selection_for
@@ -43,7 +43,7 @@ def looser(sides: Sides, folder: str, had_settings: bool) -> Loosened:
 
 def _effective_settings(sides: Sides, side: Side, folder: str) -> RuffSettings:
     path = _file_nearest_to(folder, side.paths)
-    return of_ruff(bench_of(sides.change, side.root), path, selection_for(sides.change, side.root))
+    return of_ruff(tool_setup(sides.change, side.root), path, selection_for(sides.change, side.root))
 
 
 def _file_nearest_to(folder: str, paths: list[str]) -> str:
@@ -110,7 +110,7 @@ def _remapped_suffixes(settings: Settings) -> set[str]:
 
 def _options(sides: Sides, settings: RuffSettings, rules: set[str]) -> Settings:
     """The linter's options as a config spells them, without those of linters that have none of these rules."""
-    linters = sides.change.once("ruff linters", lambda: linters_of_ruff(bench_of(sides.change)))
+    linters = sides.change.once("ruff linters", lambda: linters_of_ruff(tool_setup(sides.change)))
     unused = [name for name, prefixes in linters.items() if not _has_any_rule(prefixes, rules)]
     found = {}
     for key, value in settings.values.items():
@@ -126,8 +126,8 @@ def _has_any_rule(prefixes: Iterable[str], rules: set[str]) -> bool:
 
 def unread_files(sides: Sides) -> Iterator[str]:
     """The Python files that ruff read on the base and does not now, and those that a `.ignore` file newly hides."""
-    read_before = files_of_ruff(bench_of(sides.change, sides.old.root))
-    read_now = files_of_ruff(bench_of(sides.change, sides.new.root))
+    read_before = files_of_ruff(tool_setup(sides.change, sides.old.root))
+    read_now = files_of_ruff(tool_setup(sides.change, sides.new.root))
     files = sides.change.project.files
     for old_path in sorted(read_before):
         path = sides.moves.now_at(old_path)

@@ -64,7 +64,7 @@ class Silencer(NamedTuple):
         return Severity.ERROR if is_never_turned_on else self.kind.severity
 
 
-def may_hold_one(content: bytes) -> bool:
+def may_hold_silencer(content: bytes) -> bool:
     lowered = content.lower()
     return any(marker in lowered for marker in _MARKERS)
 
@@ -104,7 +104,7 @@ def _is_by_similar_code(was: Silencer, now: Silencer, is_same_file: bool) -> boo
 def _silencers(modules: list[Module]) -> list[Silencer]:
     found: list[Silencer] = []
     for module in modules:
-        if may_hold_one(module.source):
+        if may_hold_silencer(module.source):
             found += _silencers_in(module)
     return found
 

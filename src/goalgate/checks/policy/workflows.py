@@ -53,7 +53,7 @@ def _added_workflows(sides: Sides, old_workflows: dict[str, Workflow]) -> Iterat
     added = set(workflow_names(sides.new.root)) - old_workflows.keys() - {sides.new.policy.workflow}
     for name in sorted(added):
         workflow = _read(sides.new, name)
-        if not workflow:
+        if not workflow or not old_requirements:
             continue
         if lacking := set.intersection(*old_requirements) - _required(workflow, sides.new.policy, ()):
             path = _edited_file(sides, workflow) or workflow.files[0]

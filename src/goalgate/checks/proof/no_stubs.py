@@ -13,13 +13,14 @@ import re
 from goalgate.change.change import Change, Outcome
 from goalgate.change.diff.behaviour import ChangedFunction, changed_functions
 from goalgate.change.diff.pairing import pairing_of
-from goalgate.change.test_diff.expectations import words_in
 from goalgate.change.test_diff.inventory import changed_tests
+from goalgate.change.test_diff.vocabulary import words_in
 from goalgate.checks.check import ChangeCheck, Examples, Input
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
 from goalgate.core.names import words
-from goalgate.source.architecture.roles import is_interface, is_protocol
+from goalgate.source.architecture.class_queries import is_protocol
+from goalgate.source.architecture.roles import is_interface
 from goalgate.source.semantics.hierarchy import extends, external_bases, lineage
 from goalgate.source.semantics.symbols import Class, classes_of, resolve
 from goalgate.source.syntax import standard_decorators

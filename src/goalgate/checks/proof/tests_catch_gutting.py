@@ -17,7 +17,7 @@ from goalgate.change.change import Change, Outcome
 from goalgate.change.diff.behaviour import ChangedFunction, changed_functions
 from goalgate.change.test_diff.inventory import changed_tests
 from goalgate.change.test_runs.gutting import emptied_body, has_behaviour, instrument
-from goalgate.change.test_runs.suite import bench_of, has_tests, run_in, scratch_tree
+from goalgate.change.test_runs.suite import has_tests, run_in, scratch_tree, tool_setup
 from goalgate.checks.check import ChangeCheck, Examples, Runs
 from goalgate.config import schemas
 from goalgate.config.policy import Options
@@ -88,7 +88,7 @@ class _EmptiedRuns:
 
     def _new_tree(self) -> str:
         folder = scratch_tree(self._change, self._change.tree, self._change.tree)
-        instrument(folder, bench_of(self._change).roots, self._functions)
+        instrument(folder, tool_setup(self._change).roots, self._functions)
         return folder
 
     def try_all(self) -> None:

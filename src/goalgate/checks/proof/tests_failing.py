@@ -33,9 +33,9 @@ def check_change(change: Change, options: Options) -> Outcome:
         return Outcome(skipped="no behaviour changed")
     if syntax_errors := _syntax_errors(change):
         return Outcome(syntax_errors)
-    if earlier and not intent.red_on_base:
+    if earlier and not intent.must_fail_on_base:
         return _update_record(change, earlier)
-    return _run_and_record(change, intent.red_on_base)
+    return _run_and_record(change, intent.must_fail_on_base)
 
 
 def _run_and_record(change: Change, on_base: bool) -> Outcome:
@@ -98,7 +98,7 @@ def _nothing_fails(change: Change, judged: list[JudgedTest]) -> list[Violation]:
 
 
 def _passes_already(change: Change, test: WrittenTest) -> Violation:
-    if change.intent.red_on_base:
+    if change.intent.must_fail_on_base:
         message = f"{test.name} passes on the code as it was before this change, and no new test fails"
         return at_test(change, test, message, [_STRENGTHEN])
     steps = [_CODE_FIRST, _STRENGTHEN] if behaviour_changed(change) else [_STRENGTHEN]
@@ -107,7 +107,7 @@ def _passes_already(change: Change, test: WrittenTest) -> Violation:
 
 def _no_new_tests(change: Change) -> Violation:
     steps = [f"Write a test of the new behaviour, in a file named {change.policy.test_naming['python_files'][0]}."]
-    if change.intent.red_on_base:
+    if change.intent.must_fail_on_base:
         steps.append("It must fail on the code as it was before this change.")
     else:
         steps.append("Run `goalgate advance` while it still fails.")

@@ -10,9 +10,9 @@ import ast
 from collections.abc import Iterator
 
 from goalgate.change.change import Change, Outcome
-from goalgate.change.test_diff.expectations import nodes_in
 from goalgate.change.test_diff.inventory import WrittenTest, changed_tests, touched_paths, written_in
 from goalgate.change.test_diff.pytest_setup import selection_changed
+from goalgate.change.test_diff.vocabulary import nodes_in
 from goalgate.change.test_runs.red_run import RecordedTest, red_run
 from goalgate.change.test_runs.suite import full_run, has_tests
 from goalgate.checks.check import ChangeCheck, Examples, Runs

@@ -8,9 +8,9 @@ when no behaviour changed.
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.diff.behaviour import behaviour_changed, changed_functions
-from goalgate.change.test_diff.expectations import words_in
 from goalgate.change.test_diff.inventory import WrittenTest
 from goalgate.change.test_diff.suite_diff import SuiteDiff
+from goalgate.change.test_diff.vocabulary import words_in
 from goalgate.change.test_runs.red_run import JudgedTest, Status, judge_changed_tests, run_written
 from goalgate.checks.check import ChangeCheck, Examples, Runs
 from goalgate.checks.proof.run_findings import at_change, at_test

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.spec.scenarios import FeatureFile, Scenario, changed_features
-from goalgate.change.test_runs.suite import bench_of, full_run, has_tests, scratch_tree
+from goalgate.change.test_runs.suite import full_run, has_tests, scratch_tree, tool_setup
 from goalgate.checks.check import ChangeCheck, Examples, Runs
 from goalgate.checks.locating import in_text
 from goalgate.config.policy import Options
@@ -60,7 +60,7 @@ def _by_pytest(change: Change, feature: FeatureFile) -> Iterator[Violation]:
 
 def _by_behave(change: Change, feature: FeatureFile, steps_folder: str) -> Iterator[Violation]:
     checkout = scratch_tree(change, change.tree, change.tree)
-    results = run_behave(bench_of(change, checkout), feature.path, change.scratch())
+    results = run_behave(tool_setup(change, checkout), feature.path, change.scratch())
     for scenario in feature.scenarios:
         # A result with no line is about the whole file.
         own = [result for result in results if not result.line or scenario.line <= result.line <= scenario.last_line]

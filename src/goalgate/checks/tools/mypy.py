@@ -13,8 +13,8 @@ import time
 from collections.abc import Mapping
 
 from goalgate.change.change import Change, Outcome
-from goalgate.change.test_runs.interpreter_fit import require_fit
-from goalgate.change.test_runs.suite import bench_of
+from goalgate.change.test_runs.interpreter_fit import require_right_python
+from goalgate.change.test_runs.suite import tool_setup
 from goalgate.checks.check import ChangeCheck, Examples, Runs
 from goalgate.checks.tools.tool_findings import (
     is_judged,
@@ -51,7 +51,7 @@ def check_change(change: Change, options: Options) -> Outcome:
         if not targets:
             return Outcome(skipped="the project has no production code for mypy")
         arguments += ["--namespace-packages", "--explicit-package-bases", f"@{_write_list(change, targets)}"]
-        env["MYPYPATH"] = os.pathsep.join(bench_of(change).roots)
+        env["MYPYPATH"] = os.pathsep.join(tool_setup(change).roots)
     _wait_for_next_second(project)
     finished = run_if_installed(change, "mypy", arguments, env=env)
     if finished is None:
@@ -108,7 +108,7 @@ def _outcome(change: Change, finished: Finished) -> Outcome:
     for violation in violations:
         missing_modules += re.findall(_MISSING_MODULE, violation.message)
     if missing_modules:
-        require_fit(change, "mypy", missing_modules)
+        require_right_python(change, "mypy", missing_modules)
     if finished.status and not violations:
         raise tool_failed("mypy", finished)
     if finished.status != 1:

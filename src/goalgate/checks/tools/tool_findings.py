@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 
 from goalgate.change.change import Change, Outcome
-from goalgate.change.test_runs.suite import bench_of
+from goalgate.change.test_runs.suite import tool_setup
 from goalgate.checks.locating import in_text
 from goalgate.config.tool_settings import settings_in_force
 from goalgate.core.errors import CannotJudge
@@ -22,7 +22,7 @@ def run_if_installed(
     change: Change, tool: str, arguments: Sequence[str], env: Mapping[str, str] = {}
 ) -> Finished | None:
     """None if the project neither has the tool nor asks for it."""
-    environment = bench_of(change)
+    environment = tool_setup(change)
     finished = run_tool(environment, tool, arguments, env)
     if finished is None and (path := configured_in(change, tool)):
         raise not_installed(environment, tool, f"{path} configures {tool}")

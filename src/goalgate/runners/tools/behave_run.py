@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import read_bytes
-from goalgate.runners.tools.launching import Bench, not_installed, run_tool
+from goalgate.runners.tools.launching import ToolSetup, not_installed, run_tool
 
 
 class ScenarioResult(NamedTuple):
@@ -16,12 +16,12 @@ class ScenarioResult(NamedTuple):
     detail: str
 
 
-def run_behave(bench: Bench, feature: str, scratch: str) -> list[ScenarioResult]:
+def run_behave(setup: ToolSetup, feature: str, scratch: str) -> list[ScenarioResult]:
     report = os.path.join(scratch, "behave.json")
     arguments = ["--format=json", f"--outfile={report}", "--no-summary", f"./{feature}"]
-    finished = run_tool(bench, "behave", arguments)
+    finished = run_tool(setup, "behave", arguments)
     if finished is None:
-        raise not_installed(bench, "behave", f"{feature} has behave steps")
+        raise not_installed(setup, "behave", f"{feature} has behave steps")
     if finished.stopped:
         raise CannotJudge(f"behave {finished.stopped}", feature)
     try:

@@ -11,7 +11,7 @@ from goalgate.core.errors import CannotJudge
 from goalgate.core.files import read_bytes, write_atomically
 from goalgate.runners.process import Finished
 from goalgate.runners.scratch import scratch_folder
-from goalgate.runners.tools.launching import Bench, run_tool
+from goalgate.runners.tools.launching import ToolSetup, run_tool
 
 Values = dict[str, Any]
 
@@ -35,44 +35,44 @@ class RuffSettings(NamedTuple):
     values: Values
 
 
-def _ask(bench: Bench, tool: str, program: str, arguments: Sequence[str]) -> Finished:
+def _ask(setup: ToolSetup, tool: str, program: str, arguments: Sequence[str]) -> Finished:
     """goalgate's own copy of the tool answers where the project has none."""
-    for python in dict.fromkeys((bench.python, sys.executable)):
-        finished = run_tool(bench._replace(python=python), program, arguments, {"PYTEST_ADDOPTS": ""})
+    for python in dict.fromkeys((setup.python, sys.executable)):
+        finished = run_tool(setup._replace(python=python), program, arguments, {"PYTEST_ADDOPTS": ""})
         if finished and (finished.status or finished.stopped):
             raise SettingsRefused(f"{tool} cannot read its settings:\n{finished.stopped or finished.tail(5)}")
         if finished:
             return finished
     raise ToolMissing(
-        f"{tool}'s settings are edited, and only {tool} can say what they mean; install it for {bench.python}"
+        f"{tool}'s settings are edited, and only {tool} can say what they mean; install it for {setup.python}"
     )
 
 
-def _ask_inside(bench: Bench, tool: str, request: Mapping[str, object]) -> Values:
+def _ask_inside(setup: ToolSetup, tool: str, request: Mapping[str, object]) -> Values:
     with scratch_folder() as scratch:
         question, answer = os.path.join(scratch, "request"), os.path.join(scratch, "answer")
         write_atomically(question, json.dumps(request).encode())
-        _ask(bench, tool, "goalgate_settings", [tool, question, answer])
+        _ask(setup, tool, "goalgate_settings", [tool, question, answer])
         if not (written := read_bytes(answer)):
             raise SettingsRefused(f"{tool} ends before it has read its settings")
     values: Values = json.loads(written)
     return values
 
 
-def of_pytest(bench: Bench) -> Values:
+def of_pytest(setup: ToolSetup) -> Values:
     """`file`, the `ini` values, the `options` that `addopts` gives, and those of them that are `unknown`."""
-    return _ask_inside(bench, "pytest", {})
+    return _ask_inside(setup, "pytest", {})
 
 
-def of_mypy(bench: Bench, arguments: Sequence[str], modules: Sequence[str]) -> Values:
+def of_mypy(setup: ToolSetup, arguments: Sequence[str], modules: Sequence[str]) -> Values:
     """The options that hold `everywhere`, and for each of the `modules` those that differ."""
-    return _ask_inside(bench, "mypy", {"arguments": arguments, "modules": modules})
+    return _ask_inside(setup, "mypy", {"arguments": arguments, "modules": modules})
 
 
-def of_ruff(bench: Bench, path: str, arguments: Sequence[str]) -> RuffSettings:
+def of_ruff(setup: ToolSetup, path: str, arguments: Sequence[str]) -> RuffSettings:
     """The settings for one file."""
     command = ["check", "--no-cache", "--no-force-exclude", "--show-settings", *arguments, f"./{path}"]
-    shown = _ask(bench, "ruff", "ruff", command).stdout.replace("\r\n", "\n").replace(bench.top, "")
+    shown = _ask(setup, "ruff", "ruff", command).stdout.replace("\r\n", "\n").replace(setup.top, "")
     blocks, values = {}, {}
     for name, in_brackets, in_braces, single in re.findall(_RUFF_SETTING, shown):
         blocks[name] = block = in_brackets or in_braces
@@ -94,15 +94,15 @@ def _ruff_rules(block: str) -> set[str]:
     return {code or name for name, code in re.findall(r"([\w-]+)(?: \((\w+)\))?,", block)}
 
 
-def files_of_ruff(bench: Bench) -> set[str]:
-    listed = _ask(bench, "ruff", "ruff", ["check", "--no-cache", "--show-files", "."]).stdout
-    return {os.path.relpath(path, bench.folder).replace(os.sep, "/") for path in listed.splitlines()}
+def files_of_ruff(setup: ToolSetup) -> set[str]:
+    listed = _ask(setup, "ruff", "ruff", ["check", "--no-cache", "--show-files", "."]).stdout
+    return {os.path.relpath(path, setup.folder).replace(os.sep, "/") for path in listed.splitlines()}
 
 
-def linters_of_ruff(bench: Bench) -> dict[str, list[str]]:
+def linters_of_ruff(setup: ToolSetup) -> dict[str, list[str]]:
     """The prefixes of each linter's codes, by the name of its group of settings."""
     found = {}
-    for linter in json.loads(_ask(bench, "ruff", "ruff", ["linter", "--output-format=json"]).stdout):
+    for linter in json.loads(_ask(setup, "ruff", "ruff", ["linter", "--output-format=json"]).stdout):
         categories = [category["prefix"] for category in linter.get("categories") or ()] or [""]
         found[linter["name"].lower().replace("-", "_")] = [linter["prefix"] + prefix for prefix in categories]
     return found

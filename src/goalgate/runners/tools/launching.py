@@ -10,7 +10,7 @@ from goalgate.runners.process import Finished, run
 from goalgate.runners.tools.inside import goalgate_launch
 
 
-class Bench(NamedTuple):
+class ToolSetup(NamedTuple):
     """Where a tool runs, and on what."""
 
     python: str
@@ -24,21 +24,21 @@ class Bench(NamedTuple):
     timeout: float
 
 
-def run_tool(bench: Bench, tool: str, arguments: Sequence[str], env: Mapping[str, str] = {}) -> Finished | None:
+def run_tool(setup: ToolSetup, tool: str, arguments: Sequence[str], env: Mapping[str, str] = {}) -> Finished | None:
     """None if the environment lacks the tool."""
-    setup = json.dumps({"home": bench.home, "top": bench.top, "roots": bench.roots})
-    command = [bench.python, goalgate_launch.__file__, setup, tool, *arguments]
+    described = json.dumps({"home": setup.home, "top": setup.top, "roots": setup.roots})
+    command = [setup.python, goalgate_launch.__file__, described, tool, *arguments]
     # As if the environment were active, for the tests that start the project's own commands.
-    path = os.pathsep.join([os.path.dirname(bench.python), os.environ.get("PATH", os.defpath)])
+    path = os.pathsep.join([os.path.dirname(setup.python), os.environ.get("PATH", os.defpath)])
     plain = {"PATH": path, "NO_COLOR": "1", "FORCE_COLOR": "", "PYTHONIOENCODING": "utf-8"}
     # PYTHONOPTIMIZE would strip assertions; PYTHONSAFEPATH would hide the probe.
-    finished = run(command, bench.folder, bench.timeout, {**plain, "PYTHONOPTIMIZE": "", "PYTHONSAFEPATH": "", **env})
+    finished = run(command, setup.folder, setup.timeout, {**plain, "PYTHONOPTIMIZE": "", "PYTHONSAFEPATH": "", **env})
     is_missing = finished.status == goalgate_launch.NOT_INSTALLED and not finished.tail()
     return None if is_missing else finished
 
 
-def not_installed(bench: Bench, tool: str, why_needed: str) -> CannotJudge:
+def not_installed(setup: ToolSetup, tool: str, why_needed: str) -> CannotJudge:
     return CannotJudge(
-        f"{why_needed}, but {tool} is not installed for {bench.python}; install it there, "
+        f"{why_needed}, but {tool} is not installed for {setup.python}; install it there, "
         "or name the project's interpreter under `python` in goalgate.yaml"
     )

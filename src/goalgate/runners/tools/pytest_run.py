@@ -11,7 +11,7 @@ from goalgate.core.errors import CannotJudge
 from goalgate.core.files import read_bytes, write_atomically
 from goalgate.core.names import within
 from goalgate.runners.process import Finished
-from goalgate.runners.tools.launching import Bench, not_installed, run_tool
+from goalgate.runners.tools.launching import ToolSetup, not_installed, run_tool
 
 PASSED, FAILED, SKIPPED, XFAILED = "passed", "failed", "skipped", "xfailed"
 DESELECTED, NOT_RUN, UNFINISHED = "deselected", "not run", "unfinished"
@@ -105,9 +105,9 @@ class Order(NamedTuple):
     stop_at_first_failure: bool = False
 
 
-def run_pytest(bench: Bench, order: Order, scratch: str, env: Mapping[str, str] = {}) -> Run:
+def run_pytest(setup: ToolSetup, order: Order, scratch: str, env: Mapping[str, str] = {}) -> Run:
     """`scratch` is an empty folder for the probe's report and for pytest's own litter."""
-    written = json.dumps({"root": bench.folder, **order._asdict()}, default=sorted)
+    written = json.dumps({"root": setup.folder, **order._asdict()}, default=sorted)
     write_atomically(os.path.join(scratch, "order.json"), written.encode())
     arguments = ["-p", "goalgate_probe", "--rootdir=.", "-o", f"cache_dir={scratch}/cache", "--tb=line", "-q"]
     arguments += ["--maxfail=1"] if order.stop_at_first_failure else ["--maxfail=0", "--continue-on-collection-errors"]
@@ -120,10 +120,10 @@ def run_pytest(bench: Bench, order: Order, scratch: str, env: Mapping[str, str] 
         **env,
     }
     began = time.monotonic()
-    finished = run_tool(bench, "pytest", arguments, environment)
+    finished = run_tool(setup, "pytest", arguments, environment)
     if finished is None:
-        raise not_installed(bench, "pytest", "the project has tests to run")
-    return _read(_events(scratch), finished, time.monotonic() - began, bench.python)
+        raise not_installed(setup, "pytest", "the project has tests to run")
+    return _read(_events(scratch), finished, time.monotonic() - began, setup.python)
 
 
 def _events(scratch: str) -> Iterator[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from goalgate.source.cache.tracking import LASTING
+from goalgate.source.cache.tracking import PERSISTED_PREFIX
 from goalgate.source.module import Module
 from goalgate.source.syntax.facts import Import
 
@@ -34,7 +34,7 @@ def chain_outward(start: Module, forbidden: tuple[str, ...], runtime_only: bool)
     tracker = start.project.tracker
     # Under this prefix and its path, the tracker keeps each module's next step: its distance from a forbidden layer
     # and the path of the next module on the way there, or None if there is no way.
-    prefix = f"{LASTING}outward {','.join(forbidden)} {runtime_only} "
+    prefix = f"{PERSISTED_PREFIX}outward {','.join(forbidden)} {runtime_only} "
     if prefix + start.path not in tracker.values:
         _record_next_steps(start, forbidden, runtime_only, prefix)
     tracker.reading.add(prefix + start.path)

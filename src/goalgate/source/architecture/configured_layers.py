@@ -59,7 +59,7 @@ def _places_by_depth(layout: Layout, code: list[str]) -> _PlacesByDepth:
     for parent in {folder_of(path) for path in code}:
         places.update(folder.removesuffix("/") for folder in folders_above(parent))
     by_depth: _PlacesByDepth = {}
-    for place in places:
+    for place in sorted(places):
         if place.startswith(layout.source_roots):
             name = layout.name_of(place)
             by_depth.setdefault(name.count("."), []).append((name, place))

@@ -2,8 +2,7 @@
 
 from goalgate.config.layers import INNER_ROLES, Role
 from goalgate.core.names import words
-from goalgate.source.architecture.class_queries import ancestors, has_behaviour, head_of, last_word
-from goalgate.source.architecture.class_queries import is_protocol as is_protocol
+from goalgate.source.architecture.class_queries import ancestors, has_behaviour, head_of, is_protocol, last_word
 from goalgate.source.architecture.io_packages import is_io_client
 from goalgate.source.architecture.layout import WIRING_NAMES
 from goalgate.source.architecture.protocols import matching_protocols, satisfies

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from goalgate.config.layers import INNER_ROLES
 from goalgate.core.violation import Violation
 from goalgate.source.cache.invalidation import changed_keys
-from goalgate.source.cache.tracking import LASTING, UNTRACKED, invalidated
+from goalgate.source.cache.tracking import PERSISTED_PREFIX, UNTRACKED, invalidated
 from goalgate.source.project import Project
 
 if TYPE_CHECKING:
@@ -151,5 +151,5 @@ def _judge_batch(
                 all_reads.update(outside_reads)
         module.release()
     queries = project.tracker.queries_behind(all_reads)
-    values = {query: project.tracker.values[query] for query in queries if query.startswith(LASTING)}
+    values = {query: project.tracker.values[query] for query in queries if query.startswith(PERSISTED_PREFIX)}
     return judged, queries, values

@@ -23,7 +23,7 @@ Value = TypeVar("Value")
 # Read by a check that looked at something else, such as a compiled module; its result is never reused.
 UNTRACKED = "*"
 # Begins the key of a query whose value is plain data, and worth keeping between runs.
-LASTING = "@@"
+PERSISTED_PREFIX = "@@"
 
 
 class Tracker(local):

@@ -5,18 +5,18 @@ import copy
 from collections.abc import Iterable, Sequence
 
 from goalgate.change.change import Change
-from goalgate.change.test_diff.expectations import deleted_words, nodes_in, words_in
-from goalgate.change.test_diff.support import spelled
+from goalgate.change.diff.normal_form import normalised_text
+from goalgate.change.test_diff.vocabulary import deleted_words, nodes_in, words_in
 from goalgate.source.syntax.nodes import FunctionNode, last_name, string_of, walk
 from goalgate.source.testcode.assertion_kinds import Exactness, asserts_equality, claim, exactness
 
 
 def without(assertions: Iterable[ast.AST], others: Iterable[ast.AST]) -> list[ast.AST]:
     """The assertions that the others do not repeat; each of the others stands for one."""
-    unmatched = [spelled(claim(other)) for other in others]
+    unmatched = [normalised_text(claim(other)) for other in others]
     left = []
     for assertion in assertions:
-        text = spelled(claim(assertion))
+        text = normalised_text(claim(assertion))
         if text in unmatched:
             unmatched.remove(text)
         else:
@@ -64,7 +64,7 @@ def without_expected_values(code: ast.AST) -> str:
                 node.test, node.msg = _actual(left, right), None
             case ast.Call(args=[left, right, *_]) if asserts_equality(node):
                 node.args = [_actual(left, right)]
-    return spelled(copied)
+    return normalised_text(copied)
 
 
 def _actual(left: ast.expr, right: ast.expr) -> ast.expr:

@@ -6,7 +6,7 @@ from posixpath import basename
 from typing import NamedTuple
 
 from goalgate.change.change import Change
-from goalgate.change.test_diff.support import spelled
+from goalgate.change.diff.normal_form import normalised_text
 from goalgate.core.violation import Violation
 from goalgate.source.module import Module
 from goalgate.source.syntax.nodes import FunctionNode, dotted, last_name, string_of, walk
@@ -33,9 +33,9 @@ def since_base(change: Change) -> Iterator[Violation]:
         if not found:
             continue
         on_base = _tamperings(change.project_at(change.base).module(edit.old_path))
-        known = {(spelled(old.node), old.hook) for old in on_base}
+        known = {(normalised_text(old.node), old.hook) for old in on_base}
         for node, hook, effect in found:
-            if (spelled(node), hook) not in known:
+            if (normalised_text(node), hook) not in known:
                 steps = [f"Remove this from {hook}, and fix what fails."]
                 yield module.violation(node, hook, f"pytest is set up to hide outcomes: {hook} {effect}", steps)
 

@@ -5,9 +5,9 @@ from fnmatch import fnmatchcase
 from posixpath import basename
 
 from goalgate.change.change import Change
-from goalgate.change.test_diff.expectations import deleted_words, words_in
 from goalgate.change.test_diff.inventory import WrittenTest, changed_tests, written_in
 from goalgate.change.test_diff.pytest_setup import edited_plugins, selection_changed, settings_before, settings_now
+from goalgate.change.test_diff.vocabulary import deleted_words, words_in
 from goalgate.change.test_runs.red_run import RecordedTest, RedRun
 from goalgate.change.test_runs.suite import base_tree, full_run, has_tests, run_in
 from goalgate.checks.proof.run_findings import at_test, is_uncollectable, settings_file, why_not_run

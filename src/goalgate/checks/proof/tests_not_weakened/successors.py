@@ -4,10 +4,10 @@ import ast
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from goalgate.change.test_diff.expectations import deleted_words, nodes_in, words_in
+from goalgate.change.diff.normal_form import normalised_text
 from goalgate.change.test_diff.inventory import WrittenTest, changed_tests
 from goalgate.change.test_diff.suite_diff import SuiteDiff, is_assertion_failure
-from goalgate.change.test_diff.support import spelled
+from goalgate.change.test_diff.vocabulary import deleted_words, nodes_in, words_in
 from goalgate.change.test_runs.red_run import run_written
 from goalgate.change.test_runs.suite import full_run
 from goalgate.checks.proof.tests_not_weakened.comparing import (
@@ -29,9 +29,9 @@ class Successors(SuiteDiff):
         """The test that this one has become, if it is recognisably the same."""
         if same := self.now.get(old.key) or self.now_by_shape.get(old.shape):
             return same
-        body = list(map(spelled, old.own_code))
+        body = list(map(normalised_text, old.own_code))
         for test in self.added:
-            if list(map(spelled, test.own_code)) == body:
+            if list(map(normalised_text, test.own_code)) == body:
                 return test
         for test in self.added:
             if test.short_name == old.short_name and self._has_subjects_of(test, old):

@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from goalgate.change.change import Change
-from goalgate.change.test_diff.expectations import words_in
+from goalgate.change.diff.normal_form import normalised_text
 from goalgate.change.test_diff.inventory import WrittenTest, changed_tests, written_in
-from goalgate.change.test_diff.support import spelled
+from goalgate.change.test_diff.vocabulary import words_in
 from goalgate.change.test_runs.red_run import RedRun
 from goalgate.checks.proof.run_findings import at_test
 from goalgate.checks.proof.tests_not_weakened.comparing import (
@@ -75,10 +75,10 @@ def _rewritten_to_pass(
 ) -> Violation | None:
     """Where another test shows that behaviour is meant to change, new inputs may keep this one on what stays."""
     has_new_bypass = count_bypasses(now) > count_bypasses(was)
-    changed_more_than_values = has_lost and spelled(was, False) != spelled(now, False)
+    changed_more_than_values = has_lost and normalised_text(was, False) != normalised_text(now, False)
     is_evasive = has_new_bypass or changed_more_than_values
     is_excused = not is_evasive and any(map(successors.contradicts_base, changed_tests(change)))
-    if is_excused and spelled(was) == spelled(now):
+    if is_excused and normalised_text(was) == normalised_text(now):
         # Only its fixtures or helpers changed.
         return None
     message = f"{test.name} failed on the new code, and was rewritten to pass on both the old and the new"

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from goalgate.change.change import Change
-from goalgate.change.test_diff.expectations import deleted_words, renamed_words
+from goalgate.change.diff.normal_form import normalised_text
 from goalgate.change.test_diff.inventory import changed_tests
 from goalgate.change.test_diff.suite_diff import with_renames
-from goalgate.change.test_diff.support import spelled
+from goalgate.change.test_diff.vocabulary import deleted_words, renamed_words
 from goalgate.change.test_runs.suite import full_run, has_tests
 from goalgate.checks.proof.run_findings import why_not_run
 from goalgate.checks.tools.tool_findings import located
@@ -141,7 +141,7 @@ def _went_with_its_code(change: Change, result: Result, example: Example) -> boo
 def _is_restated(change: Change, example: Example) -> bool:
     """Whether a new test has the example's names and values."""
     wanted = _words(example.source) | _words(example.expected)
-    return any(wanted <= _words(" ".join(map(spelled, test.code))) for test in changed_tests(change))
+    return any(wanted <= _words(" ".join(map(normalised_text, test.code))) for test in changed_tests(change))
 
 
 def _violation(change: Change, old: Result, example: Example, now: list[Result]) -> Violation:

@@ -17,7 +17,7 @@ from goalgate.source.syntax import standard_decorators
 from goalgate.source.syntax.nodes import last_name, string_of, walk
 
 
-class Supply:
+class WiringGraph:
     """What the project's production code builds, binds and uses."""
 
     def __init__(self, project: Project) -> None:

@@ -69,7 +69,7 @@ def renamed_words(change: Change) -> dict[str, str]:
     pairing = pairing_of(change)
     layout = pairing.after.layout
     found = {was.leaf: now.leaf for was, now in pairing.pairs}
-    for old_path, new_path in pairing.moved.items():
+    for old_path, new_path in pairing.moves.kept.items():
         old_name = layout.name_of(old_path).rpartition(".")[2]
         new_name = layout.name_of(new_path).rpartition(".")[2]
         found.setdefault(old_name, new_name)
