@@ -167,5 +167,5 @@ def test_an_assertion_is_as_exact_in_any_spelling(repo):
         methods = [f"    def test_{name}(self):\n        {case[side]}\n" for name, case in (weakened | honest).items()]
         return f"import unittest, warnings\n{HEAD}class Totals(unittest.TestCase):\n{''.join(methods)}"
 
-    result = ci(begin(repo, "tests-not-weakened", files={OLD: source(0)}), {OLD: source(1)})
+    result = ci(with_checks(repo, "tests-not-weakened", base={OLD: source(0)}), {OLD: source(1)})
     assert_says(result, **{f"Totals.test_{name}": case[2] for name, case in weakened.items()})
