@@ -38,10 +38,11 @@ ci *ARGUMENTS:
 test *ARGUMENTS:
     @scripts/test "$@"
 
-# Time goalgate beside its peers
+# Time goalgate, installed as users install it, beside its peers
 [positional-arguments]
 bench *ARGUMENTS:
-    @scripts/setup bench && .venv/bin/python scripts/benchmark.py "$@"
+    @python3 -m venv .venv/bench && .venv/bench/bin/pip install --quiet ".[bench]"
+    @.venv/bench/bin/python scripts/benchmark.py "$@"
 
 # Run the fault tests at full size
 faults:

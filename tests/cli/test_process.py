@@ -3,6 +3,7 @@
 import pstats
 import sys
 
+from coverage import CoverageData
 from support.sample import SHOP
 
 
@@ -17,3 +18,11 @@ def test_only_its_own_bytecode_is_written_where_the_user_forbids_that(repo, tmp_
     assert repo.write(SHOP).run("check", env=env).code == 0
     written = list((tmp_path / "bytecode").rglob("*.pyc"))
     assert written and all("goalgate" in path.parts for path in written)
+
+
+def test_coverage_can_measure_it(repo):
+    repo.write(SHOP).call(sys.executable, "-m", "coverage", "run", "--source=goalgate", "-m", "goalgate", "check")
+    measured = CoverageData(repo.root / ".coverage")
+    measured.read()
+    (engine,) = [path for path in measured.measured_files() if path.endswith("engine/static.py")]
+    assert measured.lines(engine)

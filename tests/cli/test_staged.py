@@ -40,3 +40,16 @@ def test_neither_an_unstaged_config_nor_an_untracked_baseline_excuses(shop):
 def test_a_module_that_was_never_added_is_missed(shop):
     shop.write({ORDER: "from shop.domain import rates\n"}).git("add", ORDER)
     assert staged(shop.write({"src/shop/domain/rates.py": ""})).blocked_by == {"imports-resolve"}
+
+
+def test_an_unstaged_edit_is_not_seen_through_a_link(shop):
+    shop.write({"shared.py": BAD_IMPORT})
+    (shop.root / "src/shop/domain/alias.py").symlink_to("../../../shared.py")
+    shop.git("add", "-A")
+    assert staged(shop.write({"shared.py": ""})).places() == [("src/shop/domain/alias.py", 1)]
+
+
+def test_the_files_on_disk_are_judged_afresh_afterwards(shop):
+    assert shop.write({ORDER: BAD_IMPORT}).json("check").code == 1
+    assert staged(shop).code == 0
+    assert shop.json("check").places() == [(ORDER, 1)]

@@ -5,7 +5,8 @@ import os
 from goalgate.checks.check import traits_from
 from goalgate.checks.registry import CHECKS, load, options_of
 from goalgate.config.policy import CONFIG_FILE, Policy, policy_files
-from goalgate.core.files import digest, read_bytes
+from goalgate.core.digests import digest
+from goalgate.core.files import read_bytes
 from goalgate.source.cache.store import Store
 
 

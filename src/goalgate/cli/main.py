@@ -2,16 +2,18 @@
 
 import gc
 import io
+import os
 import signal
 import sys
 from collections.abc import Sequence
 
+# These write their results as Python exits.
+_OBSERVERS = ("cProfile", "profile", "coverage")
+
 
 def main() -> int:
     if sys.dont_write_bytecode:
-        from goalgate.cli.bytecode import cache_own_bytecode
-
-        cache_own_bytecode()
+        _compile_own_code()
     # Syntax trees hold no cycles, and collecting while they are built doubles the time.
     gc.set_threshold(2_000_000)
     for stream in (sys.stdout, sys.stderr):
@@ -28,9 +30,29 @@ def main() -> int:
         # The output is closed or full. Python would otherwise try to flush it again, and exit with 120.
         sys.stdout = sys.stderr = io.StringIO()
         status = 2
-    # Collecting a large project at exit, object by object, would only add time.
-    gc.freeze()
+    if not _is_observed():
+        # All is saved and flushed. Freeing a project object by object would add a tenth to an edit's time.
+        os._exit(status)
     return status
+
+
+def _compile_own_code() -> None:
+    """Compiling goalgate afresh would triple the time of every edit, so do once what pip does when it installs.
+
+    uv leaves that to the first import, which container images often forbid with PYTHONDONTWRITEBYTECODE.
+    """
+    package = os.path.dirname(os.path.dirname(__file__))
+    compiled = __spec__.cached
+    if not compiled or os.path.exists(compiled) or not os.access(package, os.W_OK):
+        return
+    from compileall import compile_dir
+
+    compile_dir(package, quiet=2)
+
+
+def _is_observed() -> bool:
+    """Whether a debugger, a profiler or coverage.py is watching."""
+    return bool(sys.gettrace() or sys.getprofile()) or any(name in sys.modules for name in _OBSERVERS)
 
 
 def _status_of(arguments: Sequence[str]) -> int:

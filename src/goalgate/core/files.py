@@ -3,7 +3,6 @@
 import os
 import sys
 from contextlib import suppress
-from hashlib import blake2b
 
 from goalgate.core.errors import CannotJudge
 
@@ -80,8 +79,3 @@ def state_folder(root: str) -> str:
         with open(ignore_file, "ab") as file:
             file.write(b"*\n")
     return folder
-
-
-def digest(*parts: object) -> str:
-    encoded = [part if isinstance(part, bytes) else ascii(part).encode() for part in parts]
-    return blake2b(b"\0".join(encoded), digest_size=16).hexdigest()

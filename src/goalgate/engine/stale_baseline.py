@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Mapping
 
 from goalgate.checks.registry import CHECKS, traits_of
 from goalgate.config.policy import BASELINE_FILE
-from goalgate.core.files import digest, read_bytes
+from goalgate.core.digests import digest
+from goalgate.core.files import read_bytes
 from goalgate.core.git import common_folder, git, git_bytes, git_folder, split_paths, try_git
 from goalgate.core.violation import Key, Violation
 from goalgate.source.project import Project

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from goalgate.config.policy import CONFIG_FILE
-from goalgate.core.files import digest
+from goalgate.core.digests import lasting_digest
 from goalgate.core.verdict import Report
 from goalgate.core.violation import Violation
 from goalgate.reports.wording import findings
@@ -16,4 +16,4 @@ def identified(report: Report) -> Iterator[tuple[Violation, str]]:
     for violation in findings(report):
         seen[violation.key] += 1
         located = violation._replace(path=violation.path or CONFIG_FILE, line=max(violation.line, 1))
-        yield located, digest(*violation.key, seen[violation.key])
+        yield located, lasting_digest(*violation.key, seen[violation.key])

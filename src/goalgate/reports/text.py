@@ -1,7 +1,6 @@
 """The report for people and agents: violations by check, then the goals, the verdict and the next step."""
 
 from collections.abc import Iterator, Sequence
-from shlex import quote
 
 from goalgate.checks.check import traits_from
 from goalgate.checks.registry import CHECKS, load
@@ -10,7 +9,6 @@ from goalgate.core.verdict import Report, Verdict
 from goalgate.core.violation import Severity, Violation
 from goalgate.reports.escaping import lines_of, log_lines, printable
 from goalgate.reports.excerpts import marked_lines
-from goalgate.reports.goal_tree import tree_lines
 from goalgate.reports.terminal import BLUE, BOLD, CYAN, DIM, GREEN, PIPE, RED, YELLOW, Terminal
 from goalgate.reports.wording import by_check, label, place, steps, summary
 
@@ -27,6 +25,8 @@ def render(report: Report, terminal: Terminal = PIPE) -> str:
         if folded := group[len(shown) :]:
             blocks.append(terminal.painted(BOLD, _fold(folded, report), rest="  "))
     if report.goals:
+        from goalgate.reports.goal_tree import tree_lines
+
         blocks.append(list(tree_lines(report.goals, terminal)))
     blocks.append(closing_lines(report, terminal))
     return "\n".join(log_lines(block) for block in blocks)
@@ -82,6 +82,8 @@ def _paragraph(text: str, terminal: Terminal, style: str, first: str = "", rest:
 
 
 def _fold(folded: Sequence[Violation], report: Report) -> str:
+    from shlex import quote
+
     check = folded[0].check
     paths = list(dict.fromkeys(violation.path for violation in folded if violation.path))
     where = counted(len(paths), "file") if len(paths) > _FILES_NAMED else ", ".join(paths)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from goalgate.config.layers import Role
 from goalgate.config.policy import Policy
-from goalgate.core.files import digest
+from goalgate.core.digests import digest
 from goalgate.core.parallel import Item, Result, spread
 from goalgate.source.architecture.layout import Layout
 from goalgate.source.cache.store import Store

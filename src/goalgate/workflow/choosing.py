@@ -4,7 +4,8 @@ import os
 
 from goalgate.change.change import Change
 from goalgate.config.policy import Policy
-from goalgate.core.files import digest, read_bytes
+from goalgate.core.digests import digest
+from goalgate.core.files import read_bytes
 from goalgate.core.violation import Violation
 from goalgate.net.model import Workflow
 from goalgate.source.cache.store import Store

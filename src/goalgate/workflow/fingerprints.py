@@ -7,7 +7,7 @@ from goalgate import __version__
 from goalgate.change.change import Change, is_prose, is_spec
 from goalgate.checks.check import Input, Runs, Scope, Traits
 from goalgate.checks.registry import traits_of
-from goalgate.core.files import digest
+from goalgate.core.digests import lasting_digest
 from goalgate.core.names import matches_path
 from goalgate.net.model import Transition, Workflow
 from goalgate.runners.git.snapshots import Edit
@@ -35,7 +35,7 @@ class Fingerprints:
     @cached_property
     def _common(self) -> str:
         workflow = self._workflow.spec, self._workflow.new_behaviour
-        return digest(__version__, self._change.base, self._policy._replace(lines={}), workflow)
+        return lasting_digest(__version__, self._change.base, self._policy._replace(lines={}), workflow)
 
     @cached_property
     def _environment(self) -> object:
@@ -56,7 +56,7 @@ class Fingerprints:
         return self._environment, {path: label for path, label in labels.items() if is_read(path)}
 
     def _fingerprint(self, reads: Reads, *others: object) -> str:
-        return digest(self._common, self._edits(reads), others)
+        return lasting_digest(self._common, self._edits(reads), others)
 
     def _edits(self, reads: Reads) -> list[Edit]:
         return [edit for edit in self._change.edits if _reads_either_side(reads, edit)]
@@ -100,7 +100,7 @@ class Fingerprints:
 
     def of_approval(self, transition: Transition) -> str:
         """What a person approves: the named paths, else what the goal's checks read, else everything."""
-        return digest(self._edits(self._approval_reads(transition)))
+        return lasting_digest(self._edits(self._approval_reads(transition)))
 
     def _approval_reads(self, transition: Transition) -> Reads:
         # A person approves a goal, so the answer is the same for every transition into it.
@@ -123,7 +123,7 @@ class Fingerprints:
         if len(group) > 1:
             choice = self._fingerprint(self._condition_reads(group), [other.id for other in group])
         approval = self.of_approval(transition) if transition.approval else False
-        return digest(self.of_checks(transition), choice, approval)
+        return lasting_digest(self.of_checks(transition), choice, approval)
 
     def _condition_reads(self, group: Iterable[Transition]) -> Reads:
         conditions = [transition.when for transition in group if transition.when]

@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import islice
 
 from goalgate.change.change import Change
-from goalgate.core.files import digest
+from goalgate.core.digests import lasting_digest
 from goalgate.runners.git.local_files import MOST_FILES_COPIED, files_under, list_local_files
 
 _KEY = "local files"
@@ -58,5 +58,5 @@ def _stamps(change: Change) -> dict[str, str]:
             name = posixpath.relpath(path, repository.prefix or ".")
             if os.path.isdir(os.path.join(repository.top, path)):
                 name += "/"
-            stamps[name] = digest(states)
+            stamps[name] = lasting_digest(states)
     return stamps

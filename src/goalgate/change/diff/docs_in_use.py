@@ -5,7 +5,8 @@ import posixpath
 
 from goalgate.change.change import Change, is_prose
 from goalgate.config.tool_settings import settings_in_force
-from goalgate.core.files import digest, read_bytes
+from goalgate.core.digests import digest
+from goalgate.core.files import read_bytes
 
 # These name docs in order to package, publish or check them, and no test reads a doc through them.
 _NOT_READERS = (

@@ -10,7 +10,8 @@ from goalgate.change.change import Change
 from goalgate.change.diff.normal_form import normalised_text
 from goalgate.change.spec.scenarios import NotGherkin, parse_scenarios
 from goalgate.change.test_diff.support import Support
-from goalgate.core.files import digest, read_text
+from goalgate.core.digests import lasting_digest
+from goalgate.core.files import read_text
 from goalgate.source.module import Module
 from goalgate.source.project import Project
 from goalgate.source.semantics.hierarchy import lineage
@@ -140,7 +141,7 @@ def _functions_and_classes(module: Module, support: Support) -> Iterator[Written
 
     def written(name: str, line: int, roots: list[ast.AST], function: Test | None) -> WrittenTest:
         code = support.code_used_by(roots)
-        shape = digest(sorted(filter(None, map(normalised_text, code))))
+        shape = lasting_digest(sorted(filter(None, map(normalised_text, code))))
         return WrittenTest(module.path, name, line, shape, (module.path,), tuple(code), function)
 
     for test in tests:
@@ -160,12 +161,12 @@ def _scenarios(project: Project, path: str) -> Iterator[WrittenTest]:
     if not files:
         return
     steps = [normalised_text(step) for module in modules for step in _step_functions(module)]
-    steps_hash = digest(files, sorted(steps))
+    steps_hash = lasting_digest(files, sorted(steps))
     # `scenarios-defined` reports a file that is not Gherkin.
     with suppress(NotGherkin):
         for scenario in parse_scenarios(read_text(project.root, path) or ""):
             code = tuple(ast.Constant(text) for _, text in scenario.steps)
-            shape = digest(scenario.steps, scenario.examples, steps_hash)
+            shape = lasting_digest(scenario.steps, scenario.examples, steps_hash)
             yield WrittenTest(path, scenario.name, scenario.line, shape, files, code)
 
 

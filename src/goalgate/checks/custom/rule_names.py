@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from goalgate.checks.locating import in_policy
 from goalgate.config.policy import Options
 from goalgate.config.rules import names_in, parts_of
+from goalgate.core.digests import digest
 from goalgate.core.errors import nearest
-from goalgate.core.files import digest
 from goalgate.core.names import matches_path
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.io_packages import IO_PACKAGES

@@ -1,8 +1,8 @@
 """The files that a rule's `in` or `to` selects."""
 
 from goalgate.config.policy import Options
+from goalgate.core.digests import digest
 from goalgate.core.errors import CannotJudge
-from goalgate.core.files import digest
 from goalgate.core.names import matches_path
 from goalgate.source.architecture.layout import Layout
 from goalgate.source.project import Project

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING
 from goalgate.checks.check import Examples, Input, ProjectCheck
 from goalgate.config import schemas
 from goalgate.config.policy import IMPORT_LINTER_FILES, Options
+from goalgate.core.digests import digest
 from goalgate.core.errors import CannotJudge
-from goalgate.core.files import digest, read_bytes, read_text
+from goalgate.core.files import read_bytes, read_text
 from goalgate.core.violation import Violation
 from goalgate.source.project import Project
 

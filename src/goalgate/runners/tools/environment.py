@@ -4,8 +4,8 @@ import os
 import sys
 
 from goalgate.config.policy import Policy, folders_above
+from goalgate.core.digests import lasting_digest
 from goalgate.core.errors import CannotJudge
-from goalgate.core.files import digest
 
 _BINARY = os.path.join("Scripts", "python.exe") if sys.platform == "win32" else os.path.join("bin", "python")
 
@@ -55,4 +55,4 @@ def environment_stamp(home: str, policy: Policy) -> str:
     places = [os.path.join(library, name, "site-packages") for name in versions if name.startswith(("python", "pypy"))]
     places.append(os.path.join(prefix, "Lib", "site-packages"))
     installed = [sorted(set(os.listdir(place)) - {"__pycache__"}) for place in places if os.path.isdir(place)]
-    return f"{python} {digest(installed)}"
+    return f"{python} {lasting_digest(installed)}"

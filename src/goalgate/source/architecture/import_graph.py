@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from goalgate.core.files import digest
+from goalgate.core.digests import digest
 from goalgate.core.names import within
 from goalgate.source.project import Project
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import chain
+from sys import intern
 from typing import TYPE_CHECKING, NamedTuple
 
 from goalgate.config.layers import INNER_ROLES
@@ -109,7 +110,7 @@ def _judge_waiting(project: Project, state: _State, waiting: _Waiting) -> None:
             del results.violations[path]
         results.unjudged.clear()
     for judged, queries, values in batches:
-        state.queries.update(queries)
+        state.queries.update({intern(query): _shared(reads) for query, reads in queries.items()})
         state.values.update(values)
         _add_results(state, judged)
 
@@ -117,11 +118,16 @@ def _judge_waiting(project: Project, state: _State, waiting: _Waiting) -> None:
 def _add_results(state: _State, judged: list[_FileResult]) -> None:
     for name, path, violations, reads in judged:
         results = state.checks[name]
-        results.reads[path] = reads
+        results.reads[intern(path)] = _shared(reads)
         if violations:
             results.violations[path] = violations
         if UNTRACKED in reads:
             results.unjudged.add(path)
+
+
+def _shared(keys: tuple[str, ...]) -> tuple[str, ...]:
+    """A pickle holds equal strings once only if they are one object, and every edit loads and saves these."""
+    return tuple(map(intern, keys))
 
 
 def _preload_definitions(project: Project, paths: Sequence[str]) -> None:

@@ -13,12 +13,14 @@ from zlib import crc32
 
 import goalgate
 from goalgate.config.policy import shipped
-from goalgate.core.files import STATE_FOLDER, digest, read_bytes, state_folder
+from goalgate.core.digests import digest
+from goalgate.core.files import STATE_FOLDER, read_bytes, state_folder
 from goalgate.core.git import try_git
 
 Value = TypeVar("Value")
 
 _FILE = "cache.sqlite"
+_PACKAGE = os.path.dirname(goalgate.__file__)
 # The cache is pruned once it has more rows than this for each file, and the spare ones on top.
 _ROWS_PER_FILE = 4
 _SPARE_ROWS = 2000
@@ -76,8 +78,8 @@ class Store:
         if not made_here and self._files_in_git() != "":
             self._discard()
             return
-        same_files = stamps.get("code files") == _code_stamp(os.stat)
-        if not same_files and stamps.get("code") != _code_stamp(read_bytes):
+        same_files = stamps.get("code files") == _files_stamp()
+        if not same_files and stamps.get("code") != _code_stamp():
             self._discard()
             return
         self._must_stamp = not (made_here and same_files)
@@ -179,8 +181,8 @@ class Store:
             if self._must_stamp:
                 stamps = {
                     "home": self._folder_stamp(),
-                    "code files": _code_stamp(os.stat),
-                    "code": _code_stamp(read_bytes),
+                    "code files": _files_stamp(),
+                    "code": _code_stamp(),
                 }
                 database.executemany("REPLACE INTO cache VALUES (?, ?)", stamps.items())
             database.executemany("REPLACE INTO cache VALUES (?, ?)", self.unsaved.items())
@@ -206,15 +208,26 @@ def _prune(database: sqlite3.Connection, live_digests: Collection[str]) -> None:
     database.executemany("DELETE FROM cache WHERE key = ?", dead)
 
 
-def _code_stamp(read: Callable[[str], Any]) -> bytes:
-    """Identifies this goalgate, by its files' times or by their content: any upgrade starts a new cache."""
-    parts: list[object] = [sys.version_info[:2]]
-    waiting = [os.path.dirname(goalgate.__file__), shipped("gates"), shipped("workflows")]
+def _files_stamp() -> bytes:
+    """Identifies this goalgate by its files' times, so that any upgrade starts a new cache."""
+    # An installer replaces every file, so one can speak for all. In a checkout, any of them may have been edited.
+    is_installed = os.path.basename(os.path.dirname(_PACKAGE)) in ("site-packages", "dist-packages")
+    found = map(os.stat, [goalgate.__file__] if is_installed else _own_files())
+    return digest(sys.version_info[:2], [(status.st_size, status.st_ctime_ns) for status in found]).encode()
+
+
+def _code_stamp() -> bytes:
+    """Identifies this goalgate by its content, so that a cache survives installing the same version again."""
+    return digest(sys.version_info[:2], *map(read_bytes, _own_files())).encode()
+
+
+def _own_files() -> list[str]:
+    files = []
+    waiting = [_PACKAGE, shipped("gates"), shipped("workflows")]
     while waiting:
-        for entry in sorted(os.scandir(waiting.pop()), key=lambda entry: entry.name):
+        for entry in os.scandir(waiting.pop()):
             if entry.name.endswith((".py", ".yaml")):
-                found = read(entry.path)
-                parts.append(found if isinstance(found, bytes) else (found.st_size, found.st_ctime_ns))
+                files.append(entry.path)
             elif entry.is_dir() and entry.name not in ("__pycache__", "shipped"):
                 waiting.append(entry.path)
-    return digest(*parts).encode()
+    return sorted(files)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from goalgate.config import suppression_syntax
-from goalgate.core.files import digest, read_bytes
+from goalgate.core.digests import digest
+from goalgate.core.files import read_bytes
 from goalgate.source.cache.store import Store
 from goalgate.source.files.listing import Signature, list_files, signature
 

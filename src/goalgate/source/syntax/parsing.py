@@ -4,7 +4,6 @@ import ast
 import sys
 import warnings
 from importlib.util import decode_source
-from symtable import symtable
 from typing import NamedTuple
 
 from goalgate.source.files.scanning import MAX_BYTES
@@ -52,6 +51,8 @@ def _parsable_text(source: bytes) -> str:
 
 def surely_parses(source: bytes) -> bool:
     """A quicker yes than `parse`, since it builds no Python objects for the tree."""
+    from symtable import symtable
+
     try:
         return len(source) <= MAX_BYTES and bool(symtable(_parsable_text(source), "<unknown>", "exec"))
     except _FAILURES:
