@@ -4,6 +4,7 @@ import pytest
 import yaml
 from support.branches import ci, with_checks
 from support.harness import CHECKOUT
+from support.sample import SHOP
 
 from goalgate.checks.check import traits_from
 from goalgate.checks.registry import CHECKS, load
@@ -34,3 +35,9 @@ def test_the_passing_example_passes(repo, check):
     result = judge(repo, check, load(check).examples.passes)
     assert (result.code, result.data["violations"]) == (0, []), result
     assert "not applicable" not in result.stdout
+
+
+def test_explain_shows_only_the_files_that_mend_an_example(repo):
+    failing, mended = repo.write(SHOP).run("explain", "container-injects-abstractions").stdout.split("Passes after")
+    assert "class SqlOrders" in failing and "class SqlOrders" not in mended
+    assert "orders: Orders" in mended

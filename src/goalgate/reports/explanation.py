@@ -1,9 +1,10 @@
 """Checks, rules and gates in words. The text is Markdown, so that `explain` and the docs share it."""
 
+import re
 from collections.abc import Mapping
 from shlex import quote
 
-from goalgate.checks.check import traits_from
+from goalgate.checks.check import Examples, traits_from
 from goalgate.checks.registry import CHECKS, description_of, docstring_of, load
 from goalgate.config.policy import DEFAULT_GATE, Policy
 from goalgate.config.rules import kind_of
@@ -27,15 +28,27 @@ def describe_check(check: str, policy: Policy, level: str = "#") -> str:
     if definition.options:
         listed = "\n".join(f"- {_option(name, schema)}" for name, schema in definition.options.items())
         parts.append(f"Options:\n\n{listed}")
-    given = definition.examples
-    if given.base:
-        examples = {"With this base": given.base, "This change fails": given.fails, "This one passes": given.passes}
-    else:
-        examples = {"Fails": given.fails, "Passes": given.passes}
+    examples = _titled(definition.examples)
     parts += [f"{title}:\n\n```text\n{listing.strip()}\n```" for title, listing in examples.items()]
     if configured := policy.checks.get(check):
         parts.append(f"Set in {policy.config_file}: {_inline_yaml(configured)}")
     return "\n\n".join(parts) + "\n"
+
+
+def _titled(given: Examples) -> dict[str, str]:
+    """Where the passing example is the failing one mended, only the files that differ are shown."""
+    titled = {"With this base": given.base, "This change fails": given.fails} if given.base else {"Fails": given.fails}
+    failing, passing = _files_in(given.fails), _files_in(given.passes)
+    differing = [text for heading, text in passing.items() if failing.get(heading) != text]
+    if failing.keys() <= passing.keys() and len(differing) < len(passing):
+        return {**titled, "Passes after this edit": "".join(differing)}
+    return {**titled, "Passes": given.passes}
+
+
+def _files_in(listing: str) -> dict[str, str]:
+    """Each file's part of an example, by the line that names it."""
+    _, *parts = re.split(r"(?m)^(?=# [\w./-]*\.\w+$)", listing)
+    return {part.partition("\n")[0]: part for part in parts}
 
 
 def describe_suppressions() -> str:

@@ -6,6 +6,7 @@ parametrised test, assertions or doctest examples taken out or made vaguer, and 
 
 Renaming, moving, splitting or merging tests is fine. So is removing a test together with the code that it tested, and
 a deliberate change of behaviour, whose updated test fails on the base's source, unless the workflow is a refactor's.
+Neither a comment nor the baseline can excuse a violation.
 """
 
 # The parts that report:
@@ -18,6 +19,7 @@ a deliberate change of behaviour, whose updated test fails on the base's source,
 #   successors           which test an old one has become, and whether the new source breaks the old one
 #   comparing            two versions of a test's assertions and values
 # How exact an assertion is, is decided in source/testcode/assertion_kinds.py.
+# The run in which the new tests first failed is recorded by tests_failing.py.
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.diff.docs_in_use import may_affect_tests
