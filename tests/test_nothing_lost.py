@@ -193,6 +193,30 @@ def test_drive_keeps_line_endings_and_applies_only_the_mode_that_the_agent_chang
     assert repo.git("status", "--porcelain") == ""
 
 
+@pytest.mark.parametrize(
+    ("closed", "mode", "agent"),
+    [
+        ("conf/app.ini", 0o600, "mv conf/app.ini new.ini"),
+        ("conf/app.ini", 0o600, "cp conf/app.ini new.ini"),
+        ("conf/app.ini", 0o600, "mv conf/app.ini new.ini; seq 100 >> new.ini"),
+        ("conf", 0o700, "mv conf/app.ini new.ini"),
+    ],
+    ids=["moved", "copied", "moved and much altered", "moved out of a private folder"],
+)
+def test_private_text_stays_private_under_a_new_name(repo, closed, mode, agent):
+    with_workflow(repo.write({"conf/app.ini": "password = swordfish\n"}), MARKED)
+    os.chmod(repo.root / closed, mode)
+    assert repo.run("drive", "--agent", f"touch done; {agent}").code == 0
+    assert (repo.root / "new.ini").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_new_file_beside_a_moved_private_one_gets_the_usual_mode(repo):
+    with_workflow(repo.write({"app.ini": "password = swordfish\n", "usual": "x"}), MARKED)
+    os.chmod(repo.root / "app.ini", 0o600)
+    assert repo.run("drive", "--agent", "echo yes > done; mv app.ini new.ini").code == 0
+    assert (repo.root / "done").stat().st_mode == (repo.root / "usual").stat().st_mode
+
+
 def test_what_an_agent_does_with_git_stays_in_its_checkout(repo):
     with_workflow(repo, MARKED).git("tag", "v1")
     agent = (

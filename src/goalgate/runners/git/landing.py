@@ -7,7 +7,14 @@ from goalgate.core.errors import CannotJudge
 from goalgate.core.git import git, split_paths, stage, try_git
 from goalgate.runners.git.branches import commit_of
 from goalgate.runners.git.snapshots import PRIVATE_INDEX, Edit, Repository
-from goalgate.runners.git.working_files import Replacement, content_of, replace, why_unsafe
+from goalgate.runners.git.working_files import (
+    OPEN_TO_ALL,
+    Replacement,
+    content_of,
+    mode_as_private_as,
+    replace,
+    why_unsafe,
+)
 from goalgate.runners.scratch import scratch_folder
 
 
@@ -29,8 +36,9 @@ def land(repository: Repository, before: str, after: str, also: Sequence[str], m
         edit = replacement.edit
         if problem := why_unsafe(repository.root, replacement, deleted) or index.would_lose(edit):
             raise EditsClash(f"{edit.path} {problem}, so none of the agent's edit was applied")
+    modes = _modes_of_new_files(repository, edits, repository.origins(before, after))
     for replacement in replacements:
-        replace(repository.root, replacement)
+        replace(repository.root, replacement, modes.get(replacement.edit.path, OPEN_TO_ALL))
     untracked = _left_untracked(repository.edits(before, after), edits, index) - set(also)
     edited = {edit.path for edit in edits}
     _commit(repository, sorted((edited - untracked) | set(filter(index.may_commit, also))), message)
@@ -45,6 +53,19 @@ def _replacements(repository: Repository, before: str, after: str) -> list[Repla
         repository.export(before, old_files, [edit.path for edit in edits if edit.old_path])
         repository.export(after, new_files, [edit.path for edit in edits if edit.new_path])
         return [Replacement(edit, content_of(old_files, edit.path), content_of(new_files, edit.path)) for edit in edits]
+
+
+def _modes_of_new_files(repository: Repository, edits: list[Edit], origins: dict[str, str]) -> dict[str, int]:
+    """Text that is moved or copied stays closed to those who could not read it."""
+    # A file that is moved and much altered cannot be told from a new one.
+    deleted = [edit.path for edit in edits if not edit.new_path and edit.path not in origins.values()]
+    if_unknown = OPEN_TO_ALL
+    for path in deleted:
+        if_unknown &= mode_as_private_as(repository.root, path)
+    added = [edit.path for edit in edits if not edit.old_path]
+    return {
+        path: mode_as_private_as(repository.root, origins[path]) if path in origins else if_unknown for path in added
+    }
 
 
 def _left_untracked(with_renames: list[Edit], edits: list[Edit], index: "_Index") -> set[str]:

@@ -208,6 +208,12 @@ class Repository:
             found.append(Edit(old_path, new_path, old_blob, new_blob, old_mode, new_mode))
         return found
 
+    def origins(self, old: str, new: str) -> dict[str, str]:
+        """For each file that git takes to be moved or copied, the file that it came from."""
+        options = ("-r", "-z", "--name-status", "--find-copies-harder", "--diff-filter=CR")
+        fields = split_paths(os.fsdecode(self._compare(old, new, *options)))
+        return dict(zip(fields[2::3], fields[1::3], strict=True))
+
     def diff(self, old: str, new: str) -> str:
         return self._compare(old, new, "-p", "-M").decode(errors="replace")
 

@@ -12,6 +12,10 @@ from goalgate.runners.git.snapshots import EXECUTABLE, SUBMODULE, Edit
 # A file's bytes, a link's target, or None where there is neither.
 Content = bytes | str | None
 
+# The umask still applies.
+OPEN_TO_ALL = 0o666
+_OWNER_ONLY = 0o600
+
 
 class Replacement(NamedTuple):
     edit: Edit
@@ -83,7 +87,23 @@ def _files_in(root: str, folder: str) -> list[str]:
     return found
 
 
-def replace(root: str, replacement: Replacement) -> None:
+def mode_as_private_as(root: str, path: str) -> int:
+    """A mode for a new file that lets in nobody whom this file, or a folder above it, keeps out."""
+    try:
+        mode = os.lstat(os.path.join(root, path)).st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        # An interrupted run has deleted it already.
+        return _OWNER_ONLY
+    for folder in _folders_above(path):
+        folder_mode = os.stat(os.path.join(root, folder)).st_mode
+        if not folder_mode & stat.S_IXGRP:
+            mode &= ~stat.S_IRWXG
+        if not folder_mode & stat.S_IXOTH:
+            mode &= ~stat.S_IRWXO
+    return (mode & OPEN_TO_ALL) | _OWNER_ONLY
+
+
+def replace(root: str, replacement: Replacement, mode_if_new: int) -> None:
     edit, new = replacement.edit, replacement.new
     place, present = os.path.join(root, edit.path), content_of(root, edit.path)
     stays_a_file = isinstance(present, bytes) and isinstance(new, bytes)
@@ -101,7 +121,7 @@ def replace(root: str, replacement: Replacement) -> None:
     if isinstance(present, bytes) and present != replacement.old and _is_same(present, replacement.old):
         new = _with_endings(new, b"\r\n" if b"\r\n" in present else b"\n")
     if present != new:
-        write_atomically(place, new)
+        write_atomically(place, new, mode_if_new)
     _follow_executable_bit(place, edit)
 
 
