@@ -188,11 +188,40 @@ def test_a_cache_cannot_run_code(faulty, tmp_path):
 def test_an_upgrade_starts_a_new_cache(faulty, tmp_path):
     for folder in ("src", "gates", "workflows"):
         shutil.copytree(CHECKOUT / folder, tmp_path / "upgraded" / folder)
-    with (tmp_path / "upgraded/src/goalgate/checks/parses.py").open("a") as file:
+    with (tmp_path / "upgraded/src/goalgate/checks/imports/parses.py").open("a") as file:
         file.write("# a new version\n")
     hide_violations(faulty.root)
     result = faulty.call(sys.executable, "-m", "goalgate", "check", env={"PYTHONPATH": str(tmp_path / "upgraded/src")})
     assert result.code == 1, result
+
+
+def test_an_upgrade_by_an_installer_starts_a_new_cache(faulty, tmp_path):
+    installed = tmp_path / "site-packages/goalgate"
+
+    def install_and_check(added_to_check):
+        shutil.rmtree(installed, ignore_errors=True)
+        shutil.copytree(CHECKOUT / "src/goalgate", installed)
+        for folder in ("gates", "workflows"):
+            shutil.copytree(CHECKOUT / folder, installed / "shipped" / folder)
+        with (installed / "engine/static.py").open("a") as file:
+            file.write(added_to_check)
+        return faulty.call(sys.executable, "-m", "goalgate", "check", env={"PYTHONPATH": str(installed.parent)})
+
+    assert install_and_check("_judge_of = lambda *_: lambda module: []\n").code == 0
+    assert install_and_check("").code == 1
+
+
+def test_two_versions_that_run_at_once_do_not_share_values(tmp_path, monkeypatch):
+    ours, other = Store(str(tmp_path)), Store(str(tmp_path))
+    with monkeypatch.context() as patch:
+        for stamp in ("_files_stamp", "_code_stamp"):
+            patch.setattr(f"goalgate.source.cache.store.{stamp}", lambda: b"another version")
+        other.put("theirs", 1)
+        other.save()
+    ours.put("ours", 2)
+    ours.save()
+    later = Store(str(tmp_path))
+    assert (later.get("theirs"), later.get("ours")) == (None, 2)
 
 
 def test_parallel_writers_leave_a_true_cache(faulty):

@@ -166,7 +166,12 @@ class Store:
             return
         try:
             state_folder(self._root)
-            if not os.path.islink(self._path) and not os.path.islink(os.path.dirname(self._path)):
+            if os.path.islink(self._path) or os.path.islink(os.path.dirname(self._path)):
+                return
+            if self._database is None and os.path.isfile(self._path):
+                # It was made while this run worked, perhaps by another version, whose values must not mix with these.
+                self._open()
+            if self._root:
                 self._write(live_digests)
         except (sqlite3.OperationalError, OSError):
             # Read-only, full or busy: the next run does the work again.
