@@ -17,7 +17,7 @@ from goalgate.source.project import Project
 from goalgate.source.semantics.hierarchy import lineage
 from goalgate.source.semantics.symbols import class_nodes
 from goalgate.source.syntax.nodes import FunctionNode, definitions_in, last_name, string_of, walk
-from goalgate.source.testcode.tests import Test, tests_in
+from goalgate.source.testcode.discovery import Test, tests_in
 
 _STEP_DECORATORS = ("given", "when", "then", "step")
 

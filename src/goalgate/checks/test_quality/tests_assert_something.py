@@ -18,7 +18,7 @@ from goalgate.source.architecture.layout import TEST_FOLDERS
 from goalgate.source.module import Module
 from goalgate.source.syntax.nodes import dotted, is_main_guard, last_name, real_body, walk
 from goalgate.source.testcode.assertions import Flaw, Reason
-from goalgate.source.testcode.tests import Test, decorator_names, tests_in
+from goalgate.source.testcode.discovery import Test, decorator_names, tests_in
 
 _FAILS = """
 # shop/domain/cart.py

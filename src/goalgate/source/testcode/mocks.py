@@ -10,7 +10,7 @@ from goalgate.source.semantics.inference import Scope, bind_arguments
 from goalgate.source.semantics.symbols import Class, Function, Type, resolve, types_in
 from goalgate.source.syntax.facts import Import
 from goalgate.source.syntax.nodes import FunctionNode, assigned, dotted, last_name, statements
-from goalgate.source.testcode.tests import decorator_names
+from goalgate.source.testcode.discovery import decorator_names
 
 _MAKERS = ("Mock", "MagicMock", "AsyncMock", "NonCallableMock", "NonCallableMagicMock", "create_autospec")
 _MAX_DEPTH = 5

@@ -11,7 +11,7 @@ from goalgate.source.semantics.symbols import Function, resolve
 from goalgate.source.syntax.nodes import FunctionNode, definitions_in, dotted, last_name
 from goalgate.source.testcode.assertion_kinds import sounds_like_assertion
 from goalgate.source.testcode.assertions import Assertions
-from goalgate.source.testcode.tests import tests_in
+from goalgate.source.testcode.discovery import tests_in
 
 
 def since_base(change: Change) -> Iterator[Violation]:
