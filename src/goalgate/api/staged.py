@@ -10,9 +10,9 @@ from goalgate.checks.policy_cache import load_policy
 from goalgate.config.policy import IMPORT_LINTER_FILES, policy_files
 from goalgate.config.strays import refuse_stray_config
 from goalgate.core.git import GitFailed, git, git_bytes, split_paths
+from goalgate.core.git_index import LINK, index_entries
 from goalgate.source.project import Project
 
-_LINK_MODE = "120000"
 _MOST_FILES_READ_SINGLY = 50
 
 
@@ -51,14 +51,12 @@ def staged_project(session: Session) -> Iterator[Project]:
 
 def _read_index(root: str, env: dict[str, str]) -> _Index:
     index = _Index(set(), set(), set())
-    for entry in split_paths(git(root, "ls-files", "-vsz", env=env)):
-        details, _, path = entry.partition("\t")
-        tag, mode, *_ = details.split()
+    for tag, mode, _, path in index_entries(root, env):
         index.staged.add(path)
         # Any other tag marks a file that git does not compare, such as one with skip-worktree.
         if tag != "H":
             index.unstaged.add(path)
-        if mode == _LINK_MODE:
+        if mode == LINK:
             index.links.add(path)
     index.unstaged.update(split_paths(git(root, "ls-files", "-z", "--modified", env=env)))
     return index

@@ -11,9 +11,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from goalgate.core.git import GitFailed, common_folder, git, git_bytes, join_paths, split_paths, try_git
+from goalgate.core.git_index import LINK, SUBMODULE, index_entries
 from goalgate.runners.git.branches import DETACHED, commit_of, current_branch
 from goalgate.runners.git.snapshot_store import quoted_for_git
-from goalgate.runners.git.snapshots import LINK, PRIVATE_INDEX, SUBMODULE, Edit, Repository
+from goalgate.runners.git.snapshots import PRIVATE_INDEX, Edit, Repository
 
 _SHA256_LENGTH = 64
 # The user's settings apply, except those that tie a git folder to their working tree or run their hooks.
@@ -145,10 +146,9 @@ def _make_git_folder(repository: Repository, contents: Contents, folder: str) ->
 def redirect_links(repository: Repository, top: str) -> dict[str, str]:
     """Point a checkout's absolute links into the user's repository at its own files. Gives each one's old target."""
     redirected = {}
-    for entry in split_paths(git(top, "ls-files", "--stage", "-z")):
-        facts, _, path = entry.partition("\t")
+    for _, mode, _, path in index_entries(top):
         link = os.path.join(top, path)
-        if facts.startswith(LINK) and os.path.islink(link):
+        if mode == LINK and os.path.islink(link):
             target = os.readlink(link)
             if (inside := counterpart(target, repository.top, top)) != target:
                 relink(link, inside)
@@ -172,9 +172,7 @@ def submodules_in(top: str, repository: Repository) -> dict[str, str]:
     if not os.path.exists(os.path.join(top, ".gitmodules")):
         return {}
     found = {}
-    for entry in split_paths(git(top, "ls-files", "--stage", "-z")):
-        facts, _, path = entry.partition("\t")
-        mode, commit, _ = facts.split()
+    for _, mode, commit, path in index_entries(top):
         if mode == SUBMODULE and os.path.lexists(os.path.join(repository.top, path, ".git")):
             found[path] = commit
     return found

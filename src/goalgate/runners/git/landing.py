@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from goalgate.core.errors import CannotJudge
 from goalgate.core.git import git, split_paths, stage, try_git
+from goalgate.core.git_index import index_entries
 from goalgate.runners.git.branches import commit_of
 from goalgate.runners.git.snapshots import PRIVATE_INDEX, Edit, Repository
 from goalgate.runners.git.working_files import (
@@ -36,7 +37,7 @@ def land(repository: Repository, before: str, after: str, also: Sequence[str], m
         edit = replacement.edit
         if problem := why_unsafe(repository.root, replacement, deleted) or index.would_lose(edit):
             raise EditsClash(f"{edit.path} {problem}, so none of the agent's edit was applied")
-    modes = _modes_of_new_files(repository, edits, repository.origins(before, after))
+    modes = _modes_of_new_files(repository, edits, before, after)
     for replacement in replacements:
         replace(repository.root, replacement, modes.get(replacement.edit.path, OPEN_TO_ALL))
     untracked = _left_untracked(repository.edits(before, after), edits, index) - set(also)
@@ -55,14 +56,17 @@ def _replacements(repository: Repository, before: str, after: str) -> list[Repla
         return [Replacement(edit, content_of(old_files, edit.path), content_of(new_files, edit.path)) for edit in edits]
 
 
-def _modes_of_new_files(repository: Repository, edits: list[Edit], origins: dict[str, str]) -> dict[str, int]:
+def _modes_of_new_files(repository: Repository, edits: list[Edit], before: str, after: str) -> dict[str, int]:
     """Text that is moved or copied stays closed to those who could not read it."""
+    added = [edit.path for edit in edits if not edit.old_path]
+    if not added:
+        return {}
+    origins = repository.origins(before, after)
     # A file that is moved and much altered cannot be told from a new one.
     deleted = [edit.path for edit in edits if not edit.new_path and edit.path not in origins.values()]
     if_unknown = OPEN_TO_ALL
     for path in deleted:
         if_unknown &= mode_as_private_as(repository.root, path)
-    added = [edit.path for edit in edits if not edit.old_path]
     return {
         path: mode_as_private_as(repository.root, origins[path]) if path in origins else if_unknown for path in added
     }
@@ -81,11 +85,10 @@ class _Index:
         self._repository, root = repository, repository.root
         self._blobs: dict[str, str] = {}
         self._unwatched: set[str] = set()
-        for entry in split_paths(git(root, "ls-files", "--stage", "-vz")):
-            facts, _, path = entry.partition("\t")
-            tag, _, self._blobs[path], _ = facts.split()
-            if tag in "hSs":
-                self._unwatched.add(path)
+        for entry in index_entries(root):
+            self._blobs[entry.path] = entry.object_id
+            if entry.tag in "hSs":
+                self._unwatched.add(entry.path)
         status = ("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", ".")
         entries = split_paths(git(root, *status))
         # These have one version in HEAD, another in the index and a third on disk; or they are in conflict.

@@ -31,7 +31,6 @@ LARGEST_UNTRACKED_FILE = 10_000_000
 
 # A private index must not be split, as its other half would be written to the user's git folder.
 PRIVATE_INDEX = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.ignoreStat=false")
-EXECUTABLE, LINK, SUBMODULE = "100755", "120000", "160000"
 
 
 class Edit(NamedTuple):

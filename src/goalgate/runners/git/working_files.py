@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from goalgate.core.files import read_bytes, write_atomically
-from goalgate.runners.git.snapshots import EXECUTABLE, SUBMODULE, Edit
+from goalgate.core.git_index import EXECUTABLE, SUBMODULE
+from goalgate.runners.git.snapshots import Edit
 
 # A file's bytes, a link's target, or None where there is neither.
 Content = bytes | str | None
