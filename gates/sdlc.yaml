@@ -26,7 +26,7 @@ gates:
     checks: [tests-failing, tests-assert-something, mocks-match-reality, no-test-doubles-in-production]
   8:
     title: Those tests and all the others pass
-    checks: [tests-passing, tests-not-weakened, no-stubs, scenarios-run]
+    checks: [tests-passing, tests-not-weakened, no-stubs, code-not-fitted-to-tests, failures-not-hidden, scenarios-run]
     gates: [honest-tests]
   9:
     title: pytest, mypy, ruff and the formatter pass
@@ -36,12 +36,12 @@ gates:
     checks: [docs-match-code]
   12:
     title: The tests prove the change, and no rule was loosened
-    checks: [tests-prove-change, tests-catch-gutting, policy-not-weakened]
+    checks: [tests-prove-change, tests-catch-gutting, tests-catch-mutants, policy-not-weakened]
     gates: [commit]
   20:
     title: The implementation is complete
     gates: [8, 9]
   refactored:
-    title: The tests cover the changed code, and no rule was loosened
-    checks: [tests-catch-gutting, policy-not-weakened]
+    title: The tests guard the changed code, and no rule was loosened
+    checks: [tests-catch-gutting, tests-catch-mutants, policy-not-weakened]
     gates: [commit]

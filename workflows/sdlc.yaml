@@ -16,6 +16,8 @@ nets:
       VALIDATION_PHASE: {net: validation, terminal: success}
     transitions:
       - {to: DESIGN_PHASE, when: no-behaviour-change}
+      - {to: DESIGN_PHASE, when: refactor}
+      - {to: DESIGN_PHASE, when: fix}   # Without this line, every fix needs a spec.
       - {to: DESIGN_PHASE}
       - {from: DESIGN_PHASE, to: IMPLEMENTATION_PHASE}
       - {from: IMPLEMENTATION_PHASE, to: VALIDATION_PHASE}
@@ -63,8 +65,10 @@ nets:
       IMPLEMENTATION_FAILED: {terminal: failure}
     transitions:
       - {to: BDD_SCENARIOS_DEFINED, when: no-behaviour-change}
+      - {to: BDD_SCENARIOS_DEFINED, when: refactor}
       - {to: BDD_SCENARIOS_DEFINED, gate: 6}
       - {from: BDD_SCENARIOS_DEFINED, to: TESTS_FAILING, when: no-behaviour-change}
+      - {from: BDD_SCENARIOS_DEFINED, to: TESTS_FAILING, when: refactor}
       - {from: BDD_SCENARIOS_DEFINED, to: TESTS_FAILING, gate: 7}
       - {from: TESTS_FAILING, to: TESTS_PASSING, gate: 8}
       - {from: TESTS_PASSING, to: QUALITY_GATES_PASSING, gate: 9}
@@ -78,12 +82,13 @@ nets:
       ARCHITECTURE_ALIGNED:
         about: the docs and the spec describe the code as it is
       READY_TO_MERGE:
-        about: the tests prove the change, and no policy was loosened
+        about: the tests prove and guard the change, and no policy was loosened
         terminal: success
       VALIDATION_FAILED: {terminal: failure}
     transitions:
       - {to: INFRASTRUCTURE_VALIDATED}
       - {from: INFRASTRUCTURE_VALIDATED, to: ARCHITECTURE_ALIGNED, gate: 11}
+      - {from: ARCHITECTURE_ALIGNED, to: READY_TO_MERGE, when: refactor, gate: refactored}
       - {from: ARCHITECTURE_ALIGNED, to: READY_TO_MERGE, gate: 12}
 
   architecture:

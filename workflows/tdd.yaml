@@ -15,6 +15,7 @@ nets:
     without: [BDD_SCENARIOS_DEFINED]
     transitions:
       - {to: TESTS_FAILING, when: no-behaviour-change}
+      - {to: TESTS_FAILING, when: refactor}
       - {to: TESTS_FAILING, gate: 7}
       - {from: TESTS_FAILING, to: TESTS_PASSING, gate: 8}
       - {from: TESTS_PASSING, to: QUALITY_GATES_PASSING, gate: 9}
@@ -23,4 +24,5 @@ nets:
     without: [ARCHITECTURE_ALIGNED]
     transitions:
       - {to: INFRASTRUCTURE_VALIDATED}
+      - {from: INFRASTRUCTURE_VALIDATED, to: READY_TO_MERGE, when: refactor, gate: refactored}
       - {from: INFRASTRUCTURE_VALIDATED, to: READY_TO_MERGE, gate: 12}

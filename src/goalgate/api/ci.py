@@ -8,6 +8,7 @@ from goalgate.api.session import Session
 from goalgate.change.change import Change, Intent, is_spec
 from goalgate.change.diff.adoption import is_adoption
 from goalgate.change.diff.moves import Moves
+from goalgate.change.test_runs.full_run import MUTATING_CHECKS
 from goalgate.change.trees import Trees
 from goalgate.checks.imports.uncommitted_source import imports_of_uncommitted_source
 from goalgate.checks.policy_cache import load_policy
@@ -31,7 +32,6 @@ from goalgate.workflow.engine import Engine, Run
 from goalgate.workflow.local import goal_named
 from goalgate.workflow.status import status_of
 
-_TIME_LIMITED_CHECK = "tests-catch-gutting"
 _NEXT_STEPS = {
     Verdict.PASS: "",
     Verdict.RETRY: "Fix this, commit, and run it again.",
@@ -77,10 +77,11 @@ def _brought_up_to_date(policy: Policy, root: str, moves: Moves) -> Policy:
     own = load_policy(root, Store(), policy.config_file)
     if moves.moved:
         policy = moves.follow_policy(policy, own)
-    options = policy.options_for(_TIME_LIMITED_CHECK)
-    seconds = own.options_for(_TIME_LIMITED_CHECK).get("seconds")
-    if seconds and seconds > options.get("seconds", options_of(_TIME_LIMITED_CHECK)["seconds"]["default"]):
-        policy = policy._replace(checks={**policy.checks, _TIME_LIMITED_CHECK: {**options, "seconds": seconds}})
+    for check in MUTATING_CHECKS:
+        options = policy.options_for(check)
+        seconds = own.options_for(check).get("seconds")
+        if seconds and seconds > options.get("seconds", options_of(check)["seconds"]["default"]):
+            policy = policy._replace(checks={**policy.checks, check: {**options, "seconds": seconds}})
     return policy
 
 

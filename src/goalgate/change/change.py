@@ -45,7 +45,7 @@ class Intent(NamedTuple):
     spec: str = ""
     # The workflow's spec sections, each with the prompt that its template holds.
     sections: Mapping[str, str] = {}
-    # Begun with `start` on a workflow for new behaviour, so it needs a spec and a failing test from the outset.
+    # Begun with `start` on a workflow for new behaviour, so until it shows otherwise it is taken for a feature.
     new_behaviour: bool = False
     # The new tests must fail on the base's code: always in `ci`, and on request where the code was written first.
     must_fail_on_base: bool = False
@@ -108,6 +108,10 @@ class Change:
                 self._shared[key] = compute()
         value: Value = self._shared[key]
         return value
+
+    def knows(self, key: str) -> bool:
+        """Whether `once` has worked this out already."""
+        return key in self._shared
 
     @property
     def project(self) -> Project:

@@ -10,7 +10,7 @@ from goalgate.core.errors import CannotJudge, unknown
 from goalgate.core.files import write_atomically
 from goalgate.core.verdict import EXIT_CODES, Report, Verdict
 from goalgate.reports.formats import FORMATS, HOSTED, render, require_format
-from goalgate.reports.progress import announce, progress
+from goalgate.reports.progress import announce_slow_step, progress
 from goalgate.reports.terminal import terminal_of
 
 Result = TypeVar("Result")
@@ -20,7 +20,7 @@ def in_session(config: str | None, work: Callable[[Session], Result]) -> Callabl
     """The work, to be done on the project around the current folder."""
 
     def run() -> Result:
-        with Session(os.getcwd(), config, announce) as session:
+        with Session(os.getcwd(), config, announce_slow_step) as session:
             return work(session)
 
     return run

@@ -34,6 +34,7 @@ def read_policy(root: str, config_file: str, built_in: BuiltInChecks) -> Policy:
         workflow=config.get("workflow", "sdlc"),
         python=config.get("python"),
         timeout=config.get("timeout", 1800),
+        pytest_args=tuple(config.get("pytest_args", ())),
         checks=checks,
         gates=gates,
         rules=rules,

@@ -34,6 +34,7 @@ class Policy(NamedTuple):
     workflow: str
     python: str | None
     timeout: int
+    pytest_args: tuple[str, ...]
     checks: Mapping[str, Options]
     gates: Mapping[str, Gate]
     rules: Mapping[str, Options]

@@ -72,6 +72,7 @@ def config(checks: Schema) -> Schema:
         workflow=text("The name of a built-in workflow or of one in workflows/, or the path of a workflow file."),
         python=text("The interpreter that runs pytest, mypy, ruff and black."),
         timeout=number("Seconds that one run of a tool may take."),
+        pytest_args=texts("Arguments for every run of pytest, one to an item, such as the folders and markers to run."),
         checks=checks,
     )
 
@@ -134,7 +135,7 @@ _GOAL_KEYS = record(
 _GOAL = {**_GOAL_KEYS, "default": {}}
 _CONDITION = {
     "anyOf": [
-        text("A built-in condition: no-behaviour-change or nothing-to-wire."),
+        text("A built-in condition: no-behaviour-change, refactor, fix or nothing-to-wire."),
         record(
             changed=texts("The change touches one of these paths."),
             unchanged=texts("The change touches none of these paths."),

@@ -13,12 +13,19 @@ from goalgate.config.policy import Options, Policy
 
 START = "start"
 # What each built-in condition says when it holds.
-CONDITIONS = {"no-behaviour-change": "the change alters no behaviour", "nothing-to-wire": "there is nothing to wire"}
+CONDITIONS = {
+    "no-behaviour-change": "the change alters no behaviour",
+    "refactor": "the change is a refactor or a removal",
+    "fix": "the change is a fix",
+    "nothing-to-wire": "there is nothing to wire",
+}
+# Those that ask for the kind of the change.
+KIND_CONDITIONS = ("no-behaviour-change", "refactor", "fix")
 EDIT_KINDS = {
     "spec": "the spec",
     "docs": "the docs",
     "tests": "tests and .feature files",
-    "structure": "types, ports, wiring and NotImplementedError skeletons",
+    "structure": "types, ports, wiring, NotImplementedError skeletons and refactors",
     "source": "any production code",
 }
 

@@ -1,4 +1,5 @@
-"""One line on stderr that says what is running, once that has taken a second. It shows only on a terminal.
+"""One line on stderr that says what is running, once that has taken a second. Through a pipe, it is a plain
+line as each slow step begins.
 
 A timer signal draws it, because `core.parallel` forks only in a process with a single thread.
 """
@@ -53,6 +54,13 @@ def announce(label: str) -> None:
     """Name what is running now. Any thread may call it; with no progress line it does nothing."""
     for line in _showing:
         line.label = label
+
+
+def announce_slow_step(label: str) -> None:
+    """As `announce`. Where no line can be redrawn, as for an agent or in a CI log, it prints one."""
+    announce(label)
+    if not _showing:
+        print(f"goalgate: running {printable(label)}", file=sys.stderr, flush=True)
 
 
 def erase() -> None:

@@ -34,6 +34,8 @@ class Module:
         self.is_package = path.rpartition("/")[2] == "__init__.py"
         self.layer = project.layout.layer_of(path)
         self._derived: dict[str, Any] = {}
+        # Set by whatever tells its nodes apart by their identity, which a second parse would not keep.
+        self.keeps_tree = False
 
     def __repr__(self) -> str:
         return f"Module({self.path!r})"
@@ -96,6 +98,8 @@ class Module:
 
     def release(self) -> None:
         """Free what is large and can be read again."""
+        if self.keeps_tree:
+            return
         for name in ("source", "lines", "_parsed", "nodes"):
             vars(self).pop(name, None)
 

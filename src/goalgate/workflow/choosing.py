@@ -51,12 +51,14 @@ def named_by_spec(root: str, spec: str, store: Store) -> str | None:
 
 
 def refuse_lighter_workflow(chosen: Workflow, configured: Workflow, change: Change) -> list[Violation]:
-    """A change to the architecture may not pick a workflow that leaves out guards of the config's."""
+    """A fix or a feature in the architecture may not pick a workflow that leaves out guards of the config's."""
     if configured.guards(change.policy) <= chosen.guards(change.policy) or change.intent.allow_policy_change:
         return []
     from goalgate.change.diff.behaviour import touches_architecture
+    from goalgate.change.kind import Kind, kind_of
 
-    if not (touched := touches_architecture(change)):
+    touched = touches_architecture(change)
+    if not touched or kind_of(change).kind in (Kind.REFACTOR, Kind.REMOVAL):
         return []
     spec = change.intent.spec
     message = (

@@ -11,6 +11,7 @@ from goalgate.core.violation import EDIT_ALLOWED, Violation
 from goalgate.net.marking import frontier, is_enabled, open_places
 from goalgate.net.model import EDIT_KINDS, Goal, Workflow
 from goalgate.runners.git.snapshots import Repository
+from goalgate.source.module import Module
 from goalgate.source.project import Project
 from goalgate.trace.records import Attempt, Kind
 from goalgate.trace.replay import History
@@ -90,7 +91,7 @@ def refused_edits(
         if _same_text(old, content):
             continue
         if structure_only:
-            found += _new_behaviour_in(project, path, old, goal, steps)
+            found += _new_behaviour_in(project.module(path), old, goal, repository, since)
         elif not repository.ignores(path):
             message = f"this file may not be edited while the goal is {goal.name}"
             found.append(Violation(path, 1, 1, path, message, steps))
@@ -98,14 +99,22 @@ def refused_edits(
 
 
 def _new_behaviour_in(
-    project: Project, path: str, old: bytes | None, goal: Goal, steps: tuple[str, ...]
+    module: Module, old: bytes | None, goal: Goal, repository: Repository, since: str
 ) -> list[Violation]:
     from goalgate.change.diff.structure import new_behaviour
 
-    module = project.module(path)
+    def was_anywhere(texts: list[str]) -> bool:
+        paths = repository.files_holding(since, texts, "*.py") if texts else []
+        return any(map(module.project.layout.is_production, paths))
+
+    steps = (
+        "Leave its body as `raise NotImplementedError` until a test of it has failed.",
+        "If it is part of a refactor, make the code that it comes from call it in the same edit.",
+        f"Reach {goal.aim}. Then run `goalgate advance`.",
+    )
     return [
         module.violation(node.lineno, name, f"`{name}` has new behaviour, but the goal is {goal.name}", steps)
-        for name, node in new_behaviour(module, old or b"")
+        for name, node in new_behaviour(module, old or b"", was_anywhere)
     ]
 
 

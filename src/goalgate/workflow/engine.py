@@ -13,7 +13,7 @@ from goalgate.net.model import START, Transition, Workflow
 from goalgate.trace.records import Detail, Generation
 from goalgate.trace.replay import History
 from goalgate.workflow import budgets
-from goalgate.workflow.conditions import reason_if_holds
+from goalgate.workflow.conditions import note_on_kind, reason_if_holds
 from goalgate.workflow.fingerprints import APPROVAL, Fingerprints
 from goalgate.workflow.guards import Guards, Outcomes, has_failed
 from goalgate.workflow.recording import FilesChanged, Judgement, Recorder
@@ -267,11 +267,14 @@ class Engine:
         return Progress(
             verdict,
             _violations_in(shown),
-            notes=[*dict.fromkeys(notes), *self._notes_on_skipped_checks()],
+            notes=[*self._note_on_kind(), *dict.fromkeys(notes), *self._notes_on_skipped_checks()],
             held_back=dict(held_back),
             blocked=self._blocked,
             reached=list(self._marking),
         )
+
+    def _note_on_kind(self) -> list[str]:
+        return note_on_kind(self.workflow, self.change, may_run_tests=self.change.intent.in_ci)
 
     def _notes_on_skipped_checks(self) -> list[str]:
         notes = set()

@@ -9,7 +9,7 @@ from goalgate.checks.check import Input, Runs, Scope, Traits
 from goalgate.checks.registry import traits_of
 from goalgate.core.digests import lasting_digest
 from goalgate.core.names import matches_path
-from goalgate.net.model import Transition, Workflow
+from goalgate.net.model import KIND_CONDITIONS, Transition, Workflow
 from goalgate.runners.git.snapshots import Edit
 
 Reads = Callable[[str], bool]
@@ -71,7 +71,8 @@ class Fingerprints:
         if traits.runs == Runs.TESTS:
             from goalgate.change.diff.docs_in_use import may_affect_tests
 
-            return lambda path: may_affect_tests(self._change, path)
+            reads_spec = Input.SPEC in traits.reads
+            return lambda path: may_affect_tests(self._change, path) or (reads_spec and is_spec(path))
         if kinds := traits.reads:
             return lambda path: any(_KINDS[kind](path) for kind in kinds)
         return _matching(self._policy.rules[check].get("reads", ()))
@@ -127,9 +128,8 @@ class Fingerprints:
 
     def _condition_reads(self, group: Iterable[Transition]) -> Reads:
         conditions = [transition.when for transition in group if transition.when]
-        if self._change.intent.new_behaviour:
-            conditions = [when for when in conditions if when.kind != "no-behaviour-change"]
-        kinds = {"no-behaviour-change": _KINDS[Input.CODE], "nothing-to-wire": _KINDS[Input.PYTHON]}
+        kinds = {"nothing-to-wire": _KINDS[Input.PYTHON]}
+        kinds |= dict.fromkeys(KIND_CONDITIONS, _any([_KINDS[Input.CODE], _KINDS[Input.SPEC]]))
         return _any([kinds.get(when.kind) or _matching(when.paths) for when in conditions])
 
     def is_read(self, transition: Transition, path: str) -> bool:

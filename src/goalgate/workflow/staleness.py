@@ -9,7 +9,8 @@ from goalgate.core.verdict import Report
 from goalgate.core.violation import Violation, errors
 from goalgate.engine.static import run_static
 from goalgate.net.marking import play
-from goalgate.net.model import Transition
+from goalgate.net.model import KIND_CONDITIONS, Transition
+from goalgate.workflow.conditions import note_on_kind
 from goalgate.workflow.fingerprints import Fingerprints
 from goalgate.workflow.local import LocalChange
 from goalgate.workflow.status import status_of
@@ -25,15 +26,19 @@ def current_status(local: LocalChange) -> Report:
         edits_since = cache(lambda tree: local.repository.edits(tree, change.tree))
         for step in played:
             passed = history.fired[step.id]
-            reads_files = step.is_guarded or len(alternatives[step.inputs]) > 1
+            # Any edit may alter the kind of the change, and the goals that judge code go stale for it anyway.
+            conditions = [other.when.kind for other in alternatives[step.inputs] if other.when]
+            reads_files = step.is_guarded or any(kind not in KIND_CONDITIONS for kind in conditions)
             if not reads_files or passed.fingerprint == fingerprints.of_transition(step):
                 continue
             paths = [edit.path for edit in edits_since(passed.tree) if fingerprints.is_read(step, edit.path)]
             stale[step.id] = _what_changed(paths)
             if error := _first_static_error(local, change, step):
                 broken[step.id] = f"no longer holds: {error.check} at {error.path}:{error.line}"
+        notes = note_on_kind(workflow, change, may_run_tests=False)
         change.save_cache()
-    return status_of(workflow, history, stale, broken)
+    report = status_of(workflow, history, stale, broken)
+    return report._replace(notes=[*notes, *report.notes])
 
 
 def _what_changed(paths: list[str]) -> str:

@@ -23,7 +23,12 @@ class ChangedFunction(NamedTuple):
     # Inside the module: `total`, or `Cart.total`.
     name: str
     node: FunctionNode
-    is_added: bool
+    # The same function on the other side of the change; None if it is added or removed.
+    counterpart: FunctionNode | None
+
+    @property
+    def is_added(self) -> bool:
+        return self.counterpart is None
 
 
 def behaviour_changed(change: Change) -> bool:
@@ -43,12 +48,29 @@ def _behaviour_changed(pairing: Pairing) -> bool:
 def changed_functions(change: Change) -> list[ChangedFunction]:
     """The production functions and methods whose behaviour is new or altered, in file order."""
     pairing = pairing_of(change)
+    altered = [(now, was) for was, now in pairing.pairs if not pairing.is_same(was, now)]
+    return change.once("changed functions", lambda: _functions_in(pairing.added, altered))
+
+
+def former_functions(change: Change) -> list[ChangedFunction]:
+    """The base's functions that the change alters or removes."""
+    pairing = pairing_of(change)
+    altered = [(was, now) for was, now in pairing.pairs if not pairing.is_same(was, now)]
+    return change.once("former functions", lambda: _functions_in(pairing.removed, altered))
+
+
+def _functions_in(unpaired: list[Unit], pairs: list[tuple[Unit, Unit]]) -> list[ChangedFunction]:
     found: list[ChangedFunction] = []
-    for added in pairing.added:
-        for unit in added.with_members:
-            found += _functions_of(unit, is_added=True)
-    for unit in _altered(pairing):
-        found += _functions_of(unit, is_added=False)
+    for unit in (member for whole in unpaired for member in whole.with_members):
+        found += [ChangedFunction(unit.module, name, node, None) for name, node in _functions_of(unit)]
+    for unit, other in pairs:
+        counterparts = list(_functions_of(other))
+        for name, node in _functions_of(unit):
+            # One name may have several definitions, as a property and its setter have. They go together in order.
+            same = next((each for each in counterparts if unit.name != MODULE_CODE or each[0] == name), None)
+            if same:
+                counterparts.remove(same)
+            found.append(ChangedFunction(unit.module, name, node, same[1] if same else None))
     return sorted(found, key=lambda function: (function.module.path, function.node.lineno))
 
 
@@ -113,12 +135,12 @@ def _uses_name(module: Module, name: str) -> bool:
     return any(isinstance(node, ast.Name | ast.Attribute) and last_name(node) == name for node in module.nodes)
 
 
-def _functions_of(unit: Unit, is_added: bool) -> Iterator[ChangedFunction]:
+def _functions_of(unit: Unit) -> Iterator[tuple[str, FunctionNode]]:
     # Functions defined under an `if` or a `try` are part of the module's own code.
     named = definitions_in(unit.nodes) if unit.name == MODULE_CODE else ((unit.name, node) for node in unit.nodes)
     for name, node in named:
         if isinstance(node, FunctionNode):
-            yield ChangedFunction(unit.module, name, node, is_added)
+            yield name, node
 
 
 def _removal_matters(pairing: Pairing, unit: Unit) -> bool:

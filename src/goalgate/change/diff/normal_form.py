@@ -3,8 +3,6 @@
 import ast
 from functools import lru_cache
 
-from goalgate.source.syntax.nodes import FunctionNode, real_body
-
 # Annotations, and what only records how the code is written.
 _IGNORED_FIELDS = frozenset(("annotation", "returns", "type_comment", "kind", "ctx"))
 
@@ -41,8 +39,3 @@ def normalised_text(node: ast.AST, constants: bool = True) -> str:
             case _:
                 parts.append(ascii(current))
     return " ".join(parts)
-
-
-def body_text(function: FunctionNode) -> str:
-    """A function's body without its layout and docstring. Unlike `spelled`, it keeps the annotations inside."""
-    return "\n".join(ast.dump(statement) for statement in real_body(function))

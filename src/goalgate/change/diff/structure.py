@@ -1,9 +1,9 @@
-"""Tells structure, which may be written before a failing test, from behaviour, which may not."""
+"""Tells new behaviour, which needs a failing test first, from structure and from what may be a refactor."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from goalgate.change.diff.normal_form import body_text
+from goalgate.change.diff.normal_form import normalised_text
 from goalgate.config.layers import Role
 from goalgate.source.architecture.roles import is_container_module
 from goalgate.source.module import Module
@@ -12,21 +12,50 @@ from goalgate.source.syntax.parsing import parse
 
 _LOGIC = (ast.BinOp, ast.Compare, ast.If, ast.IfExp, ast.For, ast.While, ast.comprehension, ast.Raise, ast.Try)
 _BUILDING_CALLS = ("super", "__init__", "list", "dict", "set")
+# A shorter line may stand anywhere.
+_DISTINCTIVE_LENGTH = 12
 
 
-def new_behaviour(module: Module, old_source: bytes) -> Iterator[tuple[str, FunctionNode]]:
-    """The functions whose bodies are new, and are more than a skeleton or wiring."""
+def new_behaviour(
+    module: Module, old_source: bytes, was_anywhere: Callable[[list[str]], bool]
+) -> Iterator[tuple[str, FunctionNode]]:
+    """Skeletons that are filled in, and new public functions that are neither extracted nor moved.
+
+    `was_anywhere` says whether the production code held any of some texts before.
+    """
     if module.role == Role.COMPOSITION or is_container_module(module):
         return
-    old = parse(old_source)
-    old_bodies = {body_text(node) for _, node in _functions(old)} if isinstance(old, ast.Module) else set()
-    for name, node in _functions(module.tree):
-        if not is_stub(node) and body_text(node) not in old_bodies and not _only_connects(node, module):
+    old_tree = parse(old_source)
+    old = dict(_functions(old_tree)) if isinstance(old_tree, ast.Module) else {}
+    now = _functions(module.tree)
+    old_bodies = {_body_text(node) for node in old.values()}
+    used = {last_name(part) for name, node in now if name in old and not is_stub(old[name]) for part in walk(node)}
+    for name, node in now:
+        if is_stub(node) or _body_text(node) in old_bodies or _only_connects(node, module):
+            continue
+        if name in old:
+            if is_stub(old[name]):
+                yield name, node
+            continue
+        parts = name.split(".")
+        is_helper = any(part.startswith("_") and not part.endswith("__") for part in parts) or used.intersection(parts)
+        if not is_helper and not was_anywhere(_distinctive_lines(module, node)):
             yield name, node
 
 
 def _functions(tree: ast.Module) -> list[tuple[str, FunctionNode]]:
     return [(name, node) for name, node in definitions_in(tree.body) if isinstance(node, FunctionNode)]
+
+
+def _body_text(function: FunctionNode) -> tuple[str, ...]:
+    return tuple(map(normalised_text, real_body(function)))
+
+
+def _distinctive_lines(module: Module, function: FunctionNode) -> list[str]:
+    """Those that compute something, without what they do with the result."""
+    lines = module.lines[real_body(function)[0].lineno - 1 : function.end_lineno]
+    texts = [line.strip().removeprefix("return ").rpartition(" = ")[2] for line in lines]
+    return [text for text in texts if len(text) >= _DISTINCTIVE_LENGTH and "NotImplemented" not in text]
 
 
 def _only_connects(function: FunctionNode, module: Module) -> bool:

@@ -53,6 +53,7 @@ class Unit:
 
 
 def units_of(module: Module) -> list[Unit]:
+    module.keeps_tree = True
     return _units_in(module, module.tree.body, None)
 
 

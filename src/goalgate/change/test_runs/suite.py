@@ -6,7 +6,6 @@ from fnmatch import fnmatchcase
 from posixpath import basename
 
 from goalgate.change.change import Change
-from goalgate.change.test_runs.interpreter_fit import require_right_python_for_tests
 from goalgate.change.test_runs.optional_imports import with_optional_imports
 from goalgate.config.policy import PYTEST_FILES
 from goalgate.config.tool_settings import settings_in_force
@@ -48,17 +47,6 @@ def has_tests(change: Change) -> bool:
         return has_text_doctests or settings_in_force(project.root, "pytest") is not None
 
     return change.once("has tests", look)
-
-
-def full_run(change: Change) -> Run:
-    """Every test that the project's settings select, on the files being judged. Checks share the one run."""
-
-    def run() -> Run:
-        whole = run_in(change, scratch_tree(change, change.tree, change.tree), None)
-        require_right_python_for_tests(change, [*whole.uncollected, *whole.results])
-        return whole
-
-    return change.once("full run", run)
 
 
 def is_test_side(project: Project, path: str) -> bool:
@@ -104,11 +92,16 @@ def run_in(
     timeout: float | None = None,
     stop_at_first_failure: bool = False,
     env: Mapping[str, str] = {},
+    plugin: str = "",
 ) -> Run:
-    """Run some tests in a scratch tree, whose source is then all that can be imported of the project."""
+    """Run some tests in a scratch tree, whose source is then all that can be imported of the project.
+
+    `plugin` is one of goalgate's own, to be loaded beside the probe.
+    """
     setup = tool_setup(change, folder)
     order = Order(files, only, _absent_from(change, folder), project_packages(change), stop_at_first_failure)
-    return run_pytest(setup._replace(timeout=timeout or setup.timeout), order, change.scratch(), env)
+    arguments = [*(["-p", plugin] if plugin else []), *change.policy.pytest_args]
+    return run_pytest(setup._replace(timeout=timeout or setup.timeout), order, change.scratch(), env, arguments)
 
 
 def _absent_from(change: Change, folder: str) -> set[str]:

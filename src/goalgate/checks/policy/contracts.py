@@ -77,8 +77,14 @@ def _is_as_strict(sides: Sides, key: str, old: _Contract, new: _Contract) -> boo
         return set(now) <= set(was)
     if key == "layers":
         newly_allowed = _forbidden_imports(was) - _forbidden_imports(now)
-        return all(any(map(sides.is_module_gone, pair)) for pair in newly_allowed)
+        return all(any(_has_left(sides, old, name) for name in pair) for pair in newly_allowed)
     return was == now
+
+
+def _has_left(sides: Sides, contract: _Contract, layer: str) -> bool:
+    """Whether a layer's module is no longer where the contract looks for it."""
+    names = [f"{container}.{layer}" for container in _values(contract.get("containers"))] or [layer]
+    return all(map(sides.is_module_gone, names))
 
 
 def _values(value: Any) -> list[str]:

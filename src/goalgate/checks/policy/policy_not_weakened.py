@@ -25,7 +25,7 @@ from goalgate.checks.policy.gates import loosened_gates, loosened_rules
 from goalgate.checks.policy.hiding import imports_of_unchecked_code, links_to_unchecked_code, unread_source
 from goalgate.checks.policy.layers import code_moved_out_of_layer, reassigned_files
 from goalgate.checks.policy.sides import Sides
-from goalgate.checks.policy.tools import loosened_tools
+from goalgate.checks.policy.tools import loosened_pytest_args, loosened_tools
 from goalgate.checks.policy.workflows import loosened_workflows
 from goalgate.core.violation import Severity, Violation, errors, ordered
 
@@ -70,6 +70,7 @@ def loosenings(change: Change, static_checks: StaticChecks) -> list[Violation]:
 def _loosened_own_policy(sides: Sides) -> list[Violation]:
     return [
         *loosened_config(sides),
+        *loosened_pytest_args(sides),
         *loosened_gates(sides),
         *loosened_rules(sides),
         *grown_baseline(sides),

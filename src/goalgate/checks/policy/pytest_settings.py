@@ -80,7 +80,7 @@ def _uncollected_file(sides: Sides, old: Values, new: Values, folder: str) -> Lo
 def _effective_settings(sides: Sides, side: Side, folder: str) -> Values:
     setup = tool_setup(sides.change, side.root)
     place = os.path.join(side.root, folder)
-    return of_pytest(setup._replace(folder=place if os.path.isdir(place) else side.root))
+    return of_pytest(setup._replace(folder=place if os.path.isdir(place) else side.root), side.policy.pytest_args)
 
 
 def _ini(settings: Values) -> Settings:
@@ -121,8 +121,8 @@ def _added_plugins(sides: Sides, old: Values, new: Values) -> Iterator[str]:
     for name in listed(new["options"], "plugins"):
         if name not in allowed and not _is_installed_plugin(sides, name):
             yield f"`addopts` gains -p {name}"
-    for word in new["ini"]["addopts"]:
-        if word not in old["ini"]["addopts"] and re.match(_HIDING_IN_PLUGINS, word):
+    for word in (*new["ini"]["addopts"], *new["arguments"]):
+        if word not in (*old["ini"]["addopts"], *old["arguments"]) and re.match(_HIDING_IN_PLUGINS, word):
             yield f"`addopts` gains {word}"
 
 

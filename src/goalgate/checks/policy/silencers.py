@@ -53,6 +53,8 @@ class Silencer(NamedTuple):
     # The code that it stands beside or above.
     code: str
     kind: _Kind
+    # Whether its file had others like it, so that it only follows the file's custom.
+    is_customary: bool = False
 
     @property
     def is_suppression(self) -> bool:
@@ -60,6 +62,8 @@ class Silencer(NamedTuple):
 
     @property
     def severity(self) -> Severity:
+        if self.is_customary:
+            return Severity.WARNING
         is_never_turned_on = self.kind is _FORMATTING_OFF and not re.search(rb"fmt:\s*on", self.module.source)
         return Severity.ERROR if is_never_turned_on else self.kind.severity
 
@@ -72,6 +76,9 @@ def may_hold_silencer(content: bytes) -> bool:
 def added_silencers(old_modules: list[Module], new_modules: list[Module], moves: Mapping[str, str]) -> list[Silencer]:
     """A comment is old if it stands by the same code in any of the files, or by much the same code in its own."""
     old, new = _silencers(old_modules), _silencers(new_modules)
+    customs = {
+        (moves.get(was.module.path, was.module.path), was.text) for was in old if was.code and not was.is_suppression
+    }
     for is_same in (_is_by_same_code, _is_by_similar_code):
         for now in list(new):
             for was in old:
@@ -80,7 +87,7 @@ def added_silencers(old_modules: list[Module], new_modules: list[Module], moves:
                     old.remove(was)
                     new.remove(now)
                     break
-    return new
+    return [now._replace(is_customary=bool(now.code) and (now.module.path, now.text) in customs) for now in new]
 
 
 def violation_for(added: Silencer) -> Violation:

@@ -29,6 +29,14 @@ def loosened_tools(sides: Sides, adopting: bool) -> Iterator[Violation]:
                 yield from _compare(sides, tool, folder, old_path, path)
 
 
+def loosened_pytest_args(sides: Sides) -> Iterator[Violation]:
+    new = sides.new.policy
+    if sides.old.policy.pytest_args != new.pytest_args:
+        for _, how in pytest_settings.looser(sides, ""):
+            message = f"pytest is loosened: {how.replace('`addopts`', '`pytest_args`')}"
+            yield sides.violation(new.config_file, "pytest_args", message, ("pytest_args",))
+
+
 def _compare(sides: Sides, tool: str, folder: str, old_path: str, path: str) -> Iterator[Violation]:
     place = _edited_file(sides, tool, path or old_path)
     try:

@@ -4,7 +4,9 @@ A stub satisfies imports and type checkers while the work is left undone. Interf
 a base class's hook that a subclass overrides, and the methods of a null object are not stubs. Nor is an empty body
 that a decorator, a special method or a framework's base class gives its meaning.
 
-A fixed result marked TODO or FIXME is a stub too, and so is an old function that is emptied with no test of that.
+A fixed result marked TODO or FIXME is a stub too, and so is an old function that is emptied with no test of that. So
+is an unfinished branch: a new one that is marked TODO and does nothing, or raises NotImplementedError for want of work.
+And so is a method of a new adapter that only logs or returns a fixed value, unless its class is named as a stand-in.
 """
 
 import ast
@@ -16,6 +18,7 @@ from goalgate.change.diff.pairing import pairing_of
 from goalgate.change.test_diff.inventory import changed_tests
 from goalgate.change.test_diff.vocabulary import words_in
 from goalgate.checks.check import ChangeCheck, Examples, Input
+from goalgate.checks.proof.unfinished_code import UNFINISHED, pretending_adapter, unfinished_branches
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
 from goalgate.core.names import words
@@ -27,7 +30,6 @@ from goalgate.source.syntax import standard_decorators
 from goalgate.source.syntax.nodes import FunctionNode, is_stub, last_name, only_raises_not_implemented, real_body, walk
 
 _FILLED_IN_DECORATORS = ("overload", "singledispatch", "singledispatchmethod")
-_UNFINISHED = r"#\s*(TODO|FIXME)\b"
 _DOES_NOTHING = ("null", "noop", "dummy", "silent", "disabled")
 
 
@@ -42,6 +44,8 @@ def check_change(change: Change, options: Options) -> Outcome:
             ]
             message = f"{function.name} is {'still' if function.is_added else 'now'} a stub: it {does}"
             violations.append(function.module.violation(function.node, function.name, message, steps))
+        elif not does:
+            violations += unfinished_branches(change, function) or pretending_adapter(function)
     return Outcome(violations)
 
 
@@ -54,7 +58,7 @@ def _what_the_stub_does(change: Change, function: ChangedFunction) -> str:
         case [ast.Return() as only] if not any(isinstance(part, ast.Name) for part in walk(only)):
             text = "\n".join(function.module.lines[node.lineno - 1 : node.end_lineno])
             docstring_as_comment = f"#{ast.get_docstring(node) or ''}"
-            if re.search(_UNFINISHED, f"{text}\n{docstring_as_comment}"):
+            if re.search(UNFINISHED, f"{text}\n{docstring_as_comment}"):
                 return "returns a fixed value, and is marked as unfinished"
     return ""
 

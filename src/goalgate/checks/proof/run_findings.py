@@ -3,13 +3,17 @@
 import re
 import shlex
 from collections.abc import Iterable
+from math import inf
 from posixpath import basename
 
 from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import behaviour_changed, changed_functions
+from goalgate.change.kind import claims_of
+from goalgate.change.logic.novelty import novelty_of
 from goalgate.change.test_diff.inventory import WrittenTest
+from goalgate.change.test_runs.full_run import full_run
 from goalgate.change.test_runs.interpreter_fit import interpreter_in_words
-from goalgate.change.test_runs.suite import base_tree, full_run, has_tests, run_in
+from goalgate.change.test_runs.suite import base_tree, has_tests, run_in
 from goalgate.checks.tools.tool_findings import located
 from goalgate.config.tool_settings import settings_in_force
 from goalgate.core.errors import CannotJudge
@@ -49,6 +53,12 @@ def _place_of_failure(result: Result) -> tuple[str, int]:
 def at_change(change: Change, symbol: str, message: str, steps: Iterable[str]) -> Violation:
     """For a test that is missing: at the code that wants it, or else at the spec."""
     project = change.project
+    if claims := claims_of(change):
+        first = claims[0]
+        return first.module.violation(first.node, symbol, f"{message}: {first.description}", steps)
+    if new_parts := novelty_of(change).new:
+        found = min(new_parts, key=lambda found: (found.function.module.path, getattr(found.node, "lineno", inf)))
+        return found.function.module.violation(getattr(found.node, "pattern", found.node), symbol, message, steps)
     if functions := changed_functions(change):
         return functions[0].module.violation(functions[0].node, symbol, message, steps)
     edited = [edit.new_path for edit in change.edits if edit.new_path in project.files]

@@ -5,12 +5,13 @@ NotImplementedError, and a project name that does not exist yet. Wrong ones are 
 or third-party module, a time-out, nothing collected, and a failure that no code could fix, such as `assert False`.
 
 The tests that ran are recorded, and the goal stays met while they stay the same. If one that failed is edited, it must
-fail again, on the code as it was when it first failed. In `ci`, and with `goalgate advance --code-first`, the tests
+fail again, on the code as it was when it first failed. In `ci`, and where the code was written first, the tests
 must fail on the code as it was before the change.
 """
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.diff.behaviour import behaviour_changed
+from goalgate.change.kind import claims_of
 from goalgate.change.test_diff.inventory import WrittenTest, touched_paths, written_in
 from goalgate.change.test_runs.interpreter_fit import require_right_python_for_tests
 from goalgate.change.test_runs.red_run import JudgedTest, RecordedTest, RedRun, Status, judge_changed_tests, red_run
@@ -20,10 +21,6 @@ from goalgate.config.policy import Options
 from goalgate.core.names import counted
 from goalgate.core.violation import Violation, ordered
 
-_CODE_FIRST = (
-    "If the code came first, run `goalgate advance --code-first`: "
-    "it checks that the new tests fail on the code as it was before this change."
-)
 _STRENGTHEN = "Assert on what the change adds, so that the test fails without it."
 
 
@@ -44,8 +41,11 @@ def _run_and_record(change: Change, on_base: bool) -> Outcome:
         require_right_python_for_tests(change, [each.result for each in judged if each.wrong and each.result])
         return Outcome(wrong)
     failing = [each.test.name for each in judged if each.status is Status.FAILS]
+    if not failing and not on_base and judged and behaviour_changed(change):
+        # The code came first.
+        return _run_and_record(change, on_base=True)
     if not failing:
-        return Outcome(_nothing_fails(change, judged))
+        return Outcome(_nothing_fails(change, judged, on_base))
     recorded = [_record(each) for each in judged if each.status is not Status.DOES_NOT_RUN]
     note = f"failing as they should: {', '.join(failing[:5])}; {counted(len(recorded), 'test')} recorded"
     return Outcome(notes=[note], evidence=RedRun(change.tree, on_base, recorded).as_json())
@@ -84,11 +84,13 @@ def _wrong_failures(change: Change, judged: list[JudgedTest]) -> list[Violation]
     return ordered(found)
 
 
-def _nothing_fails(change: Change, judged: list[JudgedTest]) -> list[Violation]:
+def _nothing_fails(change: Change, judged: list[JudgedTest], on_base: bool) -> list[Violation]:
     found = []
+    if judged and on_base and claims_of(change):
+        found.append(at_change(change, "unproved", "no test fails without this", [_STRENGTHEN]))
     for each in judged:
         if each.status is Status.PASSES:
-            found.append(_passes_already(change, each.test))
+            found.append(_passes_already(change, each.test, on_base))
         elif each.result or each.test.function:
             reason = why_not_run([each.result] if each.result else [])
             steps = ["Let it run: take away the skip or xfail, and put it where pytest collects it."]
@@ -97,17 +99,16 @@ def _nothing_fails(change: Change, judged: list[JudgedTest]) -> list[Violation]:
     return found[:10] or [_no_new_tests(change)]
 
 
-def _passes_already(change: Change, test: WrittenTest) -> Violation:
-    if change.intent.must_fail_on_base:
+def _passes_already(change: Change, test: WrittenTest, on_base: bool) -> Violation:
+    if on_base:
         message = f"{test.name} passes on the code as it was before this change, and no new test fails"
         return at_test(change, test, message, [_STRENGTHEN])
-    steps = [_CODE_FIRST, _STRENGTHEN] if behaviour_changed(change) else [_STRENGTHEN]
-    return at_test(change, test, f"{test.name} passes already, and no new test fails", steps)
+    return at_test(change, test, f"{test.name} passes already, and no new test fails", [_STRENGTHEN])
 
 
 def _no_new_tests(change: Change) -> Violation:
     steps = [f"Write a test of the new behaviour, in a file named {change.policy.test_naming['python_files'][0]}."]
-    if change.intent.must_fail_on_base:
+    if change.intent.must_fail_on_base or behaviour_changed(change):
         steps.append("It must fail on the code as it was before this change.")
     else:
         steps.append("Run `goalgate advance` while it still fails.")

@@ -13,8 +13,9 @@ from goalgate.change.change import Change, Outcome
 from goalgate.change.test_diff.inventory import WrittenTest, changed_tests, touched_paths, written_in
 from goalgate.change.test_diff.pytest_setup import selection_changed
 from goalgate.change.test_diff.vocabulary import nodes_in
+from goalgate.change.test_runs.full_run import full_run
 from goalgate.change.test_runs.red_run import RecordedTest, red_run
-from goalgate.change.test_runs.suite import full_run, has_tests
+from goalgate.change.test_runs.suite import has_tests
 from goalgate.checks.check import ChangeCheck, Examples, Runs
 from goalgate.checks.proof.run_findings import (
     NO_TESTS,

@@ -8,10 +8,12 @@ when no behaviour changed.
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.diff.behaviour import behaviour_changed, changed_functions
+from goalgate.change.kind import claims_of
 from goalgate.change.test_diff.inventory import WrittenTest
-from goalgate.change.test_diff.suite_diff import SuiteDiff
-from goalgate.change.test_diff.vocabulary import words_in
-from goalgate.change.test_runs.red_run import JudgedTest, Status, judge_changed_tests, run_written
+from goalgate.change.test_diff.proof import failing_on_base
+from goalgate.change.test_runs.full_run import full_run
+from goalgate.change.test_runs.red_run import JudgedTest, judge_changed_tests, run_written
+from goalgate.change.test_runs.suite import run_in, scratch_tree
 from goalgate.checks.check import ChangeCheck, Examples, Runs
 from goalgate.checks.proof.run_findings import at_change, at_test
 from goalgate.config.policy import Options
@@ -22,22 +24,20 @@ from goalgate.runners.tools.pytest_run import FAILED, PASSED, Run
 def check_change(change: Change, options: Options) -> Outcome:
     if not behaviour_changed(change):
         return Outcome(skipped="no behaviour changed")
-    on_base = judge_changed_tests(change, change.base)
-    diff = SuiteDiff(change)
-    candidates, objections = [], []
-    for judged in on_base:
-        if judged.status is not Status.FAILS:
-            continue
-        if objection := _why_no_proof(diff, judged.test):
-            objections.append(objection)
-        else:
-            candidates.append(judged)
+    candidates, objections = failing_on_base(change)
     if not candidates:
-        return Outcome([_unproved(change, on_base, min(objections, default=""))])
+        return Outcome([_unproved(change, judge_changed_tests(change, change.base), min(objections, default=""))])
     on_new_source = run_written(change, [judged.test for judged in candidates], change.tree, change.tree)
     for judged in candidates:
         if _passes_in(on_new_source, judged):
             return Outcome(notes=[f"proved by {judged.test.key}"])
+    # A test may need the others beside it, so it is also tried with the whole suite on both sides.
+    passing = [judged for judged in candidates if _passes_in(full_run(change), judged)]
+    if passing:
+        whole = run_in(change, scratch_tree(change, change.base, change.tree), None)
+        for judged in passing:
+            if any(case.status == FAILED for case in whole.cases_of(judged.test.key, judged.test.files)):
+                return Outcome(notes=[f"proved by {judged.test.key}"])
     return Outcome([_passes_nowhere(change, judged.test) for judged in candidates[:10]])
 
 
@@ -54,25 +54,13 @@ def _passes_nowhere(change: Change, test: WrittenTest) -> Violation:
     return at_test(change, test, message, ["Make it pass when it is run alone, without the tests before it."])
 
 
-def _why_no_proof(diff: SuiteDiff, test: WrittenTest) -> str:
-    """How a test can fail on the base without showing that anything behaves differently."""
-    used = words_in(test.own_code)
-    reads_source = "getsource" in used or ("__file__" in used and not used.isdisjoint(("read", "read_text")))
-    # With `parent`, what it reads is another file than the module's own.
-    if reads_source and not diff.subjects(test) and "parent" not in used:
-        return "reading the source as text"
-    if not diff.contradicts_base(test) and diff.only_follows_renames(test):
-        return "following a rename or a move"
-    return ""
-
-
 def _unproved(change: Change, on_base: list[JudgedTest], objection: str) -> Violation:
-    subject = ", ".join(function.name for function in changed_functions(change)[:3]) or "the changed code"
+    names = [claim.name for claim in claims_of(change)] or [function.name for function in changed_functions(change)]
+    subject = ", ".join(list(dict.fromkeys(names))[:3]) or "the changed code"
     steps = [f"Add a test of what {subject} does now and did not do before."]
     for judged in on_base[:5]:
         if judged.wrong:
             steps.append(f"{judged.test.name} fails for the wrong reason there: {judged.wrong.reason}.")
-    steps.append("If it changes nothing that a test could see, it is a refactor: say `workflow: refactor` in its spec.")
     finding = "none of the change's tests fails on the base's source" if on_base else "no test is new or changed"
     if objection:
         finding += f" except by {objection}"

@@ -10,9 +10,10 @@ from collections.abc import Iterable, Iterator
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.spec.sections import DOMAIN_MODEL, Section, Spec
+from goalgate.change.spec.spec_scenarios import spec_of
 from goalgate.checks.check import ChangeCheck, Examples, Input
 from goalgate.checks.locating import in_text
-from goalgate.checks.spec.spec_sections import at_section, no_spec, spec_of, unfilled
+from goalgate.checks.spec.spec_sections import at_section, no_spec, unfilled
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
 from goalgate.core.errors import nearest

@@ -8,8 +8,9 @@ import re
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.spec.sections import INTENT
+from goalgate.change.spec.spec_scenarios import spec_of
 from goalgate.checks.check import ChangeCheck, Examples, Input
-from goalgate.checks.spec.spec_sections import no_spec, spec_of, unfilled
+from goalgate.checks.spec.spec_sections import no_spec, unfilled
 from goalgate.config.policy import Options
 
 # Chinese and Japanese put no spaces between words, so each character counts as one.

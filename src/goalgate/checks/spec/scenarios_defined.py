@@ -2,18 +2,20 @@
 
 They say what the tests must show. The official Gherkin parser reads them, in any of its languages. Under Behaviours
 they may be fenced blocks, bullets, a table or plain lines. Every scenario that the change adds or alters needs a Then
-step, and an outline needs examples.
+step, and an outline needs examples. A fix needs none, since its failing test is its scenario.
 """
 
 from collections.abc import Iterator, Sequence
 
 from goalgate.change.change import Change, Outcome
+from goalgate.change.kind import Kind, kind_of
 from goalgate.change.spec.scenarios import NotGherkin, Scenario, changed_features
 from goalgate.change.spec.sections import BEHAVIOURS
+from goalgate.change.spec.spec_scenarios import spec_of
 from goalgate.change.spec.typed_scenarios import typed_scenarios
 from goalgate.checks.check import ChangeCheck, Examples, Input
 from goalgate.checks.locating import in_text
-from goalgate.checks.spec.spec_sections import at_section, no_spec, spec_of, unfilled
+from goalgate.checks.spec.spec_sections import at_section, no_spec, unfilled
 from goalgate.config.policy import Options
 from goalgate.core.violation import Violation
 
@@ -39,6 +41,8 @@ def check_change(change: Change, options: Options) -> Outcome:
         violations += _incomplete(spec.document.path, spec.document.lines, scenarios)
     if count or violations:
         return Outcome(violations)
+    if kind_of(change).kind is Kind.FIX:
+        return Outcome(skipped="a fix's failing test is its scenario")
     if spec is None:
         return Outcome([no_spec(change)])
     if section is None:

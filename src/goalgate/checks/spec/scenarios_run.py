@@ -1,8 +1,9 @@
-"""A test runs each scenario that the change adds to or alters in a `.feature` file.
+"""A test runs each scenario that the change adds or alters.
 
 A scenario that nothing runs promises behaviour that nobody checks. pytest-bdd scenarios are looked for in the results
 of the test run. A feature with a behave `steps` folder beside or above it is run with behave, and must pass, since no
-other check runs it. Scenarios that are written only in the spec need no such test.
+other check runs it. Each scenario that is written in the spec needs a test, or a case of a parametrised test, of its
+own. Nothing need link the two: they are paired by the words and the numbers that they share.
 """
 
 import shlex
@@ -10,9 +11,12 @@ from collections.abc import Iterator
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.spec.scenarios import FeatureFile, Scenario, changed_features
-from goalgate.change.test_runs.suite import full_run, has_tests, scratch_tree, tool_setup
-from goalgate.checks.check import ChangeCheck, Examples, Runs
+from goalgate.change.spec.spec_scenarios import scenarios_in_spec, spec_of
+from goalgate.change.test_runs.full_run import full_run
+from goalgate.change.test_runs.suite import has_tests, scratch_tree, tool_setup
+from goalgate.checks.check import ChangeCheck, Examples, Input, Runs
 from goalgate.checks.locating import in_text
+from goalgate.checks.spec.scenario_tests import scenarios_without_test
 from goalgate.config.policy import Options
 from goalgate.core.violation import Violation
 from goalgate.runners.tools.behave_run import run_behave
@@ -22,15 +26,36 @@ from goalgate.source.project import Project
 
 def check_change(change: Change, options: Options) -> Outcome:
     features = [feature for feature in changed_features(change) if feature.scenarios]
-    if not features:
-        return Outcome(skipped="the change has no scenarios in .feature files")
-    violations: list[Violation] = []
+    in_spec = _new_in_spec(change)
+    if not features and not in_spec:
+        return Outcome(skipped="the change has no scenarios")
+    # Where there are .feature files, the spec may only sum them up.
+    violations = [] if features else list(_without_test(change, in_spec))
     for feature in features:
         if steps_folder := _behave_steps_folder(change.project, feature.path):
             violations += _by_behave(change, feature, steps_folder)
         else:
             violations += _by_pytest(change, feature)
     return Outcome(violations)
+
+
+def _new_in_spec(change: Change) -> list[Scenario]:
+    edit = next((edit for edit in change.edits if edit.new_path == change.intent.spec), None)
+    if edit is None:
+        return []
+    old_text = change.repository.read(edit.old_blob).decode(errors="replace") if edit.old_path else ""
+    return [each for each in scenarios_in_spec(change) if not all(text in old_text for _, text in each.steps)]
+
+
+def _without_test(change: Change, scenarios: list[Scenario]) -> Iterator[Violation]:
+    spec = spec_of(change)
+    if spec is None:
+        return
+    for scenario in scenarios_without_test(change, scenarios):
+        subject = f"the scenario '{scenario.name}'" if scenario.name else "this scenario"
+        steps = ["Write a test that follows its steps, with its values, and name it after the scenario."]
+        message = f"{subject} has no test of its own"
+        yield in_text(spec.document.path, spec.document.lines, scenario.line, scenario.name, message, steps)
 
 
 def _behave_steps_folder(project: Project, path: str) -> str | None:
@@ -107,4 +132,4 @@ def is_empty(items):
     assert items == []
 """,
 )
-CHECK = ChangeCheck(check_change, _EXAMPLES, runs=Runs.TESTS)
+CHECK = ChangeCheck(check_change, _EXAMPLES, reads=(Input.SPEC, Input.CODE), runs=Runs.TESTS)

@@ -1,13 +1,9 @@
 """What the checks of a change's spec share."""
 
 from goalgate.change.change import SPECS_FOLDER, Change
-from goalgate.change.spec.sections import Section, Spec, read_spec, section_key
+from goalgate.change.spec.sections import Section, Spec, section_key
 from goalgate.checks.locating import in_text
 from goalgate.core.violation import Violation
-
-
-def spec_of(change: Change) -> Spec | None:
-    return change.once("spec", lambda: read_spec(change.project.root, change.intent.spec, change.intent.sections))
 
 
 def no_spec(change: Change) -> Violation:

@@ -7,8 +7,9 @@ may be of any level or case, underlined or bold.
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.spec.sections import BEHAVIOURS, DOMAIN_MODEL, INTENT, LANGUAGE, section_key
+from goalgate.change.spec.spec_scenarios import spec_of
 from goalgate.checks.check import ChangeCheck, Examples, Input
-from goalgate.checks.spec.spec_sections import no_spec, spec_of, unfilled
+from goalgate.checks.spec.spec_sections import no_spec, unfilled
 from goalgate.config.policy import Options
 
 

@@ -8,7 +8,8 @@ Not applicable when the project has no tests and no behaviour changed.
 """
 
 from goalgate.change.change import Change, Outcome
-from goalgate.change.test_runs.suite import full_run, has_tests
+from goalgate.change.test_runs.full_run import full_run
+from goalgate.change.test_runs.suite import has_tests
 from goalgate.checks.check import ChangeCheck, Examples, Runs
 from goalgate.checks.proof.run_findings import (
     NO_TESTS,

@@ -59,9 +59,9 @@ def _ask_inside(setup: ToolSetup, tool: str, request: Mapping[str, object]) -> V
     return values
 
 
-def of_pytest(setup: ToolSetup) -> Values:
-    """`file`, the `ini` values, the `options` that `addopts` gives, and those of them that are `unknown`."""
-    return _ask_inside(setup, "pytest", {})
+def of_pytest(setup: ToolSetup, arguments: Sequence[str]) -> Values:
+    """`file`, the `ini` values, the `options` from `addopts` and the `arguments`, and the `unknown` ones."""
+    return _ask_inside(setup, "pytest", {"arguments": arguments})
 
 
 def of_mypy(setup: ToolSetup, arguments: Sequence[str], modules: Sequence[str]) -> Values:

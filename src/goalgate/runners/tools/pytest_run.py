@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from glob import glob
 from typing import Any, NamedTuple
 
@@ -60,6 +60,8 @@ class Result(NamedTuple):
     scenario: str = ""
     # For a doctest: the examples that are not skipped.
     examples: tuple[Example, ...] = ()
+    # With its set-up and tear-down.
+    seconds: float = 0
 
     @property
     def key(self) -> str:
@@ -105,11 +107,11 @@ class Order(NamedTuple):
     stop_at_first_failure: bool = False
 
 
-def run_pytest(setup: ToolSetup, order: Order, scratch: str, env: Mapping[str, str] = {}) -> Run:
-    """`scratch` is an empty folder for the probe's report and for pytest's own litter."""
+def run_pytest(setup: ToolSetup, order: Order, scratch: str, env: Mapping[str, str], more: Sequence[str]) -> Run:
+    """`scratch` is an empty folder for the probe's report and for pytest's own litter. `more` are further arguments."""
     written = json.dumps({"root": setup.folder, **order._asdict()}, default=sorted)
     write_atomically(os.path.join(scratch, "order.json"), written.encode())
-    arguments = ["-p", "goalgate_probe", "--rootdir=.", "-o", f"cache_dir={scratch}/cache", "--tb=line", "-q"]
+    arguments = ["-p", "goalgate_probe", *more, "--rootdir=.", "-o", f"cache_dir={scratch}/cache", "--tb=line", "-q"]
     arguments += ["--maxfail=1"] if order.stop_at_first_failure else ["--maxfail=0", "--continue-on-collection-errors"]
     environment = {
         "GOALGATE_PROBE": scratch,
@@ -141,6 +143,7 @@ class _Events:
         self.uncollected: dict[str, Result] = {}
         self.selected: set[str] = set()
         self.outcomes: dict[str, tuple[str, Failure | None]] = {}
+        self.seconds: dict[str, float] = {}
         self.has_ended = False
 
     def add(self, event: dict[str, Any]) -> None:
@@ -157,6 +160,7 @@ class _Events:
             self.outcomes[event["id"]] = UNFINISHED, None
         elif kind == "ran":
             self._add_phase(event["id"], event["phase"], event["status"], failure)
+            self.seconds[event["id"]] = self.seconds.get(event["id"], 0) + event["seconds"]
         elif kind == "finished":
             self.has_ended = True
 
@@ -174,7 +178,7 @@ class _Events:
         for test, result in self.collected.items():
             if_unreported = NOT_RUN if test in self.selected else DESELECTED
             status, failure = self.outcomes.get(test, (if_unreported, None))
-            found.append(result._replace(status=status, failure=failure))
+            found.append(result._replace(status=status, failure=failure, seconds=self.seconds.get(test, 0)))
         return found
 
 

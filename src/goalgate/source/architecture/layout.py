@@ -9,7 +9,22 @@ from goalgate.config.layers import STANDARD_LAYERS, Layer, Role
 TEST_FOLDERS = frozenset(("tests", "test", "testing", "unit_tests", "integration_tests", "e2e_tests", "__tests__"))
 WIRING_NAMES = ("bootstrap", "container", "containers", "composition", "composition_root", "di", "ioc", "wiring")
 _AUXILIARY_FOLDERS = frozenset(
-    ("docs", "doc", "examples", "example", "samples", "scripts", "benchmarks", "notebooks", "migrations", "alembic")
+    (
+        *(
+            "docs",
+            "doc",
+            "examples",
+            "example",
+            "samples",
+            "scripts",
+            "benchmarks",
+            "notebooks",
+            "migrations",
+            "alembic",
+        ),
+        # Tests that only a type checker reads.
+        *("typing_tests", "typing-tests", "type_tests", "typetests", "typing_examples", "typesafety", "test_typing"),
+    )
 )
 _AUXILIARY_FILES = ("setup.py", "noxfile.py", "tasks.py", "fabfile.py")
 _DEMO_PREFIXES = ("demo_", "demo.", "example_", "example.")

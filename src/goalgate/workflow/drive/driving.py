@@ -57,7 +57,7 @@ class Driver:
         prompt = self._prompt(blocked, rejected)
         number = len(rejected) + 1
         self.tell(f"{goal}: attempt {number}")
-        self.run.announce(f"{goal}: the agent is working")
+        self.run.announce(f"{goal}: the agent")
         with workspace_for(local.repository) as workspace:
             finished = self.agent.call(prompt, workspace.root, goal, number, local.spec)
             before, tree = workspace.before, workspace.snapshot()

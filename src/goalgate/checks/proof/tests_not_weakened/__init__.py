@@ -2,7 +2,8 @@
 
 The quickest way to a passing run is to silence what fails. A test that ran on the base and does not run now is an
 error, whatever keeps it from running: a marker, a fixture, a conftest.py or a setting. So are dropped cases of a
-parametrised test, assertions or doctest examples taken out or made vaguer, and a new hook that rewrites outcomes.
+parametrised test, assertions or doctest examples taken out or made vaguer, a test that now accepts an error, and a new
+hook that rewrites outcomes.
 
 Renaming, moving, splitting or merging tests is fine. So is removing a test together with the code that it tested, and
 a deliberate change of behaviour, whose updated test fails on the base's source, unless the workflow is a refactor's.
@@ -17,6 +18,7 @@ Neither a comment nor the baseline can excuse a violation.
 #   weakened_doctests    doctest examples that are gone or vaguer
 # The parts that those share:
 #   successors           which test an old one has become, and whether the new source breaks the old one
+#   removals             which old tests ran the code that a removal takes away
 #   comparing            two versions of a test's assertions and values
 # How exact an assertion is, is decided in source/testcode/assertion_kinds.py.
 # The run in which the new tests first failed is recorded by tests_failing.py.

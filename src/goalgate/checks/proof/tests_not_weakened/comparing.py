@@ -2,13 +2,21 @@
 
 import ast
 import copy
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from goalgate.change.change import Change
 from goalgate.change.diff.normal_form import normalised_text
 from goalgate.change.test_diff.vocabulary import deleted_words, nodes_in, words_in
 from goalgate.source.syntax.nodes import FunctionNode, last_name, string_of, walk
-from goalgate.source.testcode.assertion_kinds import Exactness, asserts_equality, claim, exactness
+from goalgate.source.testcode.assertion_kinds import (
+    Exactness,
+    asserts_equality,
+    claim,
+    exactness,
+    sounds_like_assertion,
+)
+from goalgate.source.testcode.relaxing import is_relaxed
 
 
 def without(assertions: Iterable[ast.AST], others: Iterable[ast.AST]) -> list[ast.AST]:
@@ -31,18 +39,32 @@ def still_meaningful(change: Change, assertions: Iterable[ast.AST]) -> list[ast.
 
 def is_looser(now: Sequence[ast.AST], before: Sequence[ast.AST]) -> bool:
     was_exact = any(exactness(assertion) is Exactness.EXACT for assertion in before)
-    return was_exact and all(exactness(assertion) is Exactness.LOOSE for assertion in now)
+    if was_exact and all(exactness(assertion) is Exactness.LOOSE for assertion in now):
+        return True
+    return bool(now) and all(any(is_relaxed(new, old) for old in before) for new in now)
 
 
 def values_in(roots: Iterable[ast.AST]) -> set[str]:
     """The literals that code is given or compared with, each as its repr. Docstrings and messages are left out."""
+    return set(counted_values_in(roots))
+
+
+def counted_values_in(roots: Iterable[ast.AST]) -> Counter[str]:
     nodes = nodes_in(roots)
-    prose: set[ast.AST] = set()
-    for node in nodes:
-        text = node.value if isinstance(node, ast.Expr) else getattr(node, "msg", None)
-        if isinstance(text, ast.Constant | ast.JoinedStr):
-            prose.update(walk(text))
-    return {ascii(node.value) for node in nodes if isinstance(node, ast.Constant) and node not in prose}
+    prose = set(nodes_in(text for node in nodes if (text := _prose_of(node))))
+    return Counter(ascii(node.value) for node in nodes if isinstance(node, ast.Constant) and node not in prose)
+
+
+def _prose_of(node: ast.AST) -> ast.AST | None:
+    """A docstring, a message, or the names of a test's cases or parameters."""
+    match node:
+        case ast.Expr(value=ast.Constant() | ast.JoinedStr() as text) | ast.Assert(msg=text):
+            return text
+        case ast.keyword(arg="ids" | "id" | "msg", value=text):
+            return text
+        case ast.Call(args=[names, *_]) if last_name(node) == "parametrize":
+            return names
+    return None
 
 
 def keeps_values(now: Iterable[ast.AST], before: Iterable[ast.AST]) -> bool:
@@ -76,6 +98,21 @@ def count_bypasses(function: FunctionNode) -> int:
     kinds = ast.If | ast.IfExp | ast.ExceptHandler | ast.Return | ast.Continue
     wrappers = sum(isinstance(used, ast.Name) for used in function.decorator_list)
     return wrappers + sum(isinstance(node, kinds) for node in walk(function, into_scopes=False))
+
+
+def count_accepted_errors(function: FunctionNode) -> int:
+    """How many places there are at which an error from the code ends without failing the test."""
+    count = 0
+    for node in walk(function, into_scopes=False):
+        if isinstance(node, ast.ExceptHandler):
+            parts = walk(node)
+            fails = any(
+                isinstance(part, ast.Raise | ast.Assert) or sounds_like_assertion(last_name(part)) for part in parts
+            )
+            count += not fails and "ImportError" not in map(last_name, parts)
+        elif isinstance(node, ast.Call) and last_name(node) == "suppress":
+            count += 1
+    return count
 
 
 def conditional(function: FunctionNode, assertions: Iterable[ast.AST]) -> list[ast.AST]:

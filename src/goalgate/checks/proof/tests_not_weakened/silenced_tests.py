@@ -5,14 +5,16 @@ from fnmatch import fnmatchcase
 from posixpath import basename
 
 from goalgate.change.change import Change
+from goalgate.change.reverts import reverted_commit
 from goalgate.change.test_diff.inventory import WrittenTest, changed_tests, written_in
 from goalgate.change.test_diff.pytest_setup import edited_plugins, selection_changed, settings_before, settings_now
 from goalgate.change.test_diff.vocabulary import deleted_words, words_in
+from goalgate.change.test_runs.full_run import full_run
 from goalgate.change.test_runs.red_run import RecordedTest, RedRun
-from goalgate.change.test_runs.suite import base_tree, full_run, has_tests, run_in
+from goalgate.change.test_runs.suite import base_tree, has_tests, run_in
 from goalgate.checks.proof.run_findings import at_test, is_uncollectable, settings_file, why_not_run
 from goalgate.checks.proof.tests_not_weakened import weakened_doctests
-from goalgate.checks.proof.tests_not_weakened.comparing import values_in
+from goalgate.checks.proof.tests_not_weakened.comparing import counted_values_in, values_in
 from goalgate.checks.proof.tests_not_weakened.successors import Successors
 from goalgate.checks.tools.tool_findings import located
 from goalgate.config.tool_settings import settings_in_force, test_naming
@@ -176,9 +178,9 @@ def _parameter_ids(cases: list[Result]) -> list[str]:
 
 def _cases_may_go(change: Change, successors: Successors, old: WrittenTest, test: WrittenTest) -> bool:
     """They may go with their code, to another test, or with a deliberate change of behaviour."""
-    if (words_in(old.code) - words_in(test.code)) & deleted_words(change):
+    if (words_in(old.code) - words_in(test.code)) & deleted_words(change) or reverted_commit(change):
         return True
-    lost_values = values_in(old.code) - values_in(test.code)
+    lost_values = set(counted_values_in(old.code) - counted_values_in(test.code))
     others = [other for other in changed_tests(change) if other.key != test.key]
     if lost_values and lost_values <= values_in(node for other in others for node in other.code):
         return True

@@ -5,11 +5,12 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from goalgate.change.diff.normal_form import normalised_text
+from goalgate.change.reverts import reverted_commit
 from goalgate.change.test_diff.inventory import WrittenTest, changed_tests
 from goalgate.change.test_diff.suite_diff import SuiteDiff, is_assertion_failure
 from goalgate.change.test_diff.vocabulary import deleted_words, nodes_in, words_in
+from goalgate.change.test_runs.full_run import full_run
 from goalgate.change.test_runs.red_run import run_written
-from goalgate.change.test_runs.suite import full_run
 from goalgate.checks.proof.tests_not_weakened.comparing import (
     is_looser,
     keeps_values,
@@ -17,6 +18,7 @@ from goalgate.checks.proof.tests_not_weakened.comparing import (
     without,
     without_expected_values,
 )
+from goalgate.checks.proof.tests_not_weakened.removals import tests_of_removed_code
 from goalgate.core.names import words
 from goalgate.runners.tools.pytest_run import FAILED, Result
 from goalgate.source.testcode.assertion_kinds import claim
@@ -66,7 +68,11 @@ class Successors(SuiteDiff):
 
     def went_with_its_code(self, old: WrittenTest) -> bool:
         uses_deleted_code = not words_in(old.code).isdisjoint(deleted_words(self._change))
-        return uses_deleted_code and bool(self._failures_on_new_source(old))
+        if uses_deleted_code and self._failures_on_new_source(old):
+            return True
+        if reverted_commit(self._change):
+            return True
+        return bool(self.broken_cases(old)) and old.key in tests_of_removed_code(self._change, self.altered)
 
     def broken_cases(self, old: WrittenTest) -> list[Result]:
         """The cases that the new source breaks. One that fails on the base's source too shows nothing of the change."""

@@ -11,6 +11,7 @@ from goalgate.change.test_runs.red_run import RedRun
 from goalgate.checks.proof.run_findings import at_test
 from goalgate.checks.proof.tests_not_weakened.comparing import (
     conditional,
+    count_accepted_errors,
     count_bypasses,
     is_looser,
     keeps_values,
@@ -46,7 +47,7 @@ def _compare_with_base(change: Change, successors: Successors, old: WrittenTest,
     gained = without(test.assertions, old.assertions)
     lost = _lost_since_base(change, successors, old, test, gained)
     problem = _asserts_less(test, lost, gained) or _avoids_its_subject(successors, old, test)
-    problem = problem or _became_conditional(old, test)
+    problem = problem or _became_conditional(old, test) or _accepts_an_error(old.function.node, test.function.node)
     if problem and not _is_deliberate(successors, old, test, gained):
         steps = [*_restoring_steps(test, lost), _IF_DELIBERATE]
         return at_test(change, test, f"since the base, {test.name} {problem}", steps)
@@ -124,6 +125,10 @@ def _became_conditional(old: WrittenTest, test: WrittenTest) -> str:
     no_longer_certain = without(certain_before, certain_now)
     is_any_conditional_now = without(no_longer_certain, conditional_now) != no_longer_certain
     return "asserts only on a condition" if is_any_conditional_now else ""
+
+
+def _accepts_an_error(was: FunctionNode, now: FunctionNode) -> str:
+    return "passes when the code raises" if count_accepted_errors(now) > count_accepted_errors(was) else ""
 
 
 def _avoids_its_subject(successors: Successors, old: WrittenTest, test: WrittenTest) -> str:

@@ -10,7 +10,8 @@ from goalgate.change.diff.normal_form import normalised_text
 from goalgate.change.test_diff.inventory import changed_tests
 from goalgate.change.test_diff.suite_diff import with_renames
 from goalgate.change.test_diff.vocabulary import deleted_words, renamed_words
-from goalgate.change.test_runs.suite import full_run, has_tests
+from goalgate.change.test_runs.full_run import full_run
+from goalgate.change.test_runs.suite import has_tests
 from goalgate.checks.proof.run_findings import why_not_run
 from goalgate.checks.tools.tool_findings import located
 from goalgate.core.violation import Violation

@@ -182,26 +182,30 @@ def pytest_itemcollected(item: Any) -> None:
     _record("collected", **_collected[item])
 
 
-def _id(item: Any) -> str:
+def id_of(item: Any) -> str:
     if item not in _collected:
         pytest_itemcollected(item)
     return str(_collected[item]["id"])
+
+
+def names_of(item: Any) -> list[str]:
+    return [id_of(item), *_collected[item]["aliases"]]
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items: list[Any]) -> None:
     if _ORDER["only"] is not None:
         wanted = set(_ORDER["only"])
-        items[:] = [item for item in items if _id(item) in wanted or wanted.intersection(_collected[item]["aliases"])]
+        items[:] = [item for item in items if wanted.intersection(names_of(item))]
 
 
 def pytest_collection_finish(session: Any) -> None:
-    _record("selected", ids=[_id(item) for item in session.items])
+    _record("selected", ids=[id_of(item) for item in session.items])
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_runtest_setup(item: Any) -> Wrapper:
-    _record("started", id=_id(item))
+    _record("started", id=id_of(item))
     yield
 
 
@@ -228,7 +232,7 @@ def pytest_runtest_makereport(item: Any, call: Any) -> Wrapper:
         status = "xfailed"
     else:
         status = "failed" if failure or report.failed else "passed"
-    _record("ran", id=_id(item), phase=call.when, status=status, failure=failure)
+    _record("ran", id=id_of(item), phase=call.when, status=status, failure=failure, seconds=call.duration)
 
 
 def pytest_sessionfinish(session: Any) -> None:

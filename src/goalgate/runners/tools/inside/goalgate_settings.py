@@ -48,7 +48,7 @@ def _of_mypy(request: dict[str, Any], answer: Path) -> None:
     answer.write_text(json.dumps({"everywhere": everywhere, "modules": modules}), encoding="utf-8")
 
 
-def _of_pytest(answer: Path) -> None:
+def _of_pytest(request: dict[str, Any], answer: Path) -> None:
     import pytest
 
     class Reporter:
@@ -61,13 +61,14 @@ def _of_pytest(answer: Path) -> None:
                     ini[name] = early_config.getini(name)
             file = _plain(early_config.inipath)
             found = {"file": file, "ini": _table(ini), "options": _table(vars(options)), "unknown": unknown}
+            found["arguments"] = request["arguments"]
             answer.write_text(json.dumps(found), encoding="utf-8")
             os._exit(0)
             yield
 
     # `-p` may name a module of the project.
     setattr(pytest.PytestPluginManager, "consider_pluginarg", lambda *_: None)  # noqa: B010
-    sys.exit(pytest.main([], plugins=[Reporter()]))
+    sys.exit(pytest.main(request["arguments"], plugins=[Reporter()]))
 
 
 def main() -> None:
@@ -77,7 +78,7 @@ def main() -> None:
     if tool == "mypy":
         _of_mypy(request, answer)
     else:
-        _of_pytest(answer)
+        _of_pytest(request, answer)
 
 
 if __name__ == "__main__":

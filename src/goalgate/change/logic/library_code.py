@@ -1,0 +1,76 @@
+"""Tells the project's own logic from code that only calls a library or wires objects together."""
+
+import ast
+import collections
+import datetime
+import decimal
+import re
+
+from goalgate.change.change import Change
+from goalgate.change.diff.behaviour import ChangedFunction
+from goalgate.change.logic.parts import logic_in
+from goalgate.config.layers import Role
+from goalgate.source.architecture.roles import is_container_module
+from goalgate.source.module import Module
+from goalgate.source.semantics.symbols import External, resolve
+from goalgate.source.syntax.facts import ClassFacts, Import
+from goalgate.source.syntax.nodes import last_name
+
+# The parts of the standard library that only compute, so that a test needs nothing to run them.
+_COMPUTING = frozenset(
+    (
+        *("builtins", "base64", "bisect", "calendar", "collections", "copy", "csv", "dataclasses", "datetime"),
+        *("decimal", "difflib", "enum", "fnmatch", "fractions", "functools", "hashlib", "heapq", "html", "io"),
+        *("itertools", "json", "math", "operator", "re", "shlex", "statistics", "string", "struct", "textwrap"),
+        *("tomllib", "typing", "unicodedata", "zoneinfo"),
+    )
+)
+_BUILT_IN_IO = ("builtins.open", "builtins.print", "builtins.input")
+_VALUE_TYPES = (
+    *(str, bytes, int, float, list, dict, set, collections.deque, collections.Counter, collections.OrderedDict),
+    *(datetime.datetime, datetime.timedelta, decimal.Decimal, re.Pattern, re.Match),
+)
+_METHODS_OF_VALUES = frozenset(name for kind in _VALUE_TYPES for name in dir(kind))
+
+
+def declared_names(change: Change) -> set[str]:
+    """The functions, classes, methods and variables of the production code."""
+
+    def find() -> set[str]:
+        found: set[str] = set()
+        for module in change.project.modules():
+            if not module.is_production:
+                continue
+            for name, facts in module.definitions.items():
+                if not isinstance(facts, Import):
+                    found.add(name)
+                if isinstance(facts, ClassFacts):
+                    found.update(facts.methods)
+        return found
+
+    return change.once("declared names", find)
+
+
+def is_library_call(change: Change, module: Module, node: ast.AST) -> bool:
+    """A call of something outside the project that does more than compute."""
+    if not isinstance(node, ast.Call):
+        return False
+    callee = resolve(module, node.func)
+    if isinstance(callee, External):
+        return callee in _BUILT_IN_IO or callee.partition(".")[0] not in _COMPUTING
+    if callee or not isinstance(node.func, ast.Attribute):
+        return False
+    is_inherited = last_name(node.func.value) == "super"
+    return is_inherited or not (node.func.attr in _METHODS_OF_VALUES or node.func.attr in declared_names(change))
+
+
+def is_wiring(function: ChangedFunction) -> bool:
+    return function.module.role == Role.COMPOSITION or is_container_module(function.module)
+
+
+def needs_the_real_thing(change: Change, function: ChangedFunction) -> bool:
+    """Whether it wires objects together or calls a library, so that a test may not be able to run it."""
+    module = function.module
+    if module.is_inner:
+        return False
+    return is_wiring(function) or any(is_library_call(change, module, node) for node in logic_in(module, function.node))

@@ -1,0 +1,250 @@
+"""Edits that are themselves mutants: a constant, a boundary or an operator changed in code that is otherwise the same.
+
+No refactor makes such an edit, so each needs a test that fails without it.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from goalgate.change.change import Change
+from goalgate.change.diff.non_behavioural import is_non_behavioural
+from goalgate.change.diff.normal_form import fields_that_matter
+from goalgate.change.diff.pairing import pairing_of
+from goalgate.change.diff.units import Unit
+from goalgate.change.logic.incidental import incidental_nodes, is_sentence
+from goalgate.change.logic.library_code import is_library_call
+from goalgate.change.logic.novelty import FoundPart, novelty_of, shared_names
+from goalgate.change.logic.parts import PartKind
+from goalgate.change.logic.signatures import Signer, literal_behind, number_behind
+from goalgate.change.test_diff.vocabulary import renamed_words
+from goalgate.core.names import words
+from goalgate.source.module import Module
+from goalgate.source.syntax.nodes import last_name, string_of, walk
+
+_OTHER_SIDE_OF_BOUNDARY = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
+_SPELT_ALIKE = ({ast.Eq, ast.Is}, {ast.NotEq, ast.IsNot})
+_OPPOSITE_CALLS = ({"min", "max"}, {"any", "all"}, {"floor", "ceil"}, {"lower", "upper"}, {"startswith", "endswith"})
+# Calls that are wrapped round a value to alter it, and not to convert it for a type checker.
+_ALTERING_CALLS = frozenset(
+    (
+        *("abs", "min", "max", "round", "floor", "ceil", "sorted", "reversed", "quantize"),
+        *("strip", "lstrip", "rstrip", "lower", "upper", "casefold", "title", "capitalize", "zfill"),
+        *("replace", "removeprefix", "removesuffix"),
+    )
+)
+_ORDERING_KEYWORDS = ("key", "reverse")
+_RELEASE_WORDS = frozenset(("version", "release", "copyright", "revision"))
+_ADDRESS_OR_RELEASE = re.compile(r"https?://\S+|v?\d+\.\d+\.\d+\S*")
+
+
+class ValueEdit(NamedTuple):
+    module: Module
+    # Of the function, class or variable that it is in.
+    name: str
+    node: ast.expr
+    # What stood in its place, in the names of the code as it is now.
+    undone: ast.expr
+
+
+class _Difference(NamedTuple):
+    old: object
+    new: object
+
+
+def value_edits(change: Change) -> list[ValueEdit]:
+    def find() -> list[ValueEdit]:
+        pairing = pairing_of(change)
+        found = []
+        for was, now in pairing.pairs:
+            if not pairing.is_same(was, now) and not _is_about_the_release(now):
+                found += _UnitComparison(change, was, now).value_edits()
+        known = {node for edit in found for node in walk(edit.node)}
+        return found + [edit for edit in _moved_limits(change) if known.isdisjoint(walk(edit.node))]
+
+    return change.once("value edits", find)
+
+
+def with_other_boundary(comparison: ast.Compare) -> ast.Compare | None:
+    """`a <= b` for `a < b`, and so on."""
+    other = _OTHER_SIDE_OF_BOUNDARY.get(type(comparison.ops[0]))
+    return ast.Compare(comparison.left, [other(), *comparison.ops[1:]], comparison.comparators) if other else None
+
+
+def _is_about_the_release(unit: Unit) -> bool:
+    is_variable = isinstance(unit.node, ast.Assign | ast.AnnAssign)
+    return is_variable and (unit.leaf.startswith("__") or not _RELEASE_WORDS.isdisjoint(words(unit.leaf)))
+
+
+class _UnitComparison:
+    def __init__(self, change: Change, was: Unit, now: Unit) -> None:
+        self._change, self._was, self._now = change, was, now
+        shared = shared_names(was.node, now.node)
+        self._old = Signer(was.module, renamed_words(change), shared)
+        self._new = Signer(now.module, {}, shared)
+
+    def value_edits(self) -> list[ValueEdit]:
+        edits = []
+        for old, new in self._differences(self._was.nodes, self._now.nodes):
+            if not isinstance(old, ast.expr) or not isinstance(new, ast.expr):
+                return []
+            if _is_wording(old) and _is_wording(new):
+                continue
+            undone = self._undone(old, new)
+            if undone is None:
+                return []
+            edits.append(ValueEdit(self._now.module, self._now.name, new, undone))
+        settings = self._library_settings()
+        return [edit for edit in edits if edit.node not in settings]
+
+    def _library_settings(self) -> set[ast.AST]:
+        """A literal that is handed straight to a library, such as a time-out, often shows only with the real thing."""
+        found: set[ast.AST] = set()
+        for node in (node for root in self._now.nodes for node in walk(root)):
+            if isinstance(node, ast.Call) and is_library_call(self._change, self._now.module, node):
+                found.update(keyword.value for keyword in node.keywords if keyword.arg != "default")
+        return found
+
+    def _differences(self, old: object, new: object) -> Iterator[_Difference]:
+        """The smallest pieces in which two versions differ."""
+        if isinstance(old, list) and isinstance(new, list):
+            old, new = _that_matter(self._was.module, old), _that_matter(self._now.module, new)
+            if len(old) != len(new):
+                yield _Difference(old, new)
+                return
+            for old_item, new_item in zip(old, new, strict=True):
+                yield from self._differences(old_item, new_item)
+        elif not isinstance(old, ast.AST) or not isinstance(new, ast.AST):
+            # Names that are declared here, such as a parameter's, may be changed freely.
+            if type(old) is not type(new):
+                yield _Difference(old, new)
+        elif self._old.of(old) != self._new.of(new):
+            yield from self._differences_in_node(old, new)
+
+    def _differences_in_node(self, old: ast.AST, new: ast.AST) -> Iterator[_Difference]:
+        is_leaf = isinstance(new, ast.Constant | ast.Name | ast.Attribute | ast.JoinedStr)
+        is_edit = isinstance(old, ast.expr) and isinstance(new, ast.expr) and self._undone(old, new)
+        if is_edit or is_leaf or type(old) is not type(new):
+            yield _Difference(old, new)
+            return
+        for (field, old_value), (_, new_value) in zip(fields_that_matter(old), fields_that_matter(new), strict=True):
+            if field != "body" or not isinstance(new, ast.ClassDef):
+                yield from self._differences(old_value, new_value)
+            elif isinstance(old, ast.ClassDef):
+                yield from self._differences(_fields_of(old), _fields_of(new))
+
+    def _undone(self, old: ast.expr, new: ast.expr) -> ast.expr | None:
+        """The new expression with the edit taken back, if the edit is a mutant."""
+        old_literal, new_literal = literal_behind(self._was.module, old), literal_behind(self._now.module, new)
+        if old_literal and new_literal:
+            # Where the constant itself is edited, that is the one edit.
+            is_same_constant = last_name(new) and last_name(old) == last_name(new)
+            return None if is_same_constant or old_literal.value == new_literal.value else old_literal
+        if _is_table(old) and _is_table(new):
+            return old if _literals_in(old) != _literals_in(new) else None
+        return self._with_old_operator(old, new) or self._unwrapped(old, new) or self._with_old_format(old, new)
+
+    def _is_same(self, old: object, new: object) -> bool:
+        return self._old.of(old) == self._new.of(new)
+
+    def _with_old_operator(self, old: ast.expr, new: ast.expr) -> ast.expr | None:
+        match old, new:
+            case ast.BinOp(), ast.BinOp() if self._is_same([old.left, old.right], [new.left, new.right]):
+                return ast.BinOp(new.left, old.op, new.right)
+            case ast.BoolOp(), ast.BoolOp() if self._is_same(old.values, new.values):
+                return ast.BoolOp(old.op, new.values)
+            case ast.Compare(), ast.Compare() if {*map(type, old.ops + new.ops)} not in _SPELT_ALIKE:
+                if self._is_same([old.left, *old.comparators], [new.left, *new.comparators]):
+                    return ast.Compare(new.left, old.ops, new.comparators)
+            case ast.Call(), ast.Call() if self._is_same(old.args, new.args):
+                if {last_name(old), last_name(new)} in _OPPOSITE_CALLS:
+                    return ast.Call(old.func, new.args, new.keywords)
+                added = {keyword.arg for keyword in new.keywords} - {keyword.arg for keyword in old.keywords}
+                if last_name(old) == last_name(new) and not added.isdisjoint(_ORDERING_KEYWORDS):
+                    return ast.Call(new.func, new.args, [each for each in new.keywords if each.arg not in added])
+        return None
+
+    def _unwrapped(self, old: ast.expr, new: ast.expr) -> ast.expr | None:
+        """For an expression that is kept whole, with something added round it."""
+        inner = [new]
+        for node in inner:
+            inner += _operands_of_alteration(node)
+        return next((node for node in inner[1:] if self._is_same(old, node)), None)
+
+    def _with_old_format(self, old: ast.expr, new: ast.expr) -> ast.expr | None:
+        if not isinstance(old, ast.JoinedStr) or not isinstance(new, ast.JoinedStr):
+            return None
+        return old if _values_in(old) == _values_in(new) and not _is_wording(new) else None
+
+
+def _operands_of_alteration(node: ast.expr) -> list[ast.expr]:
+    match node:
+        case ast.Call(func=ast.Attribute(value=holder, attr=name), args=arguments) if name in _ALTERING_CALLS:
+            return [holder, *arguments]
+        case ast.Call(func=ast.Name(id=name), args=arguments) if name in _ALTERING_CALLS:
+            return arguments
+        case ast.BinOp(left=left, right=right) if not isinstance(node.op, ast.BitOr):
+            return [left, right]
+        case ast.UnaryOp(operand=operand) | ast.Subscript(value=operand, slice=ast.Slice()):
+            return [operand]
+        case ast.BoolOp(op=ast.Or(), values=[operand, ast.Constant() | ast.List() | ast.Dict()]):
+            return [operand]
+    return []
+
+
+def _that_matter(module: Module, items: list[object]) -> list[object]:
+    incidental = incidental_nodes(module)
+    kept = [item for item in items if item not in incidental]
+    return [item for item in kept if not (isinstance(item, ast.stmt) and is_non_behavioural(item))]
+
+
+def _fields_of(node: ast.ClassDef) -> list[ast.stmt]:
+    fields = [statement for statement in node.body if isinstance(statement, ast.Assign | ast.AnnAssign)]
+    return [field for field in fields if not any(last_name(part).startswith("__") for part in walk(field))]
+
+
+def _is_wording(node: ast.expr) -> bool:
+    return is_sentence(node) or bool(_ADDRESS_OR_RELEASE.fullmatch(string_of(node) or ""))
+
+
+def _is_table(node: ast.expr) -> bool:
+    """A collection that holds nothing but literals."""
+    allowed = ast.List | ast.Tuple | ast.Set | ast.Dict | ast.Constant | ast.UnaryOp | ast.USub
+    return not isinstance(node, ast.Constant | ast.UnaryOp) and all(isinstance(part, allowed) for part in walk(node))
+
+
+def _literals_in(table: ast.expr) -> list[str]:
+    return sorted(ascii(node.value) for node in walk(table) if isinstance(node, ast.Constant) and not _is_wording(node))
+
+
+def _values_in(text: ast.JoinedStr) -> list[str]:
+    return [ast.dump(part.value) for part in text.values if isinstance(part, ast.FormattedValue)]
+
+
+def _moved_limits(change: Change) -> Iterator[ValueEdit]:
+    """Comparisons that come out of a rewrite or a move with another boundary, or another number."""
+    novelty = novelty_of(change)
+    gone = [found for found in novelty.gone if found.part.kind is PartKind.QUESTION]
+    for new in novelty.new:
+        if new.part.kind is not PartKind.QUESTION or not isinstance(new.node, ast.Compare):
+            continue
+        module = new.function.module
+        for undone in _with_other_limits(module, new.node, gone):
+            signature = Signer(module, {}).of_question(undone)
+            if signature != new.renamed and any(old.renamed == signature for old in gone):
+                yield ValueEdit(module, new.function.name, new.node, undone)
+                break
+
+
+def _with_other_limits(module: Module, comparison: ast.Compare, gone: list[FoundPart]) -> Iterator[ast.Compare]:
+    other_boundary = with_other_boundary(comparison)
+    if other_boundary is None:
+        return
+    yield other_boundary
+    number = number_behind(module, comparison.comparators[0])
+    for old in gone:
+        if number is not None and isinstance(old.node, ast.Compare) and old.node.ops[0] is comparison.ops[0]:
+            old_number = number_behind(old.function.module, old.node.comparators[0])
+            if old_number is not None:
+                yield ast.Compare(comparison.left, comparison.ops, [ast.Constant(old_number)])

@@ -1,0 +1,52 @@
+"""What is said of a surviving mutant: the fault that was made, and what a test should try."""
+
+import ast
+
+from goalgate.change.kind import shown
+from goalgate.change.mutants.mutant import Fault, Mutant
+from goalgate.change.mutants.trials import Trials
+from goalgate.checks.proof.mutation_limits import names_of
+from goalgate.core.violation import Severity, Violation
+
+
+def violation_for(mutant: Mutant, trials: Trials, severity: Severity) -> Violation:
+    tests = trials.tests_of(mutant)
+    fault, situation = _fault_and_situation(mutant)
+    if trials.is_reached(mutant):
+        message = f"every test still passes when {fault}"
+        step = _sharper_test(mutant, situation) + (f" These reach it already: {names_of(tests)}." if tests else "")
+    else:
+        message = f"no test runs {mutant.name} {situation}, so all pass when {fault}"
+        step = f"Add a test that runs {mutant.name} {situation}, and assert the exact outcome."
+    steps = [step, "Or delete this code, if nothing needs it."]
+    at = mutant.node.pattern if isinstance(mutant.node, ast.match_case) else mutant.node
+    return mutant.module.violation(at, mutant.name, message, steps, severity)
+
+
+def _fault_and_situation(mutant: Mutant) -> tuple[str, str]:
+    node, code = mutant.node, f"`{shown(mutant.node)}`"
+    if mutant.fault is Fault.ALWAYS_TRUE:
+        return "that condition is always true", f"with {code} false"
+    if mutant.fault is Fault.ALWAYS_FALSE:
+        return "that condition is always false", f"with {code} true"
+    if mutant.fault is Fault.WRONG_RESULTS:
+        return f"{mutant.name} returns a wrong value of the right type", "to its end"
+    if isinstance(node, ast.match_case):
+        return "that case is skipped", f"with a value that matches `{shown(node.pattern)}`"
+    if isinstance(node, ast.ExceptHandler):
+        return "that `except` is dropped", f"with {shown(node.type) if node.type else 'an error'} raised in its `try`"
+    if mutant.replacement:
+        return f"{code} becomes `{shown(mutant.replacement)}`", "as far as this line"
+    return f"{code} is dropped", "as far as this line"
+
+
+def _sharper_test(mutant: Mutant, situation: str) -> str:
+    if mutant.fault is Fault.WRONG_RESULTS:
+        return f"Compare what {mutant.name} returns with the exact value that you expect, using `==`."
+    if mutant.fault is Fault.EFFECT_DROPPED:
+        return "Assert on what this statement changes."
+    if mutant.fault is Fault.RAISE_DROPPED:
+        return "Expect this very error, with `pytest.raises` and its type."
+    if mutant.replacement:
+        return f"Test {mutant.name} with an input for which the two differ, and assert the exact outcome."
+    return f"Assert the exact outcome of {mutant.name} {situation}."

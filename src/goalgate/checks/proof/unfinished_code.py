@@ -1,0 +1,87 @@
+"""For `no-stubs`: functions that have a body, and still leave their work undone."""
+
+import ast
+import re
+
+from goalgate.change.change import Change
+from goalgate.change.diff.behaviour import ChangedFunction
+from goalgate.change.logic.incidental import is_logging
+from goalgate.change.logic.novelty import novelty_of
+from goalgate.change.logic.parts import PartKind
+from goalgate.config.layers import Role
+from goalgate.core.names import words
+from goalgate.core.violation import Violation
+from goalgate.source.architecture.roles import ports_of
+from goalgate.source.semantics.symbols import Class, resolve
+from goalgate.source.syntax.nodes import inner_statements, last_name, real_body, string_of, walk
+
+UNFINISHED = r"#\s*(TODO|FIXME)\b"
+_FOR_WANT_OF_WORK = re.compile(r"\b(todo|fixme|yet|later|soon|for now|implement)\b|^$", re.I)
+_STAND_INS = frozenset(
+    ("null", "noop", "no", "dummy", "silent", "disabled", "fake", "stub", "fixed", "static", "constant", "frozen")
+)
+_THAT_ONLY_SHOW = frozenset(("console", "log", "logging", "logger", "print", "printing", "stdout", "stderr", "dry"))
+
+
+def unfinished_branches(change: Change, function: ChangedFunction) -> list[Violation]:
+    module = function.module
+    found = []
+    for branch in walk(function.node):
+        if not isinstance(branch, ast.If | ast.ExceptHandler | ast.match_case):
+            continue
+        for statement in inner_statements(branch):
+            if problem := _why_unfinished(change, function, branch, statement):
+                steps = [
+                    "Write the branch, with a test that takes it.",
+                    "Or refuse such input with an error that says why.",
+                ]
+                message = f"a branch of {function.name} is unfinished: it {problem}"
+                found.append(module.violation(statement, function.name, message, steps))
+    return found
+
+
+def _why_unfinished(change: Change, function: ChangedFunction, branch: ast.AST, statement: ast.stmt) -> str:
+    if isinstance(statement, ast.Raise) and last_name(statement.exc) == "NotImplementedError":
+        text = " ".join(string_of(node) or "" for node in walk(statement)).strip()
+        # A last `else` may be for the cases that cannot happen.
+        is_fallback = not text and (statement in getattr(branch, "orelse", ()) or isinstance(branch, ast.match_case))
+        is_new = novelty_of(change).is_new(PartKind.RAISE, statement)
+        if is_new and not is_fallback and _FOR_WANT_OF_WORK.search(text):
+            return "raises NotImplementedError"
+    elif _does_nothing(statement) and len(getattr(branch, "body", ())) == 1:
+        lines = function.module.lines[statement.lineno - 2 : statement.end_lineno]
+        marks = [line.strip() for line in lines if re.search(UNFINISHED, line)]
+        if marks and not change.repository.files_holding(change.base, marks, "*.py"):
+            return "does nothing, and is marked to be done later"
+    return ""
+
+
+def _does_nothing(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Return):
+        return not any(isinstance(node, ast.Name) for node in walk(statement))
+    return isinstance(statement, ast.Pass | ast.Continue) or (
+        isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    )
+
+
+def pretending_adapter(function: ChangedFunction) -> list[Violation]:
+    module, node = function.module, function.node
+    owner = resolve(module, function.name.rpartition(".")[0])
+    if not function.is_added or module.role != Role.INFRASTRUCTURE or not isinstance(owner, Class):
+        return []
+    is_of_a_port = any(node.name in port.facts.methods for port in ports_of(owner))
+    is_named_so = not (_STAND_INS | _THAT_ONLY_SHOW).isdisjoint(words(owner.name))
+    takes_input = len(node.args.args) > 1
+    body = real_body(node)
+    if not is_of_a_port or is_named_so or not takes_input or not body or not all(map(_only_pretends, body)):
+        return []
+    message = f"{function.name} only pretends: it does no more than log, print or return a fixed value"
+    steps = ["Make it do what its port promises.", f"Or, if {owner.name} is a stand-in, say so in its name."]
+    return [module.violation(node, function.name, message, steps)]
+
+
+def _only_pretends(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Expr):
+        return is_logging(statement.value) or last_name(statement.value) == "print"
+    is_return = isinstance(statement, ast.Return)
+    return is_return and (_does_nothing(statement) or isinstance(getattr(statement, "value", None), ast.JoinedStr))
