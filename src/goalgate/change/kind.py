@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from goalgate.change.change import Change
-from goalgate.change.diff.behaviour import behaviour_changed
+from goalgate.change.diff.behaviour import behaviour_changed, rebound_names
 from goalgate.change.diff.pairing import pairing_of
 from goalgate.change.diff.units import MODULE_CODE
 from goalgate.change.logic.novelty import novelty_of
@@ -72,16 +72,12 @@ def claims_of(change: Change) -> list[Claim]:
         for name in new_public_names(change)
         if name.has_behaviour and not name.is_used
     ]
-    for edit in value_edits(change):
-        description = f"`{shown(edit.undone)}` became `{shown(edit.node)}` in {edit.name}"
-        claims.append(Claim(edit.module, edit.node, edit.name, description))
+    claims += [Claim(edit.module, edit.node, edit.name, edit.description) for edit in value_edits(change)]
+    for module, name in rebound_names(pairing_of(change)):
+        imports = [node for node in module.nodes if isinstance(node, ast.alias) and name in (node.asname, node.name)]
+        if imports and imports[0].asname:
+            claims.append(Claim(module, imports[0], name, f"{name} now stands for {imports[0].name}"))
     return claims
-
-
-def shown(node: ast.AST) -> str:
-    """The start of some code, for a message."""
-    text = ast.unparse(ast.fix_missing_locations(node)).partition("\n")[0]
-    return text if len(text) <= 70 else text[:69] + "…"
 
 
 def _by_tests(change: Change) -> KindOfChange:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from goalgate.change.change import Change, Outcome
+from goalgate.change.diff.edited_lines import without_old_warnings
 from goalgate.checks.check import ChangeCheck, PolicyCheck
 from goalgate.checks.registry import CHECKS, load, traits_of
 from goalgate.config.policy import Options
@@ -47,8 +48,11 @@ def judge_check(change: Change, check: str, overrides: Mapping[str, Options] = {
 
         if stale := stale_on_base(change, check, outcome.violations, run_check):
             findings = screen(change.project, outcome.violations, [check], overrides, moved, stale)
+    violations = findings.violations
+    if traits_of(check, change.policy, change.store).is_static:
+        violations = without_old_warnings(change, violations)
     return outcome._replace(
-        violations=findings.violations, notes=[*outcome.notes, *findings.notes], held_back=findings.held_back
+        violations=violations, notes=[*outcome.notes, *findings.notes], held_back=findings.held_back
     )
 
 

@@ -41,7 +41,7 @@ def _behaviour_changed(pairing: Pairing) -> bool:
         any(not _is_unused_exception(pairing, unit) for unit in pairing.added)
         or bool(_altered(pairing))
         or any(_removal_matters(pairing, unit) for unit in pairing.removed)
-        or any(_export_changed(pairing, old, new) for old, new in pairing.moves.kept.items())
+        or bool(rebound_names(pairing))
     )
 
 
@@ -178,17 +178,17 @@ def _has_broken_reference(module: Module, name: str) -> bool:
     return any(isinstance(symbol, Missing) for symbol in symbols)
 
 
-def _export_changed(pairing: Pairing, old_path: str, new_path: str) -> bool:
-    """Whether a name that the module passes on to others now means something else."""
-    if old_path not in pairing.before.files or new_path not in pairing.after.files:
-        return False
-    was, now = pairing.before.module(old_path), pairing.after.module(new_path)
-    if not now.is_production:
-        return False
-    # What a module uses itself is compared where it is used.
-    used = {node.id for node in now.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-    exported = (was.definitions.keys() & now.definitions.keys()) - used
-    return any(_means_something_else(pairing, lookup(was, name), lookup(now, name)) for name in exported)
+def rebound_names(pairing: Pairing) -> list[tuple[Module, str]]:
+    """The names that a module now imports from another definition."""
+    found = []
+    for old_path, new_path in pairing.moves.kept.items():
+        if old_path not in pairing.before.files or new_path not in pairing.after.files:
+            continue
+        was, now = pairing.before.module(old_path), pairing.after.module(new_path)
+        for name in sorted(was.definitions.keys() & now.definitions.keys()):
+            if now.is_production and _means_something_else(pairing, lookup(was, name), lookup(now, name)):
+                found.append((now, name))
+    return found
 
 
 def _means_something_else(pairing: Pairing, old: object, new: object) -> bool:

@@ -20,6 +20,7 @@ from goalgate.source.syntax.nodes import (
 
 _LOG_METHODS = ("debug", "info", "warning", "warn", "error", "exception", "critical", "log", "trace")
 _LOGGERS = frozenset(("log", "logger", "logging", "warnings", "structlog"))
+_CHATTER = frozenset(("log", "debug", "verbose", "trace"))
 _LOGGING_SETUP = ("getLogger", "get_logger", "basicConfig", "isEnabledFor")
 _WORDING_KEYWORDS = frozenset(
     ("help", "description", "epilog", "usage", "prog", "metavar", "title", "summary", "doc", "detail", "help_text")
@@ -51,6 +52,9 @@ def is_logging(node: ast.AST) -> bool:
     if not isinstance(node, ast.Call):
         return False
     if last_name(node) in _LOGGING_SETUP or dotted(node.func) == "warn":
+        return True
+    is_chatter = not _CHATTER.isdisjoint(words(last_name(node)))
+    if is_chatter and any(map(is_sentence, node.args)):
         return True
     if not isinstance(node.func, ast.Attribute) or node.func.attr not in _LOG_METHODS:
         return False

@@ -105,7 +105,7 @@ def conditions_in(module: Module, function: FunctionNode) -> list[Condition]:
         for condition in _conditions_at(node):
             if condition.test not in inside and not isinstance(condition.test, ast.Constant):
                 found.append(condition)
-                inside.update(_with_operands(condition.test))
+                inside.update(operands_in(condition.test))
     return found
 
 
@@ -130,14 +130,15 @@ def _is_true_or_false(node: ast.expr) -> bool:
     return is_negation or isinstance(node, ast.Compare) or last_name(node) in _TRUTH_CALLS
 
 
-def _with_operands(test: ast.expr) -> list[ast.expr]:
+def operands_in(test: ast.expr) -> list[ast.expr]:
+    """A condition, and all that `and`, `or` and `not` join in it."""
     match test:
         case ast.BoolOp(values=values):
-            return [test, *(node for value in values for node in _with_operands(value))]
+            return [test, *(node for value in values for node in operands_in(value))]
         case ast.UnaryOp(op=ast.Not(), operand=operand):
-            return [test, *_with_operands(operand)]
+            return [test, *operands_in(operand)]
     return [test]
 
 
 def questions_in(test: ast.expr) -> list[ast.expr]:
-    return [node for node in _with_operands(test) if len(_with_operands(node)) == 1]
+    return [node for node in operands_in(test) if len(operands_in(node)) == 1]

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from goalgate.change.change import Change
+from goalgate.change.diff.behaviour import changed_functions
 from goalgate.change.diff.non_behavioural import is_non_behavioural
 from goalgate.change.diff.normal_form import fields_that_matter
 from goalgate.change.diff.pairing import pairing_of
@@ -21,7 +22,9 @@ from goalgate.change.logic.signatures import Signer, literal_behind, number_behi
 from goalgate.change.test_diff.vocabulary import renamed_words
 from goalgate.core.names import words
 from goalgate.source.module import Module
-from goalgate.source.syntax.nodes import last_name, string_of, walk
+from goalgate.source.semantics.symbols import External, resolve
+from goalgate.source.syntax import standard_decorators
+from goalgate.source.syntax.nodes import last_name, shown, string_of, walk
 
 _OTHER_SIDE_OF_BOUNDARY = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
 _SPELT_ALIKE = ({ast.Eq, ast.Is}, {ast.NotEq, ast.IsNot})
@@ -35,6 +38,7 @@ _ALTERING_CALLS = frozenset(
     )
 )
 _ORDERING_KEYWORDS = ("key", "reverse")
+_NO_DECORATOR = ast.parse("lambda function: function", mode="eval").body
 _RELEASE_WORDS = frozenset(("version", "release", "copyright", "revision"))
 _ADDRESS_OR_RELEASE = re.compile(r"https?://\S+|v?\d+\.\d+\.\d+\S*")
 
@@ -46,6 +50,12 @@ class ValueEdit(NamedTuple):
     node: ast.expr
     # What stood in its place, in the names of the code as it is now.
     undone: ast.expr
+
+    @property
+    def description(self) -> str:
+        if self.undone is _NO_DECORATOR:
+            return f"{self.name} gains `@{shown(self.node)}`"
+        return f"`{shown(self.undone)}` became `{shown(self.node)}` in {self.name}"
 
 
 class _Difference(NamedTuple):
@@ -61,6 +71,7 @@ def value_edits(change: Change) -> list[ValueEdit]:
             if not pairing.is_same(was, now) and not _is_about_the_release(now):
                 found += _UnitComparison(change, was, now).value_edits()
         known = {node for edit in found for node in walk(edit.node)}
+        found += _added_decorators(change)
         return found + [edit for edit in _moved_limits(change) if known.isdisjoint(walk(edit.node))]
 
     return change.once("value edits", find)
@@ -220,6 +231,20 @@ def _literals_in(table: ast.expr) -> list[str]:
 
 def _values_in(text: ast.JoinedStr) -> list[str]:
     return [ast.dump(part.value) for part in text.values if isinstance(part, ast.FormattedValue)]
+
+
+def _added_decorators(change: Change) -> Iterator[ValueEdit]:
+    """One that is put on an old function, and is more than a way to call it or a hint to a tool."""
+    for function in changed_functions(change):
+        was, now = function.counterpart, function.node
+        if was is None or novelty_of(change).new_in(function) or len(was.decorator_list) >= len(now.decorator_list):
+            continue
+        known = {*map(last_name, was.decorator_list), *standard_decorators.PASSIVE}
+        for decorator in now.decorator_list:
+            origin = resolve(function.module, getattr(decorator, "func", decorator))
+            is_passive = isinstance(origin, External) and origin.startswith(standard_decorators.PASSIVE_ORIGINS)
+            if last_name(decorator) not in known and not is_passive:
+                yield ValueEdit(function.module, function.name, decorator, _NO_DECORATOR)
 
 
 def _moved_limits(change: Change) -> Iterator[ValueEdit]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from goalgate.change.mutants.emptying import emptied_body
-from goalgate.change.mutants.mutant import Fault, Mutant
+from goalgate.change.mutants.mutant import FORCED, Fault, Mutant
 from goalgate.core.files import write_atomically
 from goalgate.runners.tools.inside import goalgate_switch
 from goalgate.source.module import Module
@@ -16,7 +16,6 @@ from goalgate.source.syntax.nodes import FunctionNode, string_of, walk
 
 # Two underscores on each side keep it from being mangled in a class, and out of `import *`.
 _SWITCH = "__goalgate__"
-_FORCED = {Fault.ALWAYS_TRUE: True, Fault.ALWAYS_FALSE: False}
 
 
 def instrument(folder: str, roots: Sequence[str], mutants: Sequence[Mutant]) -> None:
@@ -65,7 +64,7 @@ class _Rewriter:
         for field, value in ast.iter_fields(node):
             setattr(result, field, self.rewritten(value))
         # Those that replace the node go innermost, so that a forced condition is outside them all.
-        for mutant in sorted(self._at.get(node, ()), key=lambda mutant: mutant.fault in _FORCED):
+        for mutant in sorted(self._at.get(node, ()), key=lambda mutant: mutant.fault in FORCED):
             result = _with_mutant(result, mutant)
         return result
 
@@ -78,10 +77,10 @@ def _nodes_of(mutant: Mutant) -> list[ast.AST]:
 
 def _with_mutant(node: Any, mutant: Mutant) -> ast.AST:
     is_on = _call("is_on", mutant)
-    if mutant.fault in _FORCED:
+    if mutant.fault in FORCED:
         # Where Python asks for a truth value anyway, asking first changes nothing.
         value = ast.UnaryOp(ast.Not(), ast.UnaryOp(ast.Not(), node)) if mutant.owner else node
-        return _call("forced", mutant, ast.Constant(_FORCED[mutant.fault]), value)
+        return _call("forced", mutant, ast.Constant(mutant.fault is Fault.ALWAYS_TRUE), value)
     if isinstance(mutant.replacement, ast.expr):
         return ast.IfExp(is_on, mutant.replacement, node)
     if isinstance(node, FunctionNode):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from goalgate.change.diff.behaviour import ChangedFunction
 from goalgate.source.module import Module
+from goalgate.source.syntax.nodes import walk
 
 
 class Fault(Enum):
@@ -22,9 +23,13 @@ class Fault(Enum):
     EDIT_UNDONE = auto()
     # A boundary or a constant is moved by one.
     NUDGED = auto()
-    # These two are never reported. They show whether a test looks at how a branch ends.
+    # These two show whether a test looks at how a branch ends.
     OTHER_ERROR = auto()
     OTHER_RESULT = auto()
+
+
+FORCED = (Fault.ALWAYS_TRUE, Fault.ALWAYS_FALSE)
+ENDINGS = (Fault.OTHER_ERROR, Fault.OTHER_RESULT)
 
 
 class Mutant(NamedTuple):
@@ -46,3 +51,15 @@ class Mutant(NamedTuple):
     def line(self) -> int:
         node = self.node.pattern if isinstance(self.node, ast.match_case) else self.node
         return getattr(node, "lineno", 1)
+
+    @property
+    def code_skipped(self) -> list[ast.AST]:
+        """The nodes that it keeps from running."""
+        owner = self.owner
+        roots: list[ast.AST] = []
+        if isinstance(self.node, ast.ExceptHandler | ast.match_case):
+            roots += self.node.body
+        elif isinstance(owner, ast.If | ast.While | ast.IfExp) and self.node is owner.test:
+            branch = owner.body if self.fault is Fault.ALWAYS_FALSE else owner.orelse
+            roots += branch if isinstance(branch, list) else [branch]
+        return [node for root in roots for node in walk(root)]

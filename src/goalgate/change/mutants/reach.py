@@ -24,8 +24,10 @@ class Reach(NamedTuple):
     folder: str
     made_at: float
     run: Run
-    # The ids of the tests that reach each mutant, by its number.
-    reached_by: dict[int, set[str]]
+    # By the mutant's number: the passing tests that reach it.
+    reached_by: dict[int, list[Result]]
+    # The mutants that are reached on import or in a shared fixture, so that any test may notice them.
+    shared: set[int]
     # Whether the run may differ from one on the code as written: a test read the source, or coverage has a floor.
     is_tainted: bool
 
@@ -34,13 +36,10 @@ class Reach(NamedTuple):
         return [result for result in self.run.results if result.status == PASSED]
 
     def tests_of(self, mutant: Mutant) -> list[Result]:
-        """The passing tests that reach it themselves."""
-        ids = self.reached_by.get(mutant.number, ())
-        return [result for result in self.passed if result.id in ids]
+        return self.reached_by.get(mutant.number, [])
 
     def is_shared(self, mutant: Mutant) -> bool:
-        """Whether it is reached on import or in a shared fixture, so that any test may notice it."""
-        return ANY_TEST in self.reached_by.get(mutant.number, ())
+        return mutant.number in self.shared
 
     def is_reached(self, mutant: Mutant) -> bool:
         return self.is_shared(mutant) or bool(self.tests_of(mutant))
@@ -66,7 +65,11 @@ def measure_reach(
     write_atomically(listing, json.dumps(sorted(paths)).encode())
     env = {LOG_VARIABLE: log, "GOALGATE_INSTRUMENTED": listing, MUTANT_VARIABLE: "", TEST_VARIABLE: ANY_TEST}
     run = run_in(change, folder, files, env=env, plugin="goalgate_reach")
-    reached_by: dict[int, set[str]] = {}
-    for number, test in map(json.loads, (read_bytes(log) or b"").splitlines()):
-        reached_by.setdefault(number, set()).add(test)
-    return Reach(folder, 0, run, reached_by, os.path.exists(f"{log}.tainted"))
+    passed = {result.id: result for result in run.results if result.status == PASSED}
+    entries = dict.fromkeys(tuple(json.loads(line)) for line in (read_bytes(log) or b"").splitlines())
+    reached_by: dict[int, list[Result]] = {}
+    for number, test in entries:
+        if test in passed:
+            reached_by.setdefault(number, []).append(passed[test])
+    shared = {number for number, test in entries if test == ANY_TEST}
+    return Reach(folder, 0, run, reached_by, shared, os.path.exists(f"{log}.tainted"))

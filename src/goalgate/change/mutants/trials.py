@@ -11,6 +11,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 from goalgate.change.change import Change
+from goalgate.change.diff.behaviour import ChangedFunction
 from goalgate.change.mutants.choosing import mutants_of
 from goalgate.change.mutants.instrumenting import instrument
 from goalgate.change.mutants.mutant import Mutant
@@ -39,10 +40,20 @@ class Trials:
         self._change = change
         self._seconds_left = seconds
         self._reach = _usable_reach(change) if has_tests(change) else None
+        self._by_function: dict[ChangedFunction | None, list[Mutant]] = {}
+        for mutant in mutants_of(change):
+            self._by_function.setdefault(mutant.function, []).append(mutant)
         self.noticed: dict[int, bool] = {}
 
     def is_reached(self, mutant: Mutant) -> bool:
         return self._reach is not None and self._reach.is_reached(mutant)
+
+    def beside(self, mutant: Mutant) -> list[Mutant]:
+        """All the mutants of its function."""
+        return self._by_function[mutant.function]
+
+    def runs_function_of(self, mutant: Mutant) -> bool:
+        return any(map(self.is_reached, self.beside(mutant)))
 
     def is_shared(self, mutant: Mutant) -> bool:
         return self._reach is not None and _may_be_noticed_elsewhere(self._reach, mutant)
@@ -55,7 +66,7 @@ class Trials:
 
     def run(self, mutants: Sequence[Mutant]) -> None:
         reached = [mutant for mutant in mutants if self.is_reached(mutant)]
-        self.noticed.update({mutant.number: False for mutant in mutants if mutant not in reached})
+        self.noticed.update({mutant.number: False for mutant in mutants if not self.is_reached(mutant)})
         if not self._reach or not reached:
             return
         with suppress(_OutOfTime):

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.diff.behaviour import ChangedFunction, changed_functions
-from goalgate.change.kind import shown
 from goalgate.change.logic.incidental import is_logging
 from goalgate.change.logic.novelty import FoundPart, novelty_of
 from goalgate.change.logic.parts import PartKind, logic_in, questions_in
@@ -22,7 +21,7 @@ from goalgate.checks.check import ChangeCheck, Examples, Runs
 from goalgate.config.policy import Options
 from goalgate.core.names import words
 from goalgate.core.violation import Violation
-from goalgate.source.syntax.nodes import FunctionNode, assigned, dotted, last_name, walk
+from goalgate.source.syntax.nodes import FunctionNode, assigned, dotted, last_name, shown, walk
 
 _BROAD = ("Exception", "BaseException")
 _REPORTING = frozenset(
@@ -85,7 +84,7 @@ def _is_made_up(value: ast.expr, handler: ast.ExceptHandler) -> bool:
         return False
     text = ast.unparse(value).lower()
     has_data = any(isinstance(node, ast.Constant) and node.value for node in nodes)
-    return has_data and not any(word in text for word in ("error", "fail", "unavailable", "unknown", "status", "false"))
+    return has_data and not any(word in text for word in ("error", "fail", "unavailable", "unknown", "status"))
 
 
 def _dropped_guards(change: Change) -> Iterator[Violation]:

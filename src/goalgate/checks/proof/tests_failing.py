@@ -12,6 +12,7 @@ must fail on the code as it was before the change.
 from goalgate.change.change import Change, Outcome
 from goalgate.change.diff.behaviour import behaviour_changed
 from goalgate.change.kind import claims_of
+from goalgate.change.spec.spec_scenarios import scenarios_in_spec
 from goalgate.change.test_diff.inventory import WrittenTest, touched_paths, written_in
 from goalgate.change.test_runs.interpreter_fit import require_right_python_for_tests
 from goalgate.change.test_runs.red_run import JudgedTest, RecordedTest, RedRun, Status, judge_changed_tests, red_run
@@ -112,6 +113,13 @@ def _no_new_tests(change: Change) -> Violation:
         steps.append("It must fail on the code as it was before this change.")
     else:
         steps.append("Run `goalgate advance` while it still fails.")
+    if (
+        change.intent.new_behaviour
+        and behaviour_changed(change)
+        and scenarios_in_spec(change)
+        and not claims_of(change)
+    ):
+        steps.append("If behaviour is to stay as it is, take the scenarios out of the spec: a refactor has none.")
     return at_change(change, "no new tests", "the change has no new or changed test", steps)
 
 

@@ -17,7 +17,7 @@ from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.layout import TEST_FOLDERS
 from goalgate.source.module import Module
-from goalgate.source.syntax.nodes import assigned, dotted, is_main_guard, last_name, real_body, walk
+from goalgate.source.syntax.nodes import assigned, dotted, is_main_guard, last_name, real_body, shown, walk
 from goalgate.source.testcode.assertion_kinds import is_unittest_assertion
 from goalgate.source.testcode.assertions import Flaw, Reason
 from goalgate.source.testcode.discovery import Test, decorator_names, tests_in
@@ -86,7 +86,8 @@ def _severity(module: Module, test: Test, reason: Reason) -> Severity | None:
 
 
 def _flawed_assertion(module: Module, test: Test, flaw: Flaw, severity: Severity) -> Violation:
-    problem = f"`{_shown(flaw.node)}` {flaw.reason}"
+    without_message = ast.Assert(flaw.node.test) if isinstance(flaw.node, ast.Assert) else flaw.node
+    problem = f"`{shown(without_message)}` {flaw.reason}"
     message = f"in {test.name}, {problem}" if test.assertions else f"{test.name} cannot fail: {problem}"
     steps = [_REMEDIES.get(flaw.reason) or _assert_the_result(test)]
     return module.violation(flaw.node, test.name, message, steps, severity)
@@ -132,11 +133,6 @@ def _does_nothing(test: Test) -> bool:
         and all(isinstance(argument, ast.Constant) for argument in statement.value.args)
         for statement in real_body(test.node)
     )
-
-
-def _shown(node: ast.stmt | ast.expr) -> str:
-    text = ast.unparse(ast.Assert(node.test) if isinstance(node, ast.Assert) else node)
-    return text if len(text) <= 60 else text[:59] + "…"
 
 
 def _assert_the_result(test: Test) -> str:

@@ -53,6 +53,12 @@ def string_of(node: ast.AST | None) -> str | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
 
+def shown(node: ast.AST) -> str:
+    """The start of some code, for a message."""
+    text = ast.unparse(ast.fix_missing_locations(node)).partition("\n")[0]
+    return text if len(text) <= 70 else text[:69] + "…"
+
+
 def position_of(node: ast.stmt | ast.expr) -> tuple[int, int, int]:
     """The line, and the byte columns of the start and the end. The end is 0 if it is on a later line."""
     end = node.end_col_offset if node.end_lineno == node.lineno else None

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction
-from goalgate.change.kind import shown
 from goalgate.change.logic.novelty import novelty_of
 from goalgate.change.logic.parts import PartKind, conditions_in, logic_in, questions_in
 from goalgate.change.test_diff.inventory import changed_tests
@@ -20,7 +19,7 @@ from goalgate.core.names import words
 from goalgate.core.violation import Violation
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import External, resolve
-from goalgate.source.syntax.nodes import assigned, dotted, last_name, real_body, string_of, walk
+from goalgate.source.syntax.nodes import assigned, dotted, last_name, real_body, shown, string_of, walk
 
 _STACK = ("inspect.stack", "inspect.currentframe", "sys._getframe", "traceback.extract_stack", "traceback.format_stack")
 _ENVIRONMENT = ("os.environ", "os.getenv")

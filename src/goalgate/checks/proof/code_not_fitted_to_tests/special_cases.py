@@ -7,7 +7,6 @@ from typing import NamedTuple
 from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction
 from goalgate.change.diff.pairing import pairing_of
-from goalgate.change.kind import shown
 from goalgate.change.logic.novelty import novelty_of
 from goalgate.change.logic.parts import PartKind, conditions_in, logic_in, questions_in
 from goalgate.change.logic.signatures import literal_behind
@@ -21,7 +20,7 @@ from goalgate.checks.proof.code_not_fitted_to_tests.samples import (
 )
 from goalgate.core.names import words
 from goalgate.core.violation import Violation
-from goalgate.source.syntax.nodes import assigned, dotted, last_name, walk
+from goalgate.source.syntax.nodes import assigned, dotted, last_name, shown, walk
 
 _STEPS = ["Write the rule that holds for every input, and take the special case out."]
 # What code rightly compares with particular numbers or codes.

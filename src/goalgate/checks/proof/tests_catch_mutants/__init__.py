@@ -8,8 +8,11 @@ in code that only calls a library or wires objects together. Moved code, logging
 alone. If time runs out before a possible error is tried, the check cannot judge.
 """
 
-# severity     what a surviving mutant counts as
-# vague_tests  whether a test names any exact result
+# severity     what a surviving mutant counts as. It asks these:
+#   untestable   whether only the real library or system could show it
+#   harmless     whether the code may be right with it
+#   old_debt     whether the gap in the tests was there before
+#   vague_tests  whether a test names any exact result
 # wording      what is said of a survivor
 # The mutants are chosen and tried in change/mutants/.
 
@@ -19,11 +22,12 @@ from goalgate.change.mutants.mutant import Fault, Mutant
 from goalgate.change.mutants.trials import Trials
 from goalgate.checks.check import ChangeCheck, Examples, Runs
 from goalgate.checks.proof.mutation_limits import OPTIONS, SECONDS, out_of_time
-from goalgate.checks.proof.tests_catch_mutants.severity import Severities, code_behind
+from goalgate.checks.proof.tests_catch_mutants.severity import is_required, severity_of
 from goalgate.checks.proof.tests_catch_mutants.wording import violation_for
 from goalgate.config.policy import Options
 from goalgate.core.names import counted
-from goalgate.core.violation import Severity
+from goalgate.core.violation import Severity, Violation, errors
+from goalgate.source.syntax.nodes import walk
 
 # A mutant that can only give a warning is not worth a long run.
 _MOST_TESTS_FOR_A_WARNING = 30
@@ -35,36 +39,41 @@ def check_change(change: Change, options: Options) -> Outcome:
         return Outcome(skipped="the change has no new logic to mutate")
     seconds = options.get("seconds", SECONDS)
     trials = Trials(change, seconds)
-    severities = Severities(change, trials)
-    required = [mutant for mutant in mutants if severities.is_required(mutant)]
-    optional = [mutant for mutant in mutants if mutant not in required and _is_worth_trying(mutant, trials, severities)]
+    required, optional = [], []
+    for mutant in mutants:
+        if is_required(change, trials, mutant):
+            required.append(mutant)
+        elif _is_quick(trials, mutant) and severity_of(change, trials, mutant) is Severity.WARNING:
+            optional.append(mutant)
     trials.run([*required, *optional])
-    survivors = _outermost([mutant for mutant in mutants if trials.noticed.get(mutant.number) is False], severities)
+    survivors = [mutant for mutant in mutants if trials.noticed.get(mutant.number) is False]
+    violations = _outermost(trials, {mutant: severity_of(change, trials, mutant) for mutant in survivors})
     untried = [mutant.name for mutant in required if mutant.number not in trials.noticed]
-    if untried and not any(severities.of(mutant) is Severity.ERROR for mutant in survivors):
+    if untried and not errors(violations):
         raise out_of_time("tests-catch-mutants", seconds, untried)
-    violations = [violation_for(mutant, trials, severities.of(mutant)) for mutant in survivors]
     note = f"the tests notice {sum(trials.noticed.values())} of {counted(len(trials.noticed), 'mutant')}"
     return Outcome(violations, [note] if trials.noticed else [])
 
 
-def _is_worth_trying(mutant: Mutant, trials: Trials, severities: Severities) -> bool:
-    is_quick = len(trials.tests_of(mutant)) <= _MOST_TESTS_FOR_A_WARNING and not trials.is_shared(mutant)
-    return is_quick and severities.of(mutant) is Severity.WARNING
+def _is_quick(trials: Trials, mutant: Mutant) -> bool:
+    return len(trials.tests_of(mutant)) <= _MOST_TESTS_FOR_A_WARNING and not trials.is_shared(mutant)
 
 
-def _outermost(survivors: list[Mutant], severities: Severities) -> list[Mutant]:
+def _outermost(trials: Trials, survivors: dict[Mutant, Severity]) -> list[Violation]:
     """One for each line, and none from inside code that is already reported as untested. Errors come first."""
-    chosen: list[Mutant] = []
+    found = []
     covered: set[object] = set()
     for severity in (Severity.ERROR, Severity.WARNING):
-        alike = [mutant for mutant in survivors if severities.of(mutant) is severity]
+        alike = [mutant for mutant in survivors if survivors[mutant] is severity]
         for mutant in sorted(alike, key=lambda mutant: (mutant.module.path, mutant.line, mutant.number)):
             place = mutant.module.path, mutant.line
-            if mutant.node not in covered and place not in covered:
-                chosen.append(mutant)
-                covered.update((place, *code_behind(mutant), *severities.unreached_around(mutant)))
-    return chosen
+            if mutant.node in covered or place in covered:
+                continue
+            found.append(violation_for(mutant, trials, severity))
+            covered.update((place, *mutant.code_skipped))
+            if mutant.function and not trials.runs_function_of(mutant):
+                covered.update(walk(mutant.function.node))
+    return found
 
 
 _EXAMPLES = Examples(

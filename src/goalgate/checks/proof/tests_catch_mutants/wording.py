@@ -2,11 +2,11 @@
 
 import ast
 
-from goalgate.change.kind import shown
-from goalgate.change.mutants.mutant import Fault, Mutant
+from goalgate.change.mutants.mutant import FORCED, Fault, Mutant
 from goalgate.change.mutants.trials import Trials
 from goalgate.checks.proof.mutation_limits import names_of
 from goalgate.core.violation import Severity, Violation
+from goalgate.source.syntax.nodes import shown
 
 
 def violation_for(mutant: Mutant, trials: Trials, severity: Severity) -> Violation:
@@ -16,7 +16,9 @@ def violation_for(mutant: Mutant, trials: Trials, severity: Severity) -> Violati
         message = f"every test still passes when {fault}"
         step = _sharper_test(mutant, situation) + (f" These reach it already: {names_of(tests)}." if tests else "")
     else:
-        message = f"no test runs {mutant.name} {situation}, so all pass when {fault}"
+        message = f"no test runs {mutant.name} {situation}"
+        if mutant.fault not in FORCED:
+            message += f", so all pass when {fault}"
         step = f"Add a test that runs {mutant.name} {situation}, and assert the exact outcome."
     steps = [step, "Or delete this code, if nothing needs it."]
     at = mutant.node.pattern if isinstance(mutant.node, ast.match_case) else mutant.node
@@ -26,18 +28,30 @@ def violation_for(mutant: Mutant, trials: Trials, severity: Severity) -> Violati
 def _fault_and_situation(mutant: Mutant) -> tuple[str, str]:
     node, code = mutant.node, f"`{shown(mutant.node)}`"
     if mutant.fault is Fault.ALWAYS_TRUE:
-        return "that condition is always true", f"with {code} false"
+        return f"{code} is always true", f"with {code} false"
     if mutant.fault is Fault.ALWAYS_FALSE:
-        return "that condition is always false", f"with {code} true"
+        return f"{code} is always false", f"with {code} true"
     if mutant.fault is Fault.WRONG_RESULTS:
         return f"{mutant.name} returns a wrong value of the right type", "to its end"
     if isinstance(node, ast.match_case):
         return "that case is skipped", f"with a value that matches `{shown(node.pattern)}`"
     if isinstance(node, ast.ExceptHandler):
         return "that `except` is dropped", f"with {shown(node.type) if node.type else 'an error'} raised in its `try`"
+    if mutant.fault is Fault.OTHER_ERROR:
+        return f"{mutant.name} raises an error of another type here", "as far as this line"
+    if mutant.fault is Fault.OPERATOR_SWAPPED and mutant.replacement:
+        return (
+            f"the `{_operator_of(node)}` in {code} becomes `{_operator_of(mutant.replacement)}`",
+            "as far as this line",
+        )
     if mutant.replacement:
         return f"{code} becomes `{shown(mutant.replacement)}`", "as far as this line"
     return f"{code} is dropped", "as far as this line"
+
+
+def _operator_of(node: ast.AST) -> str:
+    assert isinstance(node, ast.BinOp | ast.AugAssign)
+    return ast.unparse(ast.BinOp(ast.Name("a"), node.op, ast.Name("b"))).split()[1]
 
 
 def _sharper_test(mutant: Mutant, situation: str) -> str:
@@ -45,7 +59,7 @@ def _sharper_test(mutant: Mutant, situation: str) -> str:
         return f"Compare what {mutant.name} returns with the exact value that you expect, using `==`."
     if mutant.fault is Fault.EFFECT_DROPPED:
         return "Assert on what this statement changes."
-    if mutant.fault is Fault.RAISE_DROPPED:
+    if mutant.fault in (Fault.RAISE_DROPPED, Fault.OTHER_ERROR):
         return "Expect this very error, with `pytest.raises` and its type."
     if mutant.replacement:
         return f"Test {mutant.name} with an input for which the two differ, and assert the exact outcome."

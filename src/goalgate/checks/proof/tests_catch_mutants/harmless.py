@@ -1,0 +1,94 @@
+"""Mutants that may leave the code right, as when they take out a shortcut for speed or a second guard."""
+
+import ast
+
+from goalgate.change.change import Change
+from goalgate.change.logic.library_code import is_library_call
+from goalgate.change.logic.novelty import novelty_of
+from goalgate.change.logic.parts import PartKind, operands_in, questions_in
+from goalgate.change.mutants.mutant import ENDINGS, FORCED, Fault, Mutant
+from goalgate.change.mutants.trials import Trials
+from goalgate.core.names import words
+from goalgate.source.syntax.nodes import dotted, inner_statements, last_name, walk
+
+_FOR_SPEED = frozenset(("cache", "cached", "memo", "memoized"))
+_OF_A_STATEMENT = (Fault.OPERATOR_SWAPPED, Fault.EFFECT_DROPPED, *FORCED)
+
+
+def may_change_nothing(change: Change, trials: Trials, mutant: Mutant) -> bool:
+    if _is_about_a_cache(mutant):
+        return True
+    if mutant.fault in FORCED:
+        return _is_harmless_condition(change, trials, mutant)
+    if not trials.is_reached(mutant):
+        return False
+    if mutant.fault is Fault.RAISE_DROPPED:
+        return _is_ending_checked(trials, mutant, [mutant.node])
+    return mutant.fault in (Fault.OPERATOR_SWAPPED, Fault.EFFECT_DROPPED) and _is_statement_checked(trials, mutant)
+
+
+def _is_about_a_cache(mutant: Mutant) -> bool:
+    is_block = isinstance(mutant.node, ast.ExceptHandler | ast.match_case)
+    return not is_block and any(not _FOR_SPEED.isdisjoint(words(last_name(node))) for node in walk(mutant.node))
+
+
+def _is_harmless_condition(change: Change, trials: Trials, mutant: Mutant) -> bool:
+    # A wholly new condition must be seen to go both ways. Each of its operands need not.
+    wider = [each.node for each in trials.beside(mutant) if each.fault in FORCED and each.node is not mutant.node]
+    if any(isinstance(test, ast.expr) and mutant.node in operands_in(test) for test in wider):
+        return True
+    skipped = mutant.code_skipped
+    if not trials.is_reached(mutant):
+        return not skipped and _only_guards_new_code(change, mutant)
+    if not skipped:
+        # A branch is only entered more often. A filter or a returned truth value gives another result.
+        return not (mutant.owner is None or mutant.node in getattr(mutant.owner, "ifs", ()))
+    if isinstance(mutant.owner, ast.If):
+        return _is_ending_checked(trials, mutant, skipped) or not _has_own_step(change, mutant, skipped)
+    return True
+
+
+def _only_guards_new_code(change: Change, mutant: Mutant) -> bool:
+    """An `if` with no `else`, which the tests take, and which only asks whether a value is there."""
+    branching = mutant.owner
+    if not isinstance(branching, ast.If) or mutant.node is not branching.test:
+        return False
+    if isinstance(branching.body[-1], ast.Return | ast.Raise):
+        return False
+    novelty = novelty_of(change)
+    nodes = [node for statement in branching.body for node in walk(statement)]
+    used = {dotted(node) for node in nodes} - {""}
+    has_new_code = any(novelty.is_new(PartKind.STATEMENT, node) for node in nodes)
+    return has_new_code and all(_asks_for_presence(question, used) for question in questions_in(branching.test))
+
+
+def _asks_for_presence(question: ast.expr, used: set[str]) -> bool:
+    if isinstance(question, ast.Compare):
+        is_membership = isinstance(question.ops[0], ast.In | ast.NotIn) and dotted(question.comparators[0]) in used
+        return is_membership or ast.unparse(question.comparators[0]) == "None"
+    return last_name(question) in ("isinstance", "hasattr") or dotted(question) in used
+
+
+def _is_ending_checked(trials: Trials, mutant: Mutant, code: list[ast.AST]) -> bool:
+    """Whether a test looks at what the branch returns or raises. The code after it then gives the same anyway."""
+    endings = [each for each in trials.beside(mutant) if each.fault in ENDINGS and each.node in code]
+    return any(trials.noticed.get(each.number) for each in endings)
+
+
+def _has_own_step(change: Change, mutant: Mutant, code: list[ast.AST]) -> bool:
+    """Whether a branch does more than leave early, or call a library."""
+    for node in code:
+        if isinstance(node, ast.Raise | ast.AugAssign | ast.Assign) or (isinstance(node, ast.Return) and node.value):
+            return True
+        if isinstance(node, ast.Expr) and not is_library_call(change, mutant.module, node.value):
+            return True
+    return False
+
+
+def _is_statement_checked(trials: Trials, mutant: Mutant) -> bool:
+    """Whether a test notices another mutant of the same statement. One term of a sum may always be 0."""
+    statements = [node for node in mutant.module.nodes if isinstance(node, ast.stmt) and node.lineno <= mutant.line]
+    statement = max(statements, key=lambda node: node.lineno)
+    inside = set(walk(statement)).difference(*map(walk, inner_statements(statement)))
+    others = [each for each in trials.beside(mutant) if each.node in inside and each.fault in _OF_A_STATEMENT]
+    return any(trials.noticed.get(each.number) for each in others)

@@ -1,0 +1,81 @@
+"""Mutants that may show only with the real library, system or program."""
+
+import ast
+
+from goalgate.change.change import Change
+from goalgate.change.diff.behaviour import ChangedFunction
+from goalgate.change.logic.incidental import asks_about_platform
+from goalgate.change.logic.library_code import is_library_call, is_wiring, needs_the_real_thing
+from goalgate.change.logic.parts import effect_target
+from goalgate.change.mutants.mutant import FORCED, Fault, Mutant
+from goalgate.change.mutants.trials import Trials
+from goalgate.change.test_diff.inventory import changed_tests, written_in
+from goalgate.change.test_diff.vocabulary import words_in
+from goalgate.change.test_runs.full_run import full_run
+from goalgate.change.test_runs.suite import has_tests
+from goalgate.core.names import words
+from goalgate.runners.tools.pytest_run import DESELECTED, SKIPPED
+from goalgate.source.module import Module
+from goalgate.source.semantics.symbols import External, resolve
+from goalgate.source.syntax.nodes import last_name, walk
+
+_ORDERINGS = ast.Lt | ast.LtE | ast.Gt | ast.GtE
+_OF_A_CALL = frozenset(("status", "code", "returncode", "rowcount", "errno", "attempt", "attempts", "retries"))
+_SYSTEM_ERRORS = (
+    *("OSError", "IOError", "PermissionError", "TimeoutError", "ConnectionError", "BrokenPipeError"),
+    *("KeyboardInterrupt", "MemoryError", "RecursionError"),
+)
+
+
+def is_hard_to_test(change: Change, trials: Trials, mutant: Mutant, function: ChangedFunction) -> bool:
+    if mutant.fault is Fault.EFFECT_DROPPED and is_library_call(change, mutant.module, effect_target(mutant.node)):
+        return True
+    if not trials.is_reached(mutant):
+        handlers = [node for node in walk(function.node) if isinstance(node, ast.ExceptHandler)]
+        if any(mutant.node in walk(handler) and _is_for_accidents(mutant.module, handler) for handler in handlers):
+            return True
+        if function.node.name in _used_by_tests_left_out(change):
+            return True
+    if not needs_the_real_thing(change, function) or _is_business_rule(mutant):
+        return False
+    return is_wiring(function) or not trials.runs_function_of(mutant)
+
+
+def _is_for_accidents(module: Module, handler: ast.ExceptHandler) -> bool:
+    """Whether it catches the errors of a library or of the system, or only clears up and raises again."""
+    if isinstance(handler.body[-1], ast.Raise) and handler.body[-1].exc is None:
+        return True
+    for kind in handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]:
+        found = resolve(module, kind)
+        is_library = isinstance(found, External) and not found.startswith(("builtins.", "json.", "decimal."))
+        if is_library or last_name(kind) in _SYSTEM_ERRORS:
+            return True
+    return False
+
+
+def _used_by_tests_left_out(change: Change) -> set[str]:
+    """The names in the tests that do not run on this machine. A test that the change adds counts only by platform."""
+
+    def find() -> set[str]:
+        results = full_run(change).results if has_tests(change) else []
+        left_out = [result for result in results if result.status in (SKIPPED, DESELECTED)]
+        keys = {alias for result in left_out for alias in result.aliases}
+        changed = {test.key for test in changed_tests(change)}
+        found: set[str] = set()
+        for test in written_in(change, change.tree, {result.path for result in left_out}):
+            if test.key not in keys:
+                continue
+            module = change.project.module(test.path)
+            if test.key not in changed or any(asks_about_platform(module, code) for code in test.code):
+                found |= words_in(test.code)
+        return found
+
+    return change.once("used by tests left out", find)
+
+
+def _is_business_rule(mutant: Mutant) -> bool:
+    """A limit that is about the project's own values, and not about how a call went."""
+    nodes = walk(mutant.node)
+    if any(not _OF_A_CALL.isdisjoint(words(last_name(node))) for node in nodes):
+        return False
+    return mutant.fault in FORCED and any(isinstance(node, _ORDERINGS) for node in nodes)
