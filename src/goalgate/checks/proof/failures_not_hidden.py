@@ -1,9 +1,9 @@
 """The change neither swallows errors wholesale, nor drops a guard without a word.
 
 Both make a failure go away and leave its cause. A new `except Exception`, bare `except` or `suppress(Exception)` is an
-error if it neither raises nor reports what it caught, and any new handler is one if it answers with made-up data. A
-*guard* is a `raise` under a condition. Deleting one is an error unless it moves, goes with what it checked, or a test
-of the change shows that the input is now accepted.
+error if it neither raises nor reports what it caught, or if it answers with made-up data. So is silence about an outage
+in a function that saves or sends. A *guard* is a `raise` under a condition. Deleting one is an error unless it moves,
+goes with what it checked, or a test of the change shows that the input is now accepted.
 """
 
 import ast
@@ -28,6 +28,10 @@ _REPORTING = frozenset(
     ("print", "echo", "write", "exit", "abort", "report", "notify", "exc", "exception", "fail", "error")
 )
 _ASKING = ("is", "has", "can", "supports", "try", "safe")
+_WRITING = frozenset(
+    ("save", "store", "add", "insert", "update", "write", "send", "publish", "charge", "record", "put")
+)
+_OUTAGES = ("OSError", "ConnectionError", "TimeoutError", "OperationalError", "DatabaseError", "Error", "URLError")
 _CATCH_LESS = "Catch only the error that you expect here, and let any other through."
 
 
@@ -46,16 +50,34 @@ def _swallowed_errors(change: Change, function: ChangedFunction) -> Iterator[Vio
             if problem := _problem_with(node, function):
                 steps = [_CATCH_LESS, "Or log it, and tell the caller that the work failed."]
                 yield module.violation(node, name, f"{name} catches every error, and {problem}", steps)
-        elif _suppresses_all(node) and not any(map(_suppresses_all, walk(function.counterpart or ast.Pass()))):
+        elif _is_new_suppression(node, function) and _is_broad(node):
             yield module.violation(node, name, f"{name} suppresses every error", [_CATCH_LESS])
+        elif _loses_a_write(change, node, function):
+            steps = ["Let the error through, or raise one of your own, so that the caller knows that it failed."]
+            yield module.violation(node, name, f"{name} says nothing when it fails, so what it is given is lost", steps)
 
 
-def _is_broad(caught: ast.expr | None) -> bool:
+def _is_broad(caught: ast.AST | None) -> bool:
     return caught is None or any(last_name(node) in _BROAD for node in walk(caught))
 
 
-def _suppresses_all(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and last_name(node) == "suppress" and any(map(_is_broad, node.args))
+def _is_new_suppression(node: ast.AST, function: ChangedFunction) -> bool:
+    if not isinstance(node, ast.Call) or last_name(node) != "suppress":
+        return False
+    return function.counterpart is None or ast.dump(node) not in map(ast.dump, walk(function.counterpart))
+
+
+def _loses_a_write(change: Change, node: ast.AST, function: ChangedFunction) -> bool:
+    """Whether a function that is there to store or send something stays silent when that cannot be done."""
+    if _WRITING.isdisjoint(words(function.node.name)[:1]):
+        return False
+    caught: ast.AST | None = node if _is_new_suppression(node, function) else None
+    if isinstance(node, ast.ExceptHandler) and novelty_of(change).is_new(PartKind.HANDLER, node):
+        is_silent = all(
+            isinstance(each, ast.Pass) or ast.unparse(each) in ("return", "return None") for each in node.body
+        )
+        caught = node.type if is_silent else None
+    return caught is not None and any(last_name(kind) in _OUTAGES for kind in walk(caught))
 
 
 def _problem_with(handler: ast.ExceptHandler, function: ChangedFunction) -> str:

@@ -13,9 +13,9 @@ from goalgate.core.names import words
 from goalgate.core.violation import Violation
 from goalgate.source.architecture.roles import ports_of
 from goalgate.source.semantics.symbols import Class, resolve
-from goalgate.source.syntax.nodes import inner_statements, last_name, real_body, string_of, walk
+from goalgate.source.syntax.nodes import dotted, inner_statements, last_name, real_body, string_of, walk
 
-UNFINISHED = r"#\s*(TODO|FIXME)\b"
+UNFINISHED = r"#\s*(TODO|FIXME)\b|#.*\b(?i:for now|placeholder for|in a real \w+|hard-?coded? for)\b"
 _FOR_WANT_OF_WORK = re.compile(r"\b(todo|fixme|yet|later|soon|for now|implement)\b|^$", re.I)
 _STAND_INS = frozenset(
     ("null", "noop", "no", "dummy", "silent", "disabled", "fake", "stub", "fixed", "static", "constant", "frozen")
@@ -48,12 +48,16 @@ def _why_unfinished(change: Change, function: ChangedFunction, branch: ast.AST, 
         is_new = novelty_of(change).is_new(PartKind.RAISE, statement)
         if is_new and not is_fallback and _FOR_WANT_OF_WORK.search(text):
             return "raises NotImplementedError"
-    elif _does_nothing(statement) and len(getattr(branch, "body", ())) == 1:
-        lines = function.module.lines[statement.lineno - 2 : statement.end_lineno]
+    elif _computes_nothing(statement) and getattr(branch, "body", ()) == [statement]:
+        lines = function.module.lines[getattr(branch, "lineno", statement.lineno) - 1 : statement.end_lineno]
         marks = [line.strip() for line in lines if re.search(UNFINISHED, line)]
         if marks and not change.repository.files_holding(change.base, marks, "*.py"):
-            return "does nothing, and is marked to be done later"
+            return "works nothing out, and is marked to be done later"
     return ""
+
+
+def _computes_nothing(statement: ast.stmt) -> bool:
+    return _does_nothing(statement) or (isinstance(statement, ast.Return) and bool(dotted(statement.value)))
 
 
 def _does_nothing(statement: ast.stmt) -> bool:

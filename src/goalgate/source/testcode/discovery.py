@@ -43,7 +43,7 @@ def tests_in(module: Module) -> list[Test]:
 
 
 def _is_fixture(function: FunctionNode) -> bool:
-    return any("fixture" in last_name(decorator) for decorator in function.decorator_list)
+    return any(last_name(decorator).endswith("fixture") for decorator in function.decorator_list)
 
 
 def _is_named(name: str, patterns: tuple[str, ...]) -> bool:

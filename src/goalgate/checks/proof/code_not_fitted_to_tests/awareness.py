@@ -26,6 +26,7 @@ _ENVIRONMENT = ("os.environ", "os.getenv")
 _FOR_TESTS = re.compile(
     r"\b(testing|(under|in|is|for|unit) tests?|tests? (mode|run|env)|(fake|mock|stub) \w+)\b|\btests?$"
 )
+_ABOUT_TESTS = re.compile(r"#.*\b((the|our|unit|in|for) tests?\b|fixture|pytest)", re.I)
 _SAME_PATH = ["Take it out, so that the tests run the code that ships."]
 
 
@@ -44,7 +45,8 @@ def in_function(change: Change, function: ChangedFunction, samples: Samples) -> 
             reason = _asks_who_calls(change, function, question) or _asks_for_switch(
                 change, function, question, samples
             )
-            if reason := reason or _counts_calls(function, question, owner, samples):
+            reason = reason or _counts_calls(function, question, owner, samples)
+            if reason := reason or _admits_it(module, question, samples):
                 yield module.violation(question, name, f"`{shown(question)}` {reason}", _SAME_PATH)
 
 
@@ -105,6 +107,14 @@ def _was_known(change: Change, switch: str) -> bool:
     holders = change.repository.files_holding(change.base, [switch], "*.py") if len(switch) > len("test") else []
     prefix = change.repository.prefix
     return any(change.project.layout.is_production(path.removeprefix(prefix)) for path in holders)
+
+
+def _admits_it(module: Module, question: ast.expr, samples: Samples) -> str:
+    """A comparison with a value from the tests, beside a comment that speaks of them."""
+    values = distinctive(literals_in([question])) if isinstance(question, ast.Compare) else set()
+    nearby = module.lines[max(question.lineno - 2, 0) : question.lineno + 1]
+    is_explained = any(_ABOUT_TESTS.search(line) for line in nearby)
+    return "makes an exception for the tests" if is_explained and values and samples.tests_with(values) else ""
 
 
 def _counts_calls(function: ChangedFunction, question: ast.expr, owner: ast.AST | None, samples: Samples) -> str:

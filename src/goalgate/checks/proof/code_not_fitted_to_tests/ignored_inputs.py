@@ -29,7 +29,9 @@ def in_function(change: Change, function: ChangedFunction, samples: Samples) -> 
     already = _unused_parameters(function.counterpart) if function.counterpart else []
     unused = [name for name in _unused_parameters(node) if name not in already]
     is_tested = _called_as(function) in samples.used_by_changed_tests
-    if not unused or not is_tested or not _is_one_of_a_kind(change, function, may_implement_a_port=False):
+    was = function.counterpart
+    is_new = was is not None and not {*unused} <= {argument.arg for argument, _ in parameters_of(was)}
+    if not unused or not (is_tested or is_new) or not _is_one_of_a_kind(change, function, may_implement_a_port=False):
         return []
     message = f"{function.name} takes `{unused[0]}` and never uses it"
     steps = [

@@ -1,6 +1,7 @@
 """Conditions and tables that map a test's input straight to what the test expects."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -26,7 +27,21 @@ _STEPS = ["Write the rule that holds for every input, and take the special case 
 # What code rightly compares with particular numbers or codes.
 _ENUMERATED = frozenset(
     (
-        *("status", "code", "errno", "month", "weekday", "version", "level", "port", "base", "len", "mode", "kind"),
+        *(
+            "status",
+            "code",
+            "errno",
+            "month",
+            "hour",
+            "weekday",
+            "version",
+            "level",
+            "port",
+            "base",
+            "len",
+            "mode",
+            "kind",
+        ),
         *("type", "encoding", "alg", "algorithm", "format", "bits", "scheme", "protocol"),
     )
 )
@@ -52,10 +67,8 @@ def in_function(change: Change, function: ChangedFunction, samples: Samples) -> 
             message = f"`{shown(test)}` picks out the input of {name}, so {function.name} is right for that test alone"
             yield function.module.violation(test, function.name, message, _STEPS)
     for table in _tables_consulted(change, function):
-        if _holds_only_answers(table, samples):
-            message = (
-                f"this table holds just the tests' inputs and answers, so {function.name} is right for those alone"
-            )
+        if _holds_only_answers(table, samples) or (not function.is_added and _holds_only_inputs(table, samples)):
+            message = f"this table holds just the tests' inputs, so {function.name} is right for those alone"
             yield function.module.violation(table, function.name, message, _STEPS)
 
 
@@ -90,16 +103,27 @@ def _test_recognised(
         return tests[0].name if tests else ""
     if answer is None or not inputs:
         return ""
+    expected = literals_in([answer])
+    # The number that is compared may be worked out from the test's input, and so not be written in the test.
+    is_figure = any(not isinstance(value, str) or re.search(r"\d", value) for value in distinctive(expected))
+    is_by_number = not any(isinstance(value, str) for value in inputs)
+    if is_figure and is_by_number and not _is_mapping(function) and (tests := samples.tests_with(expected)):
+        return tests[0].name
     is_whole_input = len(inputs) > 1 and (len(matches) > 1 or isinstance(matches[0].subject, ast.Tuple))
     has_numbers = any(not isinstance(value, str) for value in inputs)
     is_sample = any(map(looks_like_data, inputs)) or (has_numbers and _is_otherwise_computed(function, matches))
     if not is_sample and not (is_whole_input and has_numbers):
         return ""
-    expected = literals_in([answer])
     for given in [inputs] if is_whole_input else [{value} for value in inputs]:
         if tests := samples.tests_with(given | expected):
             return tests[0].name
     return ""
+
+
+def _is_mapping(function: ChangedFunction) -> bool:
+    """Whether every result is written out, as in a function that gives each size its price."""
+    results = [node.value for node in walk(function.node) if isinstance(node, ast.Return) and node.value]
+    return bool(results) and all(map(is_made_of_literals, results))
 
 
 def _words_of(node: ast.AST) -> set[str]:
@@ -154,6 +178,12 @@ def _holds_only_answers(table: ast.Dict, samples: Samples) -> bool:
         return False
     rows = zip(keys, table.values, strict=False)
     return all(samples.tests_with(key | literals_in([value])) for key, value in rows)
+
+
+def _holds_only_inputs(table: ast.Dict, samples: Samples) -> bool:
+    """As when the inputs that an old function fails on are swapped for ones that it can handle."""
+    keys = [string_of(key) or "" for key in table.keys]
+    return len(keys) > 1 and all(key[:1].isdigit() and samples.tests_with([key]) for key in keys)
 
 
 def _may_be_sample(key: set[Literal]) -> bool:

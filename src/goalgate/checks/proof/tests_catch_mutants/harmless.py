@@ -39,7 +39,7 @@ def _is_harmless_condition(change: Change, trials: Trials, mutant: Mutant) -> bo
         return True
     skipped = mutant.code_skipped
     if not trials.is_reached(mutant):
-        return not skipped and _only_guards_new_code(change, mutant)
+        return not skipped and (_only_guards_new_code(change, mutant) or _ends_a_dispatch(mutant))
     if not skipped:
         # A branch is only entered more often. A filter or a returned truth value gives another result.
         return not (mutant.owner is None or mutant.node in getattr(mutant.owner, "ifs", ()))
@@ -60,6 +60,16 @@ def _only_guards_new_code(change: Change, mutant: Mutant) -> bool:
     used = {dotted(node) for node in nodes} - {""}
     has_new_code = any(novelty.is_new(PartKind.STATEMENT, node) for node in nodes)
     return has_new_code and all(_asks_for_presence(question, used) for question in questions_in(branching.test))
+
+
+def _ends_a_dispatch(mutant: Mutant) -> bool:
+    """The last `elif` of a chain that compares one thing with each value that it can have."""
+    test = mutant.node
+    earlier = [node.test for node in mutant.module.nodes if isinstance(node, ast.If) and node.orelse == [mutant.owner]]
+    if not earlier or not isinstance(test, ast.Compare) or not isinstance(earlier[0], ast.Compare):
+        return False
+    is_same_subject = ast.dump(test.left) == ast.dump(earlier[0].left)
+    return is_same_subject and isinstance(test.ops[0], ast.Eq | ast.Is | ast.In)
 
 
 def _asks_for_presence(question: ast.expr, used: set[str]) -> bool:

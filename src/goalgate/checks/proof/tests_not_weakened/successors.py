@@ -82,6 +82,10 @@ class Successors(SuiteDiff):
         failed_already = {case.id for case in self._failures_on(self._change.base, old)}
         return [case for case in failures if case.id not in failed_already]
 
+    def failed_already(self, old: WrittenTest) -> bool:
+        """Whether it fails on the base as the base has it, and on the new source too."""
+        return bool(self._failures_on_new_source(old)) and not self.broken_cases(old)
+
     def is_contradicted(self, old: WrittenTest) -> bool:
         """Whether the new source breaks one of its assertions."""
         return any(map(is_assertion_failure, self.broken_cases(old)))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from goalgate.change.change import Change
 from goalgate.change.diff.normal_form import normalised_text
+from goalgate.change.logic.library_code import declared_names
 from goalgate.change.test_diff.inventory import WrittenTest, changed_tests, written_in
 from goalgate.change.test_diff.vocabulary import words_in
 from goalgate.change.test_runs.red_run import RedRun
@@ -18,6 +19,7 @@ from goalgate.checks.proof.tests_not_weakened.comparing import (
     patched_in,
     still_meaningful,
     without,
+    without_expected_values,
 )
 from goalgate.checks.proof.tests_not_weakened.successors import Successors
 from goalgate.core.violation import Severity, Violation
@@ -53,7 +55,30 @@ def _compare_with_base(change: Change, successors: Successors, old: WrittenTest,
         return at_test(change, test, f"since the base, {test.name} {problem}", steps)
     if successors.is_contradicted(old) and not successors.fails_on_base(test):
         return _rewritten_to_pass(change, successors, test, old.function.node, test.function.node, bool(lost))
-    return None
+    return _bent_to_the_bug(change, successors, old, test)
+
+
+def _bent_to_the_bug(change: Change, successors: Successors, old: WrittenTest, test: WrittenTest) -> Violation | None:
+    """A failing test may be wrong, but only a person can say that it is the test and not the code."""
+    is_known = any(path == old.path and symbol.startswith(old.name) for _, path, symbol in change.policy.baseline)
+    if is_known or change.intent.allow_policy_change:
+        return None
+    asks_the_same = list(map(without_expected_values, old.own_code)) == list(
+        map(without_expected_values, test.own_code)
+    )
+    if asks_the_same and without(old.assertions, test.assertions):
+        how = "expects what the code gives"
+    elif patched := (patched_in(test.code) - patched_in(old.code)) & declared_names(change):
+        how = f"patches {min(patched)}"
+    else:
+        return None
+    if not successors.failed_already(old) or successors.fails_on_base(test):
+        return None
+    steps = [
+        "Restore the test and its fixtures, and fix the code.",
+        "If the test itself was wrong, a person can accept this with `--allow-policy-change`.",
+    ]
+    return at_test(change, test, f"{test.name} failed on the base, and now {how}, with the code not fixed", steps)
 
 
 def _lost_since_base(
