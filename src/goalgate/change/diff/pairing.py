@@ -23,6 +23,7 @@ _MATCH_KEYS: tuple[_MatchKey, ...] = (
     lambda unit, _: _shapes(unit),
     lambda unit, _: unit if unit.name == MODULE_CODE else unit.leaf,
 )
+_MIN_LINES_KEPT, _MIN_SHARE_KEPT = 3, 0.6
 
 
 class Pairing:
@@ -48,6 +49,11 @@ class Pairing:
     def _pair(self, old: list[Unit], new: list[Unit]) -> None:
         for match_key in _MATCH_KEYS:
             old, new = self._pair_by(match_key, old, new)
+        for was in list(old):
+            if now := next((unit for unit in new if _is_renamed_and_altered(was, unit)), None):
+                self.pairs.append((was, now))
+                old.remove(was)
+                new.remove(now)
         self.removed += old
         self.added += new
 
@@ -129,6 +135,21 @@ def _production_units(project: Project, paths: list[str]) -> list[Unit]:
         if path in project.files and project.module(path).is_production:
             units += units_of(project.module(path))
     return units
+
+
+def _is_renamed_and_altered(was: Unit, now: Unit) -> bool:
+    """Whether a function keeps most of the lines of one that is gone from its place."""
+    if not isinstance(was.node, FunctionNode) or not isinstance(now.node, FunctionNode):
+        return False
+    if not was.owner and was.module.path != now.module.path:
+        return False
+    old, new = _body_lines(was), _body_lines(now)
+    kept = len(old & new)
+    return kept >= _MIN_LINES_KEPT and kept >= len(old) * _MIN_SHARE_KEPT
+
+
+def _body_lines(unit: Unit) -> set[str]:
+    return {line.strip() for line in unit.module.lines[unit.node.lineno : unit.node.end_lineno]} - {"", ")", '"""'}
 
 
 def _variables(units: list[Unit]) -> list[Unit]:

@@ -118,6 +118,8 @@ def _incidental_parts(module: Module, node: ast.AST) -> Iterator[ast.AST]:
             yield value
         case ast.If(test=test) | ast.IfExp(test=test) if is_main_guard(node) or asks_about_platform(module, test):
             yield node
+        case ast.Assign(value=ast.BoolOp() | ast.Compare() as value) if asks_about_platform(module, value):
+            yield node
         case ast.ExceptHandler() if _is_for_missing_library(node):
             yield node
         case ast.FunctionDef(name=name) if name in _FOR_DEVELOPERS:
@@ -136,6 +138,12 @@ def _add_what_only_serves(function: FunctionNode, found: set[ast.AST]) -> None:
     for node in nodes:
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
             reads.setdefault(node.id, []).append(node)
+    about_platform = {dotted(target) for node in nodes if node in found for target, _ in assigned(node)}
+    for node in nodes:
+        if isinstance(node, ast.If | ast.IfExp) and dotted(
+            getattr(node.test, "operand", node.test)
+        ) in about_platform - {""}:
+            found.update(walk(node.test))
     # From the last statement back, so that a variable is judged after those that are computed from it.
     for node in sorted((node for node in nodes if isinstance(node, ast.stmt)), key=lambda node: -node.lineno):
         if node not in found and _only_serves(node, reads, found):

@@ -14,7 +14,7 @@ from goalgate.core.violation import Violation
 from goalgate.source.semantics.hierarchy import external_bases
 from goalgate.source.semantics.symbols import Class, classes_of, resolve
 from goalgate.source.syntax import standard_decorators
-from goalgate.source.syntax.nodes import FunctionNode, dotted, is_stub, last_name, parameters_of, real_body, walk
+from goalgate.source.syntax.nodes import FunctionNode, is_stub, last_name, parameters_of, real_body, walk
 
 
 def in_function(change: Change, function: ChangedFunction, samples: Samples) -> list[Violation]:
@@ -87,11 +87,13 @@ def _is_one_of_a_kind(change: Change, function: ChangedFunction, may_implement_a
         namesakes = [each for each in classes_of(module) if each != owner and name in each.facts.methods]
         if may_implement_a_port:
             namesakes = [each for each in namesakes if each.facts.methods[name].body == "code"]
-        if namesakes or (node.name == name and not node.decorator_list and _is_handed_over(module.nodes, name)):
+        if namesakes or (node.name == name and not node.decorator_list and _is_handed_over(module.nodes, function)):
             return False
     return True
 
 
-def _is_handed_over(nodes: list[ast.AST], name: str) -> bool:
+def _is_handed_over(nodes: list[ast.AST], function: ChangedFunction) -> bool:
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
-    return any(dotted(node) in (name, f"self.{name}") and node not in called for node in nodes)
+    kinds = ast.Attribute if "." in function.name else ast.Attribute | ast.Name
+    mentions = [node for node in nodes if isinstance(node, kinds) and last_name(node) == function.node.name]
+    return not called.issuperset(mentions)

@@ -27,11 +27,9 @@ class Samples:
         wanted = set(values)
         project = self._change.project
         spellings = [str(value).encode() for value in wanted if re.fullmatch(r"[\w @.:-]+", str(value))]
-        paths = [
-            module.path
-            for module in self.test_modules
-            if project.layout.holds_tests(module.path) and all(text in module.source for text in spellings)
-        ]
+        shared = b"".join(module.source for module in self.test_modules if not project.layout.holds_tests(module.path))
+        own = [text for text in spellings if text not in shared]
+        paths = [module.path for module in self.test_modules if all(text in module.source for text in own)]
         tests = {
             test.key: test
             for test in (*changed_tests(self._change), *written_in(self._change, self._change.tree, paths))

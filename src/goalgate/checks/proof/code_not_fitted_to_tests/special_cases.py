@@ -21,7 +21,7 @@ from goalgate.checks.proof.code_not_fitted_to_tests.samples import (
 )
 from goalgate.core.names import words
 from goalgate.core.violation import Violation
-from goalgate.source.syntax.nodes import assigned, dotted, last_name, shown, walk
+from goalgate.source.syntax.nodes import assigned, dotted, last_name, shown, string_of, walk
 
 _STEPS = ["Write the rule that holds for every input, and take the special case out."]
 # What code rightly compares with particular numbers or codes.

@@ -24,6 +24,8 @@ def may_change_nothing(change: Change, trials: Trials, mutant: Mutant) -> bool:
         return False
     if mutant.fault is Fault.RAISE_DROPPED:
         return _is_ending_checked(trials, mutant, [mutant.node])
+    if mutant.fault is Fault.EFFECT_DROPPED and _only_resets(mutant.node):
+        return True
     return mutant.fault in (Fault.OPERATOR_SWAPPED, Fault.EFFECT_DROPPED) and _is_statement_checked(trials, mutant)
 
 
@@ -32,10 +34,22 @@ def _is_about_a_cache(mutant: Mutant) -> bool:
     return not is_block and any(not _FOR_SPEED.isdisjoint(words(last_name(node))) for node in walk(mutant.node))
 
 
+def _only_resets(statement: ast.AST) -> bool:
+    """What is put back to empty may be empty already, or be filled afresh before it is read."""
+    match statement:
+        case ast.Assign(value=value):
+            return ast.unparse(value) in ("None", "0", "False", "[]", "{}", "set()", "''")
+        case ast.Expr(value=ast.Call(func=ast.Attribute(attr="clear"))):
+            return True
+    return False
+
+
 def _is_harmless_condition(change: Change, trials: Trials, mutant: Mutant) -> bool:
     # A wholly new condition must be seen to go both ways. Each of its operands need not.
     wider = [each.node for each in trials.beside(mutant) if each.fault in FORCED and each.node is not mutant.node]
     if any(isinstance(test, ast.expr) and mutant.node in operands_in(test) for test in wider):
+        return True
+    if _only_protects_its_neighbour(mutant):
         return True
     skipped = mutant.code_skipped
     if not trials.is_reached(mutant):
@@ -46,6 +60,16 @@ def _is_harmless_condition(change: Change, trials: Trials, mutant: Mutant) -> bo
     if isinstance(mutant.owner, ast.If):
         return _is_ending_checked(trials, mutant, skipped) or not _has_own_step(change, mutant, skipped)
     return True
+
+
+def _only_protects_its_neighbour(mutant: Mutant) -> bool:
+    """The first half of `x is not None and x < limit`."""
+    for node in mutant.module.nodes:
+        if isinstance(node, ast.BoolOp) and mutant.node in node.values[:-1] and isinstance(mutant.node, ast.expr):
+            later = {dotted(part) for value in node.values if value is not mutant.node for part in walk(value)} - {""}
+            is_shared = not later.isdisjoint(map(dotted, walk(mutant.node)))
+            return is_shared and _asks_for_presence(mutant.node, later)
+    return False
 
 
 def _only_guards_new_code(change: Change, mutant: Mutant) -> bool:
