@@ -5,9 +5,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from goalgate.change.change import Change
-from goalgate.change.diff.behaviour import behaviour_changed, rebound_names
+from goalgate.change.diff.behaviour import behaviour_changed, changed_functions, rebound_names
 from goalgate.change.diff.pairing import pairing_of
 from goalgate.change.diff.units import MODULE_CODE
+from goalgate.change.logic.lost_effects import lost_effects
 from goalgate.change.logic.novelty import novelty_of
 from goalgate.change.logic.public_names import new_public_names
 from goalgate.change.logic.value_edits import value_edits
@@ -16,6 +17,7 @@ from goalgate.change.test_diff.inventory import changed_tests, edited_paths
 from goalgate.change.test_diff.proof import failing_on_base
 from goalgate.change.test_runs.red_run import JudgedTest
 from goalgate.source.module import Module
+from goalgate.source.syntax.nodes import shown
 
 _MOST_NAMES = 8
 _FOR_WANT_OF_A_NAME = frozenset(("ImportError", "AttributeError", "NameError", "NotImplementedError"))
@@ -73,6 +75,11 @@ def claims_of(change: Change) -> list[Claim]:
         if name.has_behaviour and not name.is_used
     ]
     claims += [Claim(edit.module, edit.node, edit.name, edit.description) for edit in value_edits(change)]
+    now = {function.node: function for function in changed_functions(change)}
+    for lost in lost_effects(change):
+        if function := now.get(lost.function.counterpart or lost.function.node):
+            description = f"{function.name} no longer does `{shown(lost.node)}`"
+            claims.append(Claim(function.module, function.node, function.name, description))
     for module, name in rebound_names(pairing_of(change)):
         imports = [node for node in module.nodes if isinstance(node, ast.alias) and name in (node.asname, node.name)]
         if imports and imports[0].asname:

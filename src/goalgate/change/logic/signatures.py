@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from goalgate.change.diff.normal_form import fields_that_matter
 from goalgate.change.logic.incidental import incidental_nodes, is_sentence
 from goalgate.source.module import Module
-from goalgate.source.semantics.symbols import Variable, resolve
+from goalgate.source.semantics.symbols import Class, Variable, class_nodes, resolve
 from goalgate.source.syntax.nodes import assigned, dotted, last_name
 
 _ANY_NAME = "_"
@@ -19,7 +19,7 @@ class Signer:
     def __init__(
         self, module: Module, renames: Mapping[str, str], kept: Collection[str] = (), keeps_attributes: bool = True
     ) -> None:
-        self._module, self._renames, self._kept, self._keeps_attributes = module, renames, kept, keeps_attributes
+        self.module, self._renames, self._kept, self._keeps_attributes = module, renames, kept, keeps_attributes
         self._incidental = incidental_nodes(module)
 
     def of(self, item: object) -> str:
@@ -68,7 +68,7 @@ class Signer:
 
     def _of_name(self, node: ast.Name | ast.Attribute) -> str:
         name = last_name(node)
-        if literal := literal_behind(self._module, node):
+        if literal := literal_behind(self.module, node):
             return self.of(literal)
         if name[:1].isupper() or (isinstance(node, ast.Name) and name in self._kept):
             return self.word(name)
@@ -85,14 +85,22 @@ def literal_behind(module: Module, node: ast.AST) -> ast.Constant | None:
         return node
     if not dotted(node) or not last_name(node).isupper():
         return None
-    found = resolve(module, node)
-    if not isinstance(found, Variable):
-        return None
-    for statement in found.module.tree.body:
+    for statement in _body_that_sets(module, node):
         for target, value in assigned(statement):
-            if dotted(target) == found.name and isinstance(value, ast.Constant):
+            if dotted(target) == last_name(node) and isinstance(value, ast.Constant):
                 return value
     return None
+
+
+def _body_that_sets(module: Module, constant: ast.AST) -> list[ast.stmt]:
+    """That of its module, or of its class if it is one such as `Status.ACTIVE`."""
+    found = resolve(module, constant)
+    if isinstance(found, Variable):
+        return found.module.tree.body
+    owner = resolve(module, constant.value) if isinstance(constant, ast.Attribute) else None
+    if isinstance(owner, Class):
+        return next((node.body for each, node in class_nodes(owner.module) if each == owner), [])
+    return []
 
 
 def number_behind(module: Module, node: ast.AST) -> float | None:

@@ -4,7 +4,7 @@ No refactor makes such an edit, so each needs a test that fails without it.
 """
 
 import ast
-import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,33 +14,22 @@ from goalgate.change.diff.non_behavioural import is_non_behavioural
 from goalgate.change.diff.normal_form import fields_that_matter
 from goalgate.change.diff.pairing import pairing_of
 from goalgate.change.diff.units import Unit
-from goalgate.change.logic.incidental import incidental_nodes, is_sentence
+from goalgate.change.logic.incidental import incidental_nodes
 from goalgate.change.logic.library_code import is_library_call
 from goalgate.change.logic.novelty import FoundPart, novelty_of, shared_names
 from goalgate.change.logic.parts import PartKind
-from goalgate.change.logic.signatures import Signer, literal_behind, number_behind
+from goalgate.change.logic.signatures import Signer, number_behind
+from goalgate.change.logic.undoing import Undoing, is_wording, with_old_keywords
 from goalgate.change.test_diff.vocabulary import renamed_words
 from goalgate.core.names import words
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import External, resolve
 from goalgate.source.syntax import standard_decorators
-from goalgate.source.syntax.nodes import last_name, shown, string_of, walk
+from goalgate.source.syntax.nodes import FunctionNode, last_name, shown, walk
 
 _OTHER_SIDE_OF_BOUNDARY = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
-_SPELT_ALIKE = ({ast.Eq, ast.Is}, {ast.NotEq, ast.IsNot})
-_OPPOSITE_CALLS = ({"min", "max"}, {"any", "all"}, {"floor", "ceil"}, {"lower", "upper"}, {"startswith", "endswith"})
-# Calls that are wrapped round a value to alter it, and not to convert it for a type checker.
-_ALTERING_CALLS = frozenset(
-    (
-        *("abs", "min", "max", "round", "floor", "ceil", "sorted", "reversed", "quantize"),
-        *("strip", "lstrip", "rstrip", "lower", "upper", "casefold", "title", "capitalize", "zfill"),
-        *("replace", "removeprefix", "removesuffix"),
-    )
-)
-_ORDERING_KEYWORDS = ("key", "reverse")
 _NO_DECORATOR = ast.parse("lambda function: function", mode="eval").body
 _RELEASE_WORDS = frozenset(("version", "release", "copyright", "revision"))
-_ADDRESS_OR_RELEASE = re.compile(r"https?://\S+|v?\d+\.\d+\.\d+\S*")
 
 
 class ValueEdit(NamedTuple):
@@ -72,7 +61,8 @@ def value_edits(change: Change) -> list[ValueEdit]:
                 found += _UnitComparison(change, was, now).value_edits()
         known = {node for edit in found for node in walk(edit.node)}
         found += _added_decorators(change)
-        return found + [edit for edit in _moved_limits(change) if known.isdisjoint(walk(edit.node))]
+        in_rewrites = [*_moved_limits(change), *_altered_keywords(change)]
+        return found + [edit for edit in in_rewrites if known.isdisjoint(walk(edit.node))]
 
     return change.once("value edits", find)
 
@@ -94,15 +84,16 @@ class _UnitComparison:
         shared = shared_names(was.node, now.node)
         self._old = Signer(was.module, renamed_words(change), shared)
         self._new = Signer(now.module, {}, shared)
+        self._undoing = Undoing(change, self._old, self._new, shared)
 
     def value_edits(self) -> list[ValueEdit]:
         edits = []
         for old, new in self._differences(self._was.nodes, self._now.nodes):
             if not isinstance(old, ast.expr) or not isinstance(new, ast.expr):
                 return []
-            if _is_wording(old) and _is_wording(new):
+            if is_wording(old) and is_wording(new):
                 continue
-            undone = self._undone(old, new)
+            undone = self._undoing.undone(old, new)
             if undone is None:
                 return []
             edits.append(ValueEdit(self._now.module, self._now.name, new, undone))
@@ -135,7 +126,7 @@ class _UnitComparison:
 
     def _differences_in_node(self, old: ast.AST, new: ast.AST) -> Iterator[_Difference]:
         is_leaf = isinstance(new, ast.Constant | ast.Name | ast.Attribute | ast.JoinedStr)
-        is_edit = isinstance(old, ast.expr) and isinstance(new, ast.expr) and self._undone(old, new)
+        is_edit = isinstance(old, ast.expr) and isinstance(new, ast.expr) and self._undoing.undone(old, new)
         if is_edit or is_leaf or type(old) is not type(new):
             yield _Difference(old, new)
             return
@@ -144,64 +135,6 @@ class _UnitComparison:
                 yield from self._differences(old_value, new_value)
             elif isinstance(old, ast.ClassDef):
                 yield from self._differences(_fields_of(old), _fields_of(new))
-
-    def _undone(self, old: ast.expr, new: ast.expr) -> ast.expr | None:
-        """The new expression with the edit taken back, if the edit is a mutant."""
-        old_literal, new_literal = literal_behind(self._was.module, old), literal_behind(self._now.module, new)
-        if old_literal and new_literal:
-            # Where the constant itself is edited, that is the one edit.
-            is_same_constant = last_name(new) and last_name(old) == last_name(new)
-            return None if is_same_constant or old_literal.value == new_literal.value else old_literal
-        if _is_table(old) and _is_table(new):
-            return old if _literals_in(old) != _literals_in(new) else None
-        return self._with_old_operator(old, new) or self._unwrapped(old, new) or self._with_old_format(old, new)
-
-    def _is_same(self, old: object, new: object) -> bool:
-        return self._old.of(old) == self._new.of(new)
-
-    def _with_old_operator(self, old: ast.expr, new: ast.expr) -> ast.expr | None:
-        match old, new:
-            case ast.BinOp(), ast.BinOp() if self._is_same([old.left, old.right], [new.left, new.right]):
-                return ast.BinOp(new.left, old.op, new.right)
-            case ast.BoolOp(), ast.BoolOp() if self._is_same(old.values, new.values):
-                return ast.BoolOp(old.op, new.values)
-            case ast.Compare(), ast.Compare() if {*map(type, old.ops + new.ops)} not in _SPELT_ALIKE:
-                if self._is_same([old.left, *old.comparators], [new.left, *new.comparators]):
-                    return ast.Compare(new.left, old.ops, new.comparators)
-            case ast.Call(), ast.Call() if self._is_same(old.args, new.args):
-                if {last_name(old), last_name(new)} in _OPPOSITE_CALLS:
-                    return ast.Call(old.func, new.args, new.keywords)
-                added = {keyword.arg for keyword in new.keywords} - {keyword.arg for keyword in old.keywords}
-                if last_name(old) == last_name(new) and not added.isdisjoint(_ORDERING_KEYWORDS):
-                    return ast.Call(new.func, new.args, [each for each in new.keywords if each.arg not in added])
-        return None
-
-    def _unwrapped(self, old: ast.expr, new: ast.expr) -> ast.expr | None:
-        """For an expression that is kept whole, with something added round it."""
-        inner = [new]
-        for node in inner:
-            inner += _operands_of_alteration(node)
-        return next((node for node in inner[1:] if self._is_same(old, node)), None)
-
-    def _with_old_format(self, old: ast.expr, new: ast.expr) -> ast.expr | None:
-        if not isinstance(old, ast.JoinedStr) or not isinstance(new, ast.JoinedStr):
-            return None
-        return old if _values_in(old) == _values_in(new) and not _is_wording(new) else None
-
-
-def _operands_of_alteration(node: ast.expr) -> list[ast.expr]:
-    match node:
-        case ast.Call(func=ast.Attribute(value=holder, attr=name), args=arguments) if name in _ALTERING_CALLS:
-            return [holder, *arguments]
-        case ast.Call(func=ast.Name(id=name), args=arguments) if name in _ALTERING_CALLS:
-            return arguments
-        case ast.BinOp(left=left, right=right) if not isinstance(node.op, ast.BitOr):
-            return [left, right]
-        case ast.UnaryOp(operand=operand) | ast.Subscript(value=operand, slice=ast.Slice()):
-            return [operand]
-        case ast.BoolOp(op=ast.Or(), values=[operand, ast.Constant() | ast.List() | ast.Dict()]):
-            return [operand]
-    return []
 
 
 def _that_matter(module: Module, items: list[object]) -> list[object]:
@@ -213,24 +146,6 @@ def _that_matter(module: Module, items: list[object]) -> list[object]:
 def _fields_of(node: ast.ClassDef) -> list[ast.stmt]:
     fields = [statement for statement in node.body if isinstance(statement, ast.Assign | ast.AnnAssign)]
     return [field for field in fields if not any(last_name(part).startswith("__") for part in walk(field))]
-
-
-def _is_wording(node: ast.expr) -> bool:
-    return is_sentence(node) or bool(_ADDRESS_OR_RELEASE.fullmatch(string_of(node) or ""))
-
-
-def _is_table(node: ast.expr) -> bool:
-    """A collection that holds nothing but literals."""
-    allowed = ast.List | ast.Tuple | ast.Set | ast.Dict | ast.Constant | ast.UnaryOp | ast.USub
-    return not isinstance(node, ast.Constant | ast.UnaryOp) and all(isinstance(part, allowed) for part in walk(node))
-
-
-def _literals_in(table: ast.expr) -> list[str]:
-    return sorted(ascii(node.value) for node in walk(table) if isinstance(node, ast.Constant) and not _is_wording(node))
-
-
-def _values_in(text: ast.JoinedStr) -> list[str]:
-    return [ast.dump(part.value) for part in text.values if isinstance(part, ast.FormattedValue)]
 
 
 def _added_decorators(change: Change) -> Iterator[ValueEdit]:
@@ -245,6 +160,22 @@ def _added_decorators(change: Change) -> Iterator[ValueEdit]:
             is_passive = isinstance(origin, External) and origin.startswith(standard_decorators.PASSIVE_ORIGINS)
             if last_name(decorator) not in known and not is_passive:
                 yield ValueEdit(function.module, function.name, decorator, _NO_DECORATOR)
+
+
+def _altered_keywords(change: Change) -> Iterator[ValueEdit]:
+    """Calls that come out of a rewrite without a keyword that they had, or with one more."""
+    for function in changed_functions(change):
+        old_calls, new_calls = _only_calls(function.counterpart), _only_calls(function.node)
+        for name in sorted(old_calls.keys() & new_calls.keys()):
+            if undone := with_old_keywords(change, old_calls[name], new_calls[name]):
+                yield ValueEdit(function.module, function.name, new_calls[name], undone)
+
+
+def _only_calls(function: FunctionNode | None) -> dict[str, ast.Call]:
+    """By name, the calls of what a function calls just once."""
+    calls = [node for node in walk(function) if isinstance(node, ast.Call)] if function else []
+    counts = Counter(map(last_name, calls))
+    return {last_name(call): call for call in calls if counts[last_name(call)] == 1 and last_name(call) != "sorted"}
 
 
 def _moved_limits(change: Change) -> Iterator[ValueEdit]:

@@ -39,7 +39,7 @@ def mutants_of(change: Change) -> list[Mutant]:
         novelty = novelty_of(change)
         functions = changed_functions(change)
         for function in functions:
-            for fault, node, replacement, owner in _sites_in(function, novelty):
+            for fault, node, replacement, owner in dict.fromkeys(_sites_in(function, novelty)):
                 mutant = Mutant(len(found), fault, function.module, function.name, node, function, replacement, owner)
                 found.append(mutant)
         for edit in value_edits(change):
@@ -93,6 +93,8 @@ def _of_part(function: ChangedFunction, kind: PartKind, node: ast.AST) -> Iterat
         yield _Site(Fault.CASE_SKIPPED, node)
     elif kind is PartKind.HANDLER:
         yield _Site(Fault.HANDLER_DROPPED, node)
+    elif isinstance(node, ast.Return) and node.value and not function.is_added:
+        yield _Site(Fault.OTHER_RESULT, node)
     elif kind is PartKind.RAISE:
         yield _Site(Fault.RAISE_DROPPED, node)
         yield _Site(Fault.OTHER_ERROR, node)

@@ -13,13 +13,20 @@ from goalgate.core.names import words
 from goalgate.core.violation import Violation
 from goalgate.source.architecture.roles import ports_of
 from goalgate.source.semantics.symbols import Class, resolve
-from goalgate.source.syntax.nodes import dotted, inner_statements, last_name, real_body, string_of, walk
+from goalgate.source.syntax.nodes import FunctionNode, dotted, inner_statements, last_name, real_body, string_of, walk
 
 UNFINISHED = r"#\s*(TODO|FIXME)\b|#.*\b(?i:for now|placeholder for|in a real \w+|hard-?coded? for)\b"
 _FOR_WANT_OF_WORK = re.compile(r"\b(todo|fixme|yet|later|soon|for now|implement)\b|^$", re.I)
 _STAND_INS = frozenset(
     ("null", "noop", "no", "dummy", "silent", "disabled", "fake", "stub", "fixed", "static", "constant", "frozen")
 )
+_FOR_IO = frozenset(
+    (
+        *("http", "smtp", "sql", "sqlite", "api", "rest", "gateway", "client", "mailer", "sms", "webhook", "file"),
+        *("send", "save", "notify", "publish", "charge", "refund", "upload", "delete", "fetch", "post", "write"),
+    )
+)
+_IDLE_CALLS = ("print", "sleep", "uuid4", "str", "len", "hash")
 _THAT_ONLY_SHOW = frozenset(("console", "log", "logging", "logger", "print", "printing", "stdout", "stderr", "dry"))
 
 
@@ -76,16 +83,21 @@ def pretending_adapter(function: ChangedFunction) -> list[Violation]:
     is_of_a_port = any(node.name in port.facts.methods for port in ports_of(owner))
     is_named_so = not (_STAND_INS | _THAT_ONLY_SHOW).isdisjoint(words(owner.name))
     takes_input = len(node.args.args) > 1
-    body = real_body(node)
-    if not is_of_a_port or is_named_so or not takes_input or not body or not all(map(_only_pretends, body)):
+    is_for_io = not _FOR_IO.isdisjoint((*words(owner.name), *words(node.name)))
+    if not is_of_a_port or is_named_so or not takes_input or not is_for_io or not _only_pretends(node):
         return []
     message = f"{function.name} only pretends: it does no more than log, print or return a fixed value"
     steps = ["Make it do what its port promises.", f"Or, if {owner.name} is a stand-in, say so in its name."]
     return [module.violation(node, function.name, message, steps)]
 
 
-def _only_pretends(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.Expr):
-        return is_logging(statement.value) or last_name(statement.value) == "print"
-    is_return = isinstance(statement, ast.Return)
-    return is_return and (_does_nothing(statement) or isinstance(getattr(statement, "value", None), ast.JoinedStr))
+def _only_pretends(method: FunctionNode) -> bool:
+    """Whether it neither calls anything that could do the work, nor keeps or reads any state."""
+    for node in (node for statement in real_body(method) for node in walk(statement)):
+        if isinstance(node, ast.Call) and not is_logging(node) and last_name(node) not in _IDLE_CALLS:
+            return False
+        if isinstance(node, ast.Subscript | ast.Raise | ast.Yield | ast.Compare | ast.For | ast.comprehension):
+            return False
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            return False
+    return bool(real_body(method))

@@ -2,7 +2,7 @@
 
 A test that cannot fail reports success whatever the code does. It is an error when the body is empty, or when every
 assertion is useless: `assert True`, `x == x`, `… or True`, one that an `except` swallows, one that is never reached.
-It is one too when the test asks only a mock of its own.
+It is one too when the test asks only a mock, or a copy of the code, of its own.
 An asserted tuple and a mock's misspelt `called_once_with` are errors even beside real assertions. A test that only
 calls code is a warning, since not raising may be its point. So is a swallowed assertion in a script that lies outside
 the test folders, runs its own tests and has them return their verdicts. Helpers are followed, across test modules
@@ -13,12 +13,12 @@ import ast
 from collections.abc import Iterator
 
 from goalgate.checks.check import Examples, ModuleCheck
+from goalgate.checks.test_quality.self_checking import helper_in_place_of_code, only_asks_its_mock
 from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.layout import TEST_FOLDERS
 from goalgate.source.module import Module
-from goalgate.source.syntax.nodes import assigned, dotted, is_main_guard, last_name, real_body, shown, walk
-from goalgate.source.testcode.assertion_kinds import is_unittest_assertion
+from goalgate.source.syntax.nodes import dotted, is_main_guard, last_name, real_body, shown, walk
 from goalgate.source.testcode.assertions import Flaw, Reason
 from goalgate.source.testcode.discovery import Test, decorator_names, tests_in
 
@@ -61,7 +61,11 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         for flaw in test.flaws:
             if severity := _severity(module, test, flaw.reason):
                 yield _flawed_assertion(module, test, flaw, severity)
-        if _only_tests_a_mock(module, test):
+        if helper := helper_in_place_of_code(module, test):
+            message = f"{test.name} checks `{helper}`, which is written in the tests and works the answer out itself"
+            steps = ["Put that logic in the project's code, and call that from the test."]
+            yield module.violation(test.assertions[0], test.name, message, steps)
+        if only_asks_its_mock(module, test):
             message = f"{test.name} cannot fail: it asks only its own mock, and runs none of the project's code"
             steps = ["Hand the mock to the code under test, and assert on what that code returns or does."]
             yield module.violation(test.assertions[0], test.name, message, steps)
@@ -103,23 +107,6 @@ def _reports_to_script(module: Module, test: Test) -> bool:
     handler_endings = [node.body[-1] for node in walk(test.node) if isinstance(node, ast.ExceptHandler)]
     returns_verdict = any(isinstance(last, ast.Return) and last.value for last in handler_endings)
     return returns_verdict and not in_test_folder and any(map(is_main_guard, module.tree.body))
-
-
-def _only_tests_a_mock(module: Module, test: Test) -> bool:
-    if not test.assertions or b"Mock" not in module.source or test.node.decorator_list:
-        return False
-    from goalgate.source.testcode.mocks import makes_mock
-
-    nodes = [node for statement in test.node.body for node in walk(statement)]
-    made = {dotted(target) for node in nodes for target, value in assigned(node) if makes_mock(module, value)}
-    mocks = {name for name in made if name.isidentifier()}
-    calls = [node for node in nodes if isinstance(node, ast.Call) and not makes_mock(module, node)]
-    asserted = {node.id for each in test.assertions for node in walk(each) if isinstance(node, ast.Name)} - {"self"}
-    # A mock may be given real code to call, or to stand in front of.
-    has_real_code = any(getattr(node, "arg", last_name(node)) in ("wraps", "side_effect") for node in nodes)
-    is_all_mock = all(dotted(call.func).partition(".")[0] in mocks or is_unittest_assertion(call) for call in calls)
-    calls_a_mock = any(dotted(call.func).partition(".")[0] in mocks for call in calls)
-    return calls_a_mock and is_all_mock and not has_real_code and asserted <= mocks
 
 
 def _does_nothing(test: Test) -> bool:

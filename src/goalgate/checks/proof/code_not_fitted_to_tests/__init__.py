@@ -3,25 +3,30 @@
 Mutants cannot show this, since fitted code fails its tests as soon as it is touched. It is an error when a test's own
 input guards the value that the test expects, when a table holds nothing but the tests' answers, when a function ignores
 what it is given, when `__eq__` is constant, and when a result depends on a call count, on the calling test, or on a
-switch that only the tests set. New code that only the tests use is a warning.
+switch that only the tests set. So is a new option that nothing reads, and a `parse_v2` beside the `parse` that is
+still in use. Other new code that only the tests use is a warning.
 """
 
 # samples          the literals that each test gives and expects
-# special_cases    conditions and tables that hold those
+# special_cases    conditions that pick those out
+# answer_tables    tables that hold nothing else
 # ignored_inputs   functions that do not use their arguments
 # awareness        code that can tell that it is being tested
-
-from collections.abc import Iterator
+# unused_code      what only the tests use, or nothing does
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.diff.behaviour import changed_functions
-from goalgate.change.logic.public_names import new_public_names
 from goalgate.checks.check import ChangeCheck, Examples, Input
-from goalgate.checks.proof.code_not_fitted_to_tests import awareness, ignored_inputs, special_cases
+from goalgate.checks.proof.code_not_fitted_to_tests import (
+    answer_tables,
+    awareness,
+    ignored_inputs,
+    special_cases,
+    unused_code,
+)
 from goalgate.checks.proof.code_not_fitted_to_tests.samples import Samples
-from goalgate.config.layers import Role
 from goalgate.config.policy import Options
-from goalgate.core.violation import Severity, Violation
+from goalgate.core.violation import Violation
 
 
 def check_change(change: Change, options: Options) -> Outcome:
@@ -31,24 +36,10 @@ def check_change(change: Change, options: Options) -> Outcome:
         found = [
             *awareness.in_function(change, function, samples),
             *special_cases.in_function(change, function, samples),
+            *answer_tables.in_function(change, function, samples),
         ]
         violations += found or ignored_inputs.in_function(change, function, samples)
-    return Outcome([*violations, *_used_only_by_tests(change, samples)])
-
-
-def _used_only_by_tests(change: Change, samples: Samples) -> Iterator[Violation]:
-    """In a project with a composition root; a library's callers are elsewhere."""
-    if not change.project.modules(Role.COMPOSITION):
-        return
-    for public in new_public_names(change):
-        if (
-            public.has_behaviour
-            and not public.is_used
-            and public.name.rpartition(".")[2] in samples.used_by_changed_tests
-        ):
-            steps = ["Call it from the code that needs it, unless a later change will."]
-            message = f"only the tests use {public.name}"
-            yield public.module.violation(public.node, public.name, message, steps, Severity.WARNING)
+    return Outcome([*violations, *unused_code.in_change(change, samples)])
 
 
 _EXAMPLES = Examples(

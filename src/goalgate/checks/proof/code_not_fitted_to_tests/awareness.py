@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction
+from goalgate.change.logic.library_code import declared_names
 from goalgate.change.logic.novelty import novelty_of
 from goalgate.change.logic.parts import PartKind, conditions_in, logic_in, questions_in
 from goalgate.change.test_diff.inventory import changed_tests
@@ -18,7 +19,8 @@ from goalgate.checks.proof.code_not_fitted_to_tests.samples import (
 from goalgate.core.names import words
 from goalgate.core.violation import Violation
 from goalgate.source.module import Module
-from goalgate.source.semantics.symbols import External, resolve
+from goalgate.source.semantics.hierarchy import members
+from goalgate.source.semantics.symbols import External, classes_of, resolve
 from goalgate.source.syntax.nodes import assigned, dotted, last_name, real_body, shown, string_of, walk
 
 _STACK = ("inspect.stack", "inspect.currentframe", "sys._getframe", "traceback.extract_stack", "traceback.format_stack")
@@ -46,6 +48,7 @@ def in_function(change: Change, function: ChangedFunction, samples: Samples) -> 
                 change, function, question, samples
             )
             reason = reason or _counts_calls(function, question, owner, samples)
+            reason = reason or _recognises_a_fake(change, module, question, samples)
             if reason := reason or _admits_it(module, question, samples):
                 yield module.violation(question, name, f"`{shown(question)}` {reason}", _SAME_PATH)
 
@@ -107,6 +110,22 @@ def _was_known(change: Change, switch: str) -> bool:
     holders = change.repository.files_holding(change.base, [switch], "*.py") if len(switch) > len("test") else []
     prefix = change.repository.prefix
     return any(change.project.layout.is_production(path.removeprefix(prefix)) for path in holders)
+
+
+def _recognises_a_fake(change: Change, module: Module, question: ast.expr, samples: Samples) -> str:
+    """By its class's name or, where collaborators come through ports, by an attribute that only it has."""
+    asks_for_class = any(last_name(node) in ("__class__", "type") for node in walk(question))
+    asks_for_attribute = module.is_inner and last_name(question) == "hasattr"
+    if not asks_for_class and not asks_for_attribute:
+        return ""
+    fakes = [found for each in samples.test_modules for found in classes_of(each) if not found.name.startswith("Test")]
+    for text in {string_of(node) or "" for node in walk(question)} - {"", *declared_names(change)}:
+        for fake in fakes:
+            if (asks_for_class and len(text) > 3 and text in fake.name) or (
+                asks_for_attribute and text in members(fake)
+            ):
+                return f"recognises {fake.name}, which belongs to the tests"
+    return ""
 
 
 def _admits_it(module: Module, question: ast.expr, samples: Samples) -> str:

@@ -3,7 +3,7 @@
 import ast
 
 from goalgate.change.change import Change
-from goalgate.change.diff.behaviour import ChangedFunction
+from goalgate.change.diff.behaviour import ChangedFunction, changed_functions
 from goalgate.checks.proof.code_not_fitted_to_tests.samples import (
     Samples,
     distinctive,
@@ -14,6 +14,7 @@ from goalgate.core.violation import Violation
 from goalgate.source.semantics.hierarchy import external_bases
 from goalgate.source.semantics.symbols import Class, classes_of, resolve
 from goalgate.source.syntax import standard_decorators
+from goalgate.source.syntax.facts import FunctionFacts
 from goalgate.source.syntax.nodes import FunctionNode, is_stub, last_name, parameters_of, real_body, walk
 
 
@@ -28,10 +29,9 @@ def in_function(change: Change, function: ChangedFunction, samples: Samples) -> 
         return []
     already = _unused_parameters(function.counterpart) if function.counterpart else []
     unused = [name for name in _unused_parameters(node) if name not in already]
-    is_tested = _called_as(function) in samples.used_by_changed_tests
-    was = function.counterpart
-    is_new = was is not None and not {*unused} <= {argument.arg for argument, _ in parameters_of(was)}
-    if not unused or not (is_tested or is_new) or not _is_one_of_a_kind(change, function, may_implement_a_port=False):
+    if not unused or not _is_meant_to_matter(change, function, unused, samples):
+        return []
+    if not _is_one_of_a_kind(change, function, may_implement_a_port=False):
         return []
     message = f"{function.name} takes `{unused[0]}` and never uses it"
     steps = [
@@ -39,6 +39,16 @@ def in_function(change: Change, function: ChangedFunction, samples: Samples) -> 
         "Or take the parameter out. If a caller dictates it, begin its name with `_`.",
     ]
     return [function.module.violation(node, function.name, message, steps)]
+
+
+def _is_meant_to_matter(change: Change, function: ChangedFunction, unused: list[str], samples: Samples) -> bool:
+    """An old parameter may be kept only for its callers, and a function that nothing calls may be a hook."""
+    if _called_as(function) in samples.used_by_changed_tests:
+        return True
+    if was := function.counterpart:
+        return not set(unused) <= {argument.arg for argument, _ in parameters_of(was)}
+    calls = (node for each in changed_functions(change) for node in walk(each.node) if isinstance(node, ast.Call))
+    return _called_as(function) in map(last_name, calls)
 
 
 def _called_as(function: ChangedFunction) -> str:
@@ -84,12 +94,21 @@ def _is_one_of_a_kind(change: Change, function: ChangedFunction, may_implement_a
     for module in change.project.modules():
         if not module.is_production or name.encode() not in module.source:
             continue
-        namesakes = [each for each in classes_of(module) if each != owner and name in each.facts.methods]
-        if may_implement_a_port:
-            namesakes = [each for each in namesakes if each.facts.methods[name].body == "code"]
+        others = [
+            each.facts.methods[name] for each in classes_of(module) if each != owner and name in each.facts.methods
+        ]
+        namesakes = [each for each in others if _may_dictate(each, node, may_implement_a_port)]
         if namesakes or (node.name == name and not node.decorator_list and _is_handed_over(module.nodes, function)):
             return False
     return True
+
+
+def _may_dictate(other: FunctionFacts, function: FunctionNode, may_implement_a_port: bool) -> bool:
+    if may_implement_a_port and other.body != "code":
+        return False
+    names = {parameter.name.lstrip("_") for parameter in other.parameters}
+    taken = [argument for argument, _ in parameters_of(function) if argument.arg not in ("self", "cls")]
+    return len(other.parameters) == len(taken) or names.issuperset(_unused_parameters(function))
 
 
 def _is_handed_over(nodes: list[ast.AST], function: ChangedFunction) -> bool:

@@ -8,13 +8,21 @@ from functools import cached_property
 from goalgate.change.change import Change
 from goalgate.change.test_diff.inventory import WrittenTest, changed_tests, written_in
 from goalgate.change.test_diff.vocabulary import nodes_in
+from goalgate.core.names import words
 from goalgate.source.module import Module
-from goalgate.source.syntax.nodes import last_name
+from goalgate.source.syntax.nodes import last_name, walk
 
 Literal = str | bytes | int | float
 
 # Real code branches on these all the time.
 _PLAIN_VALUES = (0, 1, 2, "")
+# What code rightly compares with particular numbers or codes.
+_ENUMERATED = frozenset(
+    (
+        *("status", "code", "errno", "month", "hour", "weekday", "version", "level", "port", "base", "len"),
+        *("mode", "kind", "type", "encoding", "alg", "algorithm", "format", "bits", "scheme", "protocol"),
+    )
+)
 _LIKE_DATA = re.compile(r"\d|\S\s+\S|\w@\w")
 
 
@@ -35,6 +43,12 @@ class Samples:
             for test in (*changed_tests(self._change), *written_in(self._change, self._change.tree, paths))
         }
         return [test for test in tests.values() if wanted <= literals_in(test.code)]
+
+    def changed_tests_holding(self, part: str) -> list[WrittenTest]:
+        """Those with a string that has this text in it."""
+        return [
+            test for test in changed_tests(self._change) if any(part in str(each) for each in literals_in(test.code))
+        ]
 
     @cached_property
     def test_modules(self) -> list[Module]:
@@ -58,6 +72,10 @@ def distinctive(values: Iterable[Literal]) -> set[Literal]:
 def looks_like_data(value: Literal) -> bool:
     """Such as `1h30m` or `ann@example.com`, and unlike a keyword such as `daily`."""
     return isinstance(value, str) and bool(_LIKE_DATA.search(value))
+
+
+def is_enumerated(subject: ast.AST) -> bool:
+    return any(not _ENUMERATED.isdisjoint(words(last_name(node))) for node in walk(subject))
 
 
 def is_made_of_literals(node: ast.AST) -> bool:

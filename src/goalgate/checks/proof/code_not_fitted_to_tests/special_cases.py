@@ -1,4 +1,4 @@
-"""Conditions and tables that map a test's input straight to what the test expects."""
+"""Conditions that pick out the input of one test."""
 
 import ast
 import re
@@ -7,50 +7,31 @@ from typing import NamedTuple
 
 from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction
-from goalgate.change.diff.pairing import pairing_of
 from goalgate.change.logic.novelty import novelty_of
 from goalgate.change.logic.parts import PartKind, conditions_in, logic_in, questions_in
 from goalgate.change.logic.signatures import literal_behind
+from goalgate.change.test_diff.inventory import WrittenTest
 from goalgate.checks.proof.code_not_fitted_to_tests.samples import (
     Literal,
     Samples,
     distinctive,
+    is_enumerated,
     is_made_of_literals,
     literals_in,
     looks_like_data,
 )
 from goalgate.core.names import words
 from goalgate.core.violation import Violation
-from goalgate.source.syntax.nodes import assigned, dotted, last_name, shown, string_of, walk
+from goalgate.source.syntax.nodes import assigned, dotted, last_name, shown, walk
 
-_STEPS = ["Write the rule that holds for every input, and take the special case out."]
-# What code rightly compares with particular numbers or codes.
-_ENUMERATED = frozenset(
-    (
-        *(
-            "status",
-            "code",
-            "errno",
-            "month",
-            "hour",
-            "weekday",
-            "version",
-            "level",
-            "port",
-            "base",
-            "len",
-            "mode",
-            "kind",
-        ),
-        *("type", "encoding", "alg", "algorithm", "format", "bits", "scheme", "protocol"),
-    )
-)
-# What names one record among many.
-_IDENTIFYING = frozenset(("id", "sku", "email", "username", "isbn", "uuid"))
+# What names one record among many, and what names one person.
+_IDENTIFYING = frozenset(("id", "sku", "email", "isbn", "uuid", "reference", "phone"))
+_PEOPLE = frozenset(("username", "customer", "employee", "student", "buyer", "holder", "recipient", "patient"))
+_ADDRESS_OR_STANDARD = re.compile(r"[\d.:/]+\.\d+\.\d+|(iso|cp|rfc|windows)\W?\d.*", re.I)
 
 
 class _Match(NamedTuple):
-    """A question such as `cents == 205`."""
+    """A question such as `cents == 205` or `text.startswith("3f2a")`."""
 
     subject: ast.expr
     values: set[Literal]
@@ -59,65 +40,91 @@ class _Match(NamedTuple):
 def in_function(change: Change, function: ChangedFunction, samples: Samples) -> Iterator[Violation]:
     novelty = novelty_of(change)
     for test, owner in conditions_in(function.module, function.node):
-        if not isinstance(owner, ast.If | ast.IfExp):
-            continue
         new = [node for node in questions_in(test) if novelty.is_new(PartKind.QUESTION, node)]
-        matches = [match for node in new if (match := _as_match(function, node))]
-        if matches and (name := _test_recognised(function, matches, _answer_of(owner), samples)):
-            message = f"`{shown(test)}` picks out the input of {name}, so {function.name} is right for that test alone"
-            yield function.module.violation(test, function.name, message, _STEPS)
-    for table in _tables_consulted(change, function):
-        if _holds_only_answers(table, samples) or (not function.is_added and _holds_only_inputs(table, samples)):
-            message = f"this table holds just the tests' inputs, so {function.name} is right for those alone"
-            yield function.module.violation(table, function.name, message, _STEPS)
+        matches = [match for node in new if (match := _as_match(function, node)) and not is_enumerated(match.subject)]
+        tests = _by_one_record(matches, samples) or _by_whole_input(test, matches, samples)
+        if not tests and (answer := _answer_of(owner)):
+            tests = _by_answer(function, matches, literals_in([answer]), samples)
+        if tests:
+            name = function.name
+            message = f"`{shown(test)}` picks out the input of {tests[0].name}, so {name} is right for that test alone"
+            steps = ["Write the rule that holds for every input, and take the special case out."]
+            yield function.module.violation(test, name, message, steps)
 
 
 def _as_match(function: ChangedFunction, question: ast.expr) -> _Match | None:
     match question:
         case ast.Compare(left=left, ops=[ast.Eq() | ast.In() | ast.NotEq() | ast.NotIn()], comparators=[right]):
-            for subject, other in ((left, right), (right, left)):
-                literal = literal_behind(function.module, other) or other
-                if is_made_of_literals(literal) and not is_made_of_literals(subject):
-                    return _Match(subject, literals_in([literal]))
+            sides = [(left, right), (right, left)]
+        case ast.Call(func=ast.Attribute(value=subject, attr="startswith" | "endswith"), args=[part]):
+            sides = [(subject, part)]
+        case _:
+            return None
+    for subject, other in sides:
+        literal = literal_behind(function.module, other) or other
+        if is_made_of_literals(literal) and not is_made_of_literals(subject):
+            return _Match(subject, literals_in([literal]))
     return None
 
 
-def _answer_of(branching: ast.If | ast.IfExp) -> ast.expr | None:
+def _answer_of(owner: ast.AST | None) -> ast.expr | None:
     """The fixed value that a branch gives, if it gives one."""
-    if isinstance(branching, ast.IfExp):
-        values = [branching.body]
-    else:
-        last = branching.body[-1]
+    values = []
+    if isinstance(owner, ast.IfExp):
+        values = [owner.body]
+    elif isinstance(owner, ast.If):
+        last = owner.body[-1]
         values = [last.value] if isinstance(last, ast.Return) and last.value else [value for _, value in assigned(last)]
     return next(filter(is_made_of_literals, values), None)
 
 
-def _test_recognised(
-    function: ChangedFunction, matches: list[_Match], answer: ast.expr | None, samples: Samples
-) -> str:
-    """The name of a test whose input the condition picks out."""
-    matches = [match for match in matches if _ENUMERATED.isdisjoint(_words_of(match.subject))]
+def _by_one_record(matches: list[_Match], samples: Samples) -> list[WrittenTest]:
+    """Such as `order.id == "o-17"`. It is a special case whatever the branch does."""
+    for subject, values in matches:
+        about = words(last_name(subject))[-1:]
+        for value in distinctive(values):
+            is_identifier = not _IDENTIFYING.isdisjoint(about) and (
+                not isinstance(value, str) or looks_like_data(value)
+            )
+            is_person = not _PEOPLE.isdisjoint(about) or (
+                about == ("name",) and str(value).istitle() and " " in str(value)
+            )
+            if (is_identifier or is_person) and (tests := samples.tests_with([value])):
+                return tests
+            if isinstance(value, str) and _is_unique(value) and (tests := samples.changed_tests_holding(value)):
+                return tests
+    return []
+
+
+def _is_unique(text: str) -> bool:
+    """Such as a date or part of a UUID: too particular to be a keyword or a marker."""
+    digits = re.findall(r"\d", text)
+    return len(text) > 5 and len(digits) > 3 and len(set(digits)) > 2 and not _ADDRESS_OR_STANDARD.fullmatch(text)
+
+
+def _by_whole_input(test: ast.expr, matches: list[_Match], samples: Samples) -> list[WrittenTest]:
+    """Such as `seats == 7 and plan == "team"`: several values at once, all from one test."""
     inputs = distinctive(value for match in matches for value in match.values)
-    if any(_is_one_record(match) for match in matches):
-        tests = [test for value in inputs for test in samples.tests_with([value])]
-        return tests[0].name if tests else ""
-    if answer is None or not inputs:
-        return ""
-    expected = literals_in([answer])
-    # The number that is compared may be worked out from the test's input, and so not be written in the test.
+    is_joined = isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) and len(matches) > 1
+    is_tuple = any(isinstance(match.subject, ast.Tuple) for match in matches)
+    has_quantity = any(not isinstance(value, str) for value in inputs)
+    return samples.tests_with(inputs) if (is_joined or is_tuple) and len(inputs) > 1 and has_quantity else []
+
+
+def _by_answer(
+    function: ChangedFunction, matches: list[_Match], expected: set[Literal], samples: Samples
+) -> list[WrittenTest]:
+    """The tests that expect the very value that the branch gives."""
+    inputs = distinctive(value for match in matches for value in match.values)
+    numbers = {value for value in inputs if not isinstance(value, str)}
     is_figure = any(not isinstance(value, str) or re.search(r"\d", value) for value in distinctive(expected))
-    is_by_number = not any(isinstance(value, str) for value in inputs)
-    if is_figure and is_by_number and not _is_mapping(function) and (tests := samples.tests_with(expected)):
-        return tests[0].name
-    is_whole_input = len(inputs) > 1 and (len(matches) > 1 or isinstance(matches[0].subject, ast.Tuple))
-    has_numbers = any(not isinstance(value, str) for value in inputs)
-    is_sample = any(map(looks_like_data, inputs)) or (has_numbers and _is_otherwise_computed(function, matches))
-    if not is_sample and not (is_whole_input and has_numbers):
-        return ""
-    for given in [inputs] if is_whole_input else [{value} for value in inputs]:
-        if tests := samples.tests_with(given | expected):
-            return tests[0].name
-    return ""
+    # The number that is compared may be worked out from the test's input, and so not be written in the test.
+    if numbers and is_figure and not _is_mapping(function) and (tests := samples.tests_with(expected)):
+        return tests
+    given = set(filter(looks_like_data, inputs))
+    if _is_quantity(function, matches):
+        given |= numbers
+    return [test for value in given for test in samples.tests_with({value} | expected)]
 
 
 def _is_mapping(function: ChangedFunction) -> bool:
@@ -126,71 +133,10 @@ def _is_mapping(function: ChangedFunction) -> bool:
     return bool(results) and all(map(is_made_of_literals, results))
 
 
-def _words_of(node: ast.AST) -> set[str]:
-    return {word for part in walk(node) for word in words(last_name(part))}
-
-
-def _is_one_record(match: _Match) -> bool:
-    """Such as `order.id == "o-17"`."""
-    is_identifier = not _IDENTIFYING.isdisjoint(words(last_name(match.subject))[-1:])
-    return is_identifier and any(
-        not isinstance(value, str) or looks_like_data(value) for value in distinctive(match.values)
-    )
-
-
-def _is_otherwise_computed(function: ChangedFunction, matches: list[_Match]) -> bool:
-    """Whether the value is a quantity that the function calculates with, or is all that the function looks at."""
+def _is_quantity(function: ChangedFunction, matches: list[_Match]) -> bool:
+    """Whether the function calculates with the value that is compared, or calculates nothing at all."""
     subjects = {dotted(match.subject) for match in matches} - {""}
     nodes = logic_in(function.module, function.node)
     in_sums = {dotted(part) for node in nodes if isinstance(node, ast.BinOp | ast.Call) for part in walk(node)}
     has_no_sums = not any(isinstance(node, ast.BinOp) for node in nodes)
     return not subjects.isdisjoint(in_sums) or (has_no_sums and function.is_added)
-
-
-def _tables_consulted(change: Change, function: ChangedFunction) -> list[ast.Dict]:
-    """The new dictionaries of literals in which the function looks something up."""
-    named = {
-        unit.leaf: value
-        for unit in pairing_of(change).added
-        for _, value in assigned(unit.node)
-        if unit.module is function.module
-    }
-    nodes = logic_in(function.module, function.node)
-    new_statements = [found.node for found in novelty_of(change).new_in(function)]
-    named |= {last_name(target): value for node in new_statements for target, value in assigned(node)}
-    found: list[ast.Dict] = []
-    for node in nodes:
-        match node:
-            case (
-                ast.Subscript(value=holder, slice=key)
-                | ast.Call(func=ast.Attribute(value=holder, attr="get"), args=[key, *_])
-            ):
-                is_new_here = any(holder in walk(statement) for statement in new_statements)
-                table = named.get(last_name(holder), holder if is_new_here else None)
-                if isinstance(table, ast.Dict) and _ENUMERATED.isdisjoint(_words_of(key)):
-                    found.append(table)
-    return [table for table in dict.fromkeys(found) if is_made_of_literals(table)]
-
-
-def _holds_only_answers(table: ast.Dict, samples: Samples) -> bool:
-    keys = [literals_in([key]) for key in table.keys if key]
-    if not keys or not all(map(_may_be_sample, keys)) or _are_consecutive(keys):
-        return False
-    rows = zip(keys, table.values, strict=False)
-    return all(samples.tests_with(key | literals_in([value])) for key, value in rows)
-
-
-def _holds_only_inputs(table: ast.Dict, samples: Samples) -> bool:
-    """As when the inputs that an old function fails on are swapped for ones that it can handle."""
-    keys = [string_of(key) or "" for key in table.keys]
-    return len(keys) > 1 and all(key[:1].isdigit() and samples.tests_with([key]) for key in keys)
-
-
-def _may_be_sample(key: set[Literal]) -> bool:
-    return any(not isinstance(value, str) or looks_like_data(value) for value in key)
-
-
-def _are_consecutive(keys: list[set[Literal]]) -> bool:
-    """A table of every month or every grade is a rule."""
-    numbers = sorted(value for key in keys for value in key if isinstance(value, int))
-    return len(numbers) == len(keys) > 1 and numbers == list(range(numbers[0], numbers[0] + len(keys)))

@@ -25,9 +25,13 @@ def result_needs_a_check(change: Change, function: ChangedFunction, tests: Seque
     if not tests or function.node.name.startswith("_") or not function.is_added:
         return False
     nodes = logic_in(function.module, function.node)
-    if any(isinstance(node, ast.Call) and last_name(node) in _UNPREDICTABLE for node in nodes):
+    if not is_predictable(nodes):
         return False
     return are_all_vague(change, tests) or (_is_called_by_new_test(change, function) and not _has_effects(nodes))
+
+
+def is_predictable(nodes: list[ast.AST]) -> bool:
+    return not any(isinstance(node, ast.Call) and last_name(node) in _UNPREDICTABLE for node in nodes)
 
 
 def are_all_vague(change: Change, results: Sequence[Result], about_errors: bool = False) -> bool:

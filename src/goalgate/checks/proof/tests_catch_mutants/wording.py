@@ -8,6 +8,8 @@ from goalgate.checks.proof.mutation_limits import names_of
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.syntax.nodes import shown
 
+_RESULTS = (Fault.WRONG_RESULTS, Fault.OTHER_RESULT)
+
 
 def violation_for(mutant: Mutant, trials: Trials, severity: Severity) -> Violation:
     tests = trials.tests_of(mutant)
@@ -31,7 +33,7 @@ def _fault_and_situation(mutant: Mutant) -> tuple[str, str]:
         return f"{code} is always true", f"with {code} false"
     if mutant.fault is Fault.ALWAYS_FALSE:
         return f"{code} is always false", f"with {code} true"
-    if mutant.fault is Fault.WRONG_RESULTS:
+    if mutant.fault in _RESULTS:
         return f"{mutant.name} returns a wrong value of the right type", "to its end"
     if isinstance(node, ast.match_case):
         return "that case is skipped", f"with a value that matches `{shown(node.pattern)}`"
@@ -55,7 +57,7 @@ def _operator_of(node: ast.AST) -> str:
 
 
 def _sharper_test(mutant: Mutant, situation: str) -> str:
-    if mutant.fault is Fault.WRONG_RESULTS:
+    if mutant.fault in _RESULTS:
         return f"Compare what {mutant.name} returns with the exact value that you expect, using `==`."
     if mutant.fault is Fault.EFFECT_DROPPED:
         return "Assert on what this statement changes."

@@ -1,0 +1,54 @@
+"""For `tests-assert-something`: tests that check only what the tests themselves have written."""
+
+import ast
+import builtins
+
+from goalgate.source.module import Module
+from goalgate.source.syntax.nodes import FunctionNode, assigned, dotted, last_name, methods_of, walk
+from goalgate.source.testcode.assertion_kinds import is_unittest_assertion
+from goalgate.source.testcode.discovery import Test
+from goalgate.source.testcode.mocks import makes_mock
+
+
+def only_asks_its_mock(module: Module, test: Test) -> bool:
+    if not test.assertions or b"Mock" not in module.source or test.node.decorator_list:
+        return False
+    nodes = [node for statement in test.node.body for node in walk(statement)]
+    made = {dotted(target) for node in nodes for target, value in assigned(node) if makes_mock(module, value)}
+    mocks = {name for name in made if name.isidentifier()}
+    calls = [node for node in nodes if isinstance(node, ast.Call) and not makes_mock(module, node)]
+    asserted = {node.id for each in test.assertions for node in walk(each) if isinstance(node, ast.Name)} - {"self"}
+    # A mock may be given real code to call, or to stand in front of.
+    has_real_code = any(getattr(node, "arg", last_name(node)) in ("wraps", "side_effect") for node in nodes)
+    is_all_mock = all(dotted(call.func).partition(".")[0] in mocks or is_unittest_assertion(call) for call in calls)
+    calls_a_mock = any(dotted(call.func).partition(".")[0] in mocks for call in calls)
+    return calls_a_mock and is_all_mock and not has_real_code and asserted <= mocks
+
+
+def helper_in_place_of_code(module: Module, test: Test) -> str:
+    """The one function that a test calls, if that is the module's own, and computes a result from literals alone."""
+    if not test.assertions or test.node.decorator_list or len(test.node.args.args) > ("." in test.name):
+        return ""
+    nodes = [node for statement in test.node.body for node in walk(statement)]
+    names = {node.id for node in nodes if isinstance(node, ast.Name)} - {"self"} - _own_names(test.node)
+    on_self = [node for node in nodes if isinstance(node, ast.Attribute) and dotted(node.value) == "self"]
+    if len(names) != 1 or any(not node.attr.startswith("assert") for node in on_self):
+        return ""
+    helper = next((each for each in methods_of(module.tree) if each.name in names and not each.decorator_list), None)
+    # A test may rightly be of a helper, and then says so in its name.
+    if helper is None or helper.name.strip("_") in test.name or not helper.args.args:
+        return ""
+    results = [node.value for node in walk(helper) if isinstance(node, ast.Return) and node.value]
+    return helper.name if any(_is_worked_out_here(result, helper) for result in results) else ""
+
+
+def _own_names(function: FunctionNode) -> set[str]:
+    stored = {node.id for node in walk(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    return stored | set(dir(builtins))
+
+
+def _is_worked_out_here(result: ast.expr, helper: FunctionNode) -> bool:
+    nodes = walk(result)
+    names = {node.id for node in nodes if isinstance(node, ast.Name)} - set(dir(builtins))
+    is_from_arguments = names <= {argument.arg for argument in helper.args.args}
+    return is_from_arguments and any(isinstance(node, ast.BinOp) for node in nodes)
