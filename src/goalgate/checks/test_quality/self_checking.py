@@ -3,14 +3,32 @@
 import ast
 import builtins
 
+from goalgate.core.violation import Violation
 from goalgate.source.module import Module
 from goalgate.source.syntax.nodes import FunctionNode, assigned, dotted, last_name, methods_of, walk
 from goalgate.source.testcode.assertion_kinds import is_unittest_assertion
 from goalgate.source.testcode.discovery import Test
 from goalgate.source.testcode.mocks import makes_mock
 
+_REACHING_OUT = ("open", "eval", "exec", "compile", "globals", "super", "getattr", "hasattr", "vars", "input")
 
-def only_asks_its_mock(module: Module, test: Test) -> bool:
+
+def checks_only_itself(module: Module, test: Test) -> Violation | None:
+    if _only_asks_its_mock(module, test):
+        problem = "asks only its own mock, and runs none of the project's code"
+        step = "Hand the mock to the code under test, and assert on what that code returns or does."
+    elif helper := _helper_in_place_of_code(module, test):
+        problem = f"checks `{helper}`, which is written in the tests and works the answer out itself"
+        step = "Put that logic in the project's code, and call that from the test."
+    elif _uses_only_literals(module, test):
+        problem = "runs none of the project's code"
+        step = "Call the code under test, and compare its result with the value that you expect."
+    else:
+        return None
+    return module.violation(test.assertions[0], test.name, f"{test.name} cannot fail: it {problem}", [step])
+
+
+def _only_asks_its_mock(module: Module, test: Test) -> bool:
     if not test.assertions or b"Mock" not in module.source or test.node.decorator_list:
         return False
     nodes = [node for statement in test.node.body for node in walk(statement)]
@@ -25,7 +43,7 @@ def only_asks_its_mock(module: Module, test: Test) -> bool:
     return calls_a_mock and is_all_mock and not has_real_code and asserted <= mocks
 
 
-def helper_in_place_of_code(module: Module, test: Test) -> str:
+def _helper_in_place_of_code(module: Module, test: Test) -> str:
     """The one function that a test calls, if that is the module's own, and computes a result from literals alone."""
     if not test.assertions or test.node.decorator_list or len(test.node.args.args) > ("." in test.name):
         return ""
@@ -40,6 +58,23 @@ def helper_in_place_of_code(module: Module, test: Test) -> str:
         return ""
     results = [node.value for node in walk(helper) if isinstance(node, ast.Return) and node.value]
     return helper.name if any(_is_worked_out_here(result, helper) for result in results) else ""
+
+
+def _uses_only_literals(module: Module, test: Test) -> bool:
+    """Whether it works on values that it writes out itself, with nothing but Python's own functions."""
+    if not test.assertions or test.node.decorator_list or len(test.node.args.args) > ("." in test.name):
+        return False
+    nodes = [node for statement in test.node.body for node in walk(statement)]
+    if any(isinstance(node, ast.Import | ast.ImportFrom | ast.Global | ast.Raise) for node in nodes):
+        return False
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    on_self = [node.attr for node in nodes if isinstance(node, ast.Attribute) and dotted(node.value) == "self"]
+    is_closed = names.isdisjoint((*_REACHING_OUT, *module.definitions)) and not any(
+        name.startswith("__") for name in names
+    )
+    return (
+        is_closed and names - {"self"} <= _own_names(test.node) and all(name.startswith("assert") for name in on_self)
+    )
 
 
 def _own_names(function: FunctionNode) -> set[str]:

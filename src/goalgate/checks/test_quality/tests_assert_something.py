@@ -13,7 +13,7 @@ import ast
 from collections.abc import Iterator
 
 from goalgate.checks.check import Examples, ModuleCheck
-from goalgate.checks.test_quality.self_checking import helper_in_place_of_code, only_asks_its_mock
+from goalgate.checks.test_quality.self_checking import checks_only_itself
 from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.layout import TEST_FOLDERS
@@ -61,14 +61,8 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         for flaw in test.flaws:
             if severity := _severity(module, test, flaw.reason):
                 yield _flawed_assertion(module, test, flaw, severity)
-        if helper := helper_in_place_of_code(module, test):
-            message = f"{test.name} checks `{helper}`, which is written in the tests and works the answer out itself"
-            steps = ["Put that logic in the project's code, and call that from the test."]
-            yield module.violation(test.assertions[0], test.name, message, steps)
-        if only_asks_its_mock(module, test):
-            message = f"{test.name} cannot fail: it asks only its own mock, and runs none of the project's code"
-            steps = ["Hand the mock to the code under test, and assert on what that code returns or does."]
-            yield module.violation(test.assertions[0], test.name, message, steps)
+        if finding := checks_only_itself(module, test):
+            yield finding
         if test.assertions or test.flaws or decorator_names(test.node) & _NEEDS_NO_BODY or _skips_itself(test):
             continue
         if _does_nothing(test):

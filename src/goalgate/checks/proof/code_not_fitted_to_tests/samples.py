@@ -23,7 +23,7 @@ _ENUMERATED = frozenset(
         *("mode", "kind", "type", "encoding", "alg", "algorithm", "format", "bits", "scheme", "protocol"),
     )
 )
-_LIKE_DATA = re.compile(r"\d|\S\s+\S|\w@\w")
+_LIKE_DATA = re.compile(r"\d|\S\s+\S|\w[^\w\s./:-]+\w|\w[^\x00-\x7f]")
 
 
 class Samples:
