@@ -14,7 +14,7 @@ from goalgate.change.logic.public_names import new_public_names
 from goalgate.change.logic.value_edits import value_edits
 from goalgate.change.reverts import reverted_commit
 from goalgate.change.test_diff.inventory import changed_tests, edited_paths
-from goalgate.change.test_diff.proof import failing_on_base
+from goalgate.change.test_diff.proof import READS_SOURCE, failing_on_base
 from goalgate.change.test_runs.red_run import JudgedTest
 from goalgate.source.module import Module
 from goalgate.source.syntax.nodes import shown
@@ -89,6 +89,8 @@ def claims_of(change: Change) -> list[Claim]:
 
 def _by_tests(change: Change) -> KindOfChange:
     failing = failing_on_base(change).tests
+    if not failing and READS_SOURCE in failing_on_base(change).objections and behaviour_changed(change):
+        return KindOfChange(Kind.FIX, "a test expects new text in the source")
     if not failing:
         return _with_no_failing_test(change)
     reason = f"{failing[0].test.name} fails on the base"

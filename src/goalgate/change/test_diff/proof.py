@@ -8,6 +8,8 @@ from goalgate.change.test_diff.suite_diff import SuiteDiff
 from goalgate.change.test_diff.vocabulary import words_in
 from goalgate.change.test_runs.red_run import JudgedTest, Status, judge_changed_tests
 
+READS_SOURCE = "reading the source as text"
+
 
 class FailingOnBase(NamedTuple):
     tests: list[JudgedTest]
@@ -36,7 +38,7 @@ def _why_no_proof(diff: SuiteDiff, test: WrittenTest) -> str:
     reads_source = "getsource" in used or ("__file__" in used and not used.isdisjoint(("read", "read_text")))
     # With `parent`, what it reads is another file than the module's own.
     if reads_source and not diff.subjects(test) and "parent" not in used:
-        return "reading the source as text"
+        return READS_SOURCE
     if not diff.contradicts_base(test) and diff.only_follows_renames(test):
         return "following a rename or a move"
     return ""

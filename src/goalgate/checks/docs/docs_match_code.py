@@ -13,13 +13,14 @@ A finding is only a warning where English words around it suggest an example, a 
 "Future work". In a change to docs only, everything is a warning, so that design can run ahead of code.
 
 A port or factory is documented once a doc or a spec names it; a project with no architecture docs need name none. An
-unnamed factory whose interface is named is a warning.
+unnamed factory whose interface is named is a warning, and so is an old port when the change writes the first doc.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 
 from goalgate.change.change import Change, Outcome, is_prose, is_spec
+from goalgate.change.diff.pairing import pairing_of
 from goalgate.change.spec.markdown import Document, read_any_document, read_document
 from goalgate.checks.check import ChangeCheck, Examples, Input
 from goalgate.checks.docs import hedges, selection
@@ -51,10 +52,19 @@ def check_change(change: Change, options: Options) -> Outcome:
     for document in judged:
         violations += _judge(change, index, document, only_architecture=document.path in readmes)
     if docs:
-        violations += undocumented(project, documents, docs)
+        violations += _excusing_old_ports(change, docs, undocumented(project, documents, docs))
     if _edits_only_prose(change):
         violations = [violation._replace(severity=Severity.WARNING) for violation in violations]
     return Outcome(violations, notes)
+
+
+def _excusing_old_ports(change: Change, docs: list[str], unnamed: Iterable[Violation]) -> Iterator[Violation]:
+    """Writing a project's first page of docs does not oblige a change to describe all that was there."""
+    has_first_docs = {edit.path for edit in change.edits if not edit.old_path}.issuperset(docs)
+    new = {(unit.module.path, unit.leaf) for unit in pairing_of(change).added} if has_first_docs else set()
+    for violation in unnamed:
+        is_excused = has_first_docs and (violation.path, violation.symbol) not in new
+        yield violation._replace(severity=Severity.WARNING) if is_excused else violation
 
 
 def _edits_only_prose(change: Change) -> bool:

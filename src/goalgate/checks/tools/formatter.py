@@ -2,7 +2,7 @@
 
 A project uses black if it configures it, or if it has no ruff format settings and its pre-commit hooks or its
 requirements name black. No file is changed. Each unformatted file is one violation, at its first difference. Not
-applicable when the project has neither tool.
+applicable when the project has neither tool, or runs ruff only to lint and has unformatted files in its baseline.
 """
 
 import re
@@ -11,6 +11,7 @@ from glob import glob
 
 from goalgate.change.change import Change, Outcome, is_prose
 from goalgate.checks.check import ChangeCheck, Examples, Runs
+from goalgate.checks.tools.own_commands import RUNS_RUFF_CHECK, commands_on_base, lowered_outside_commands
 from goalgate.checks.tools.tool_findings import (
     configured_in,
     is_judged,
@@ -23,6 +24,7 @@ from goalgate.checks.tools.tool_findings import (
 from goalgate.config.policy import Options
 from goalgate.config.tool_settings import settings_in_force
 from goalgate.core.files import read_bytes
+from goalgate.core.violation import Violation
 from goalgate.runners.process import Finished
 from goalgate.source.project import Project
 
@@ -30,6 +32,7 @@ _DIFFERENCE = (
     r"(?m)^--- (?P<path>[^\t\n]+?)(?::cell \d+)?(?:\t.*)?\n\+\+\+ .*\n@@ -(?P<line>\d+).*\n(?P<same>(?: .*\n)*)"
 )
 _UNREADABLE = r"(?m)^error: (?:Failed to parse|cannot (?:format|parse:?)) (?P<path>.+?\.pyi?):(?P<line>\d+)?"
+_RUNS_A_FORMATTER = r"ruff\W+format|black"
 _NAMES_BLACK = rb"""(?m)(?:^\s*|["']|id:\s*)black(?:\s*$|["'\[]|\s*[=<>~!])"""
 
 
@@ -39,8 +42,19 @@ def check_change(change: Change, options: Options) -> Outcome:
         candidates.reverse()
     for command, run in candidates:
         if finished := run(change):
-            return _outcome(change.project, command, finished)
+            violations = _violations(change.project, command, finished)
+            if violations and _has_no_formatter(change):
+                return Outcome(skipped="the project runs no formatter, and its baseline lists unformatted files")
+            return Outcome(lowered_outside_commands(change, _RUNS_A_FORMATTER, violations))
     return not_applicable("black or ruff")
+
+
+def _has_no_formatter(change: Change) -> bool:
+    """ruff may be there only to lint."""
+    _, ruff_settings = settings_in_force(change.project.root, "ruff") or ("", {})
+    has_unformatted_files = any(check == "formatter" for check, _, _ in change.policy.baseline)
+    lints = has_unformatted_files and bool(commands_on_base(change, RUNS_RUFF_CHECK))
+    return lints and "format" not in ruff_settings and not commands_on_base(change, _RUNS_A_FORMATTER)
 
 
 def _run_black(change: Change) -> Finished | None:
@@ -59,7 +73,7 @@ def _names_black(project: Project) -> bool:
     return not uses_ruff_format and bool(re.search(_NAMES_BLACK, text))
 
 
-def _outcome(project: Project, command: str, finished: Finished) -> Outcome:
+def _violations(project: Project, command: str, finished: Finished) -> list[Violation]:
     violations = {}
     for match in re.finditer(_DIFFERENCE, finished.stdout):
         path = project_path(project, match["path"])
@@ -76,7 +90,7 @@ def _outcome(project: Project, command: str, finished: Finished) -> Outcome:
     if finished.status and not violations:
         raise tool_failed(command, finished)
     # ruff also formats the examples in Markdown, but an edit to prose does not make this check run again.
-    return Outcome([found for path, found in violations.items() if is_judged(project, path) and not is_prose(path)])
+    return [found for path, found in violations.items() if is_judged(project, path) and not is_prose(path)]
 
 
 _EXAMPLES = Examples(

@@ -2,8 +2,9 @@
 
 It runs in the project's environment with the project's settings, and changes no file. Where the project has neither
 settings nor an environment of its own, only the rules for plain mistakes apply (E4, E7, E9 and F). The baseline
-identifies a finding by its rule and the function that it is in, so old findings can be listed there. Not applicable
-when the project neither has nor configures ruff.
+identifies a finding by its rule and the function that it is in, so old findings can be listed there. A finding in a
+script or a benchmark is a warning if the project's own commands keep ruff to other folders. Not applicable when the
+project neither has nor configures ruff.
 """
 
 import json
@@ -12,6 +13,7 @@ from typing import Any
 
 from goalgate.change.change import Change, Outcome
 from goalgate.checks.check import ChangeCheck, Examples, Runs
+from goalgate.checks.tools.own_commands import RUNS_RUFF_CHECK, lowered_outside_commands
 from goalgate.checks.tools.tool_findings import (
     is_judged,
     located,
@@ -39,7 +41,8 @@ def check_change(change: Change, options: Options) -> Outcome:
     if finished.status not in (0, 1) or (finished.status and not findings):
         raise tool_failed("ruff", finished)
     violations = [_violation(change.project, finding) for finding in findings]
-    return Outcome([violation for violation in violations if is_judged(change.project, violation.path)])
+    judged = [violation for violation in violations if is_judged(change.project, violation.path)]
+    return Outcome(lowered_outside_commands(change, RUNS_RUFF_CHECK, judged))
 
 
 def selection_for(change: Change, root: str) -> list[str]:

@@ -3,13 +3,14 @@
 import ast
 
 from goalgate.change.change import Change
+from goalgate.change.diff.before import project_before
 from goalgate.change.logic.library_code import is_library_call
 from goalgate.change.logic.novelty import novelty_of
 from goalgate.change.logic.parts import PartKind, operands_in, questions_in
 from goalgate.change.mutants.mutant import ENDINGS, FORCED, Fault, Mutant
 from goalgate.change.mutants.trials import Trials
 from goalgate.core.names import words
-from goalgate.source.syntax.nodes import dotted, inner_statements, last_name, walk
+from goalgate.source.syntax.nodes import dotted, inner_statements, last_name, parameters_of, walk
 
 _FOR_SPEED = frozenset(("cache", "cached", "memo", "memoized"))
 _OF_A_STATEMENT = (Fault.OPERATOR_SWAPPED, Fault.EFFECT_DROPPED, *FORCED)
@@ -26,7 +27,25 @@ def may_change_nothing(change: Change, trials: Trials, mutant: Mutant) -> bool:
         return _is_ending_checked(trials, mutant, [mutant.node])
     if mutant.fault is Fault.EFFECT_DROPPED and _only_resets(mutant.node):
         return True
-    return mutant.fault in (Fault.OPERATOR_SWAPPED, Fault.EFFECT_DROPPED) and _is_statement_checked(trials, mutant)
+    if mutant.fault not in (Fault.OPERATOR_SWAPPED, Fault.EFFECT_DROPPED) or _brings_in_new_input(change, mutant):
+        return False
+    return _is_statement_checked(trials, mutant)
+
+
+def _brings_in_new_input(change: Change, mutant: Mutant) -> bool:
+    """Whether it works a new parameter or field into an old function, so that it is what the change is for."""
+    function = mutant.function
+    if function is None or function.counterpart is None:
+        return False
+    new = {argument.arg for argument, _ in parameters_of(function.node)}
+    new -= {argument.arg for argument, _ in parameters_of(function.counterpart)}
+    old_source = project_before(change).read(change.moves.was_at(mutant.module.path) or mutant.module.path)
+    fields = [
+        node.attr for node in walk(mutant.node) if isinstance(node, ast.Attribute) and dotted(node.value) == "self"
+    ]
+    return any(dotted(node) in new for node in walk(mutant.node)) or any(
+        name.encode() not in old_source for name in fields
+    )
 
 
 def _is_about_a_cache(mutant: Mutant) -> bool:
