@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from posixpath import basename, dirname, splitext
+from posixpath import splitext
 from typing import NamedTuple
 
 from goalgate.change.change import Change
@@ -98,15 +98,14 @@ def changed_tests(change: Change) -> list[WrittenTest]:
 
 
 def _names_of_edited_data(change: Change) -> set[str]:
-    """What a test may call an edited data file: its name, with or without the extension, or its folder's."""
+    """What a test may call an edited data file: its name, with or without the extension, a glob, or a folder above it."""
     names: set[str] = set()
     for edit in change.edits:
         if change.project.layout.is_test(edit.path) and not edit.path.endswith(".py"):
-            folder, name = dirname(edit.path), basename(edit.path)
-            names.update((name, splitext(name)[0]))
+            *folders, name = edit.path.split("/")
+            stem, extension = splitext(name)
             # A top-level folder, such as `tests`, says nothing of which file is meant.
-            if "/" in folder:
-                names.add(basename(folder))
+            names.update((name, stem, f"*{extension}", *folders[1:]))
     return names - {""}
 
 

@@ -14,6 +14,9 @@ from goalgate.change.test_runs.red_run import JudgedTest, Status, judge_changed_
 from goalgate.runners.tools.pytest_run import Result
 from goalgate.source.syntax.nodes import last_name, walk
 
+# How a test fails on code that has other names or signatures than it expects.
+_OF_ANOTHER_SHAPE = frozenset(("AttributeError", "ImportError", "NameError", "TypeError", "NotImplementedError"))
+
 
 class SuiteDiff:
     """Runs tests only when a question needs it."""
@@ -34,11 +37,17 @@ class SuiteDiff:
         return test.key in self._on_base and self._on_base[test.key].status is Status.FAILS
 
     def contradicts_base(self, test: WrittenTest) -> bool:
-        """Whether it fails there by an assertion, and not only for want of a new name."""
+        """Whether it fails there by an assertion or an error of the project's, and not for want of a new name."""
         if not self.fails_on_base(test):
             return False
         result = self._on_base[test.key].result
-        return result is not None and is_assertion_failure(result)
+        return result is not None and (is_assertion_failure(result) or self._is_refused_by_source(result))
+
+    def _is_refused_by_source(self, case: Result) -> bool:
+        if case.failure is None or not case.failure.frames or not _OF_ANOTHER_SHAPE.isdisjoint(case.failure.kinds):
+            return False
+        path, _ = case.failure.frames[-1]
+        return self._change.project.layout.is_production(path)
 
     @cached_property
     def _on_base(self) -> dict[str, JudgedTest]:

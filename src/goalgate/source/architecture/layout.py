@@ -26,6 +26,8 @@ _AUXILIARY_FOLDERS = frozenset(
         *("typing_tests", "typing-tests", "type_tests", "typetests", "typing_examples", "typesafety", "test_typing"),
     )
 )
+# A package may have one of these names, but would then be under src/.
+_AUXILIARY_BESIDE_SRC = ("performance", "perf", "bench", "benchmark", "profiling", "fuzz", "fuzzer", "tools", "ci")
 _AUXILIARY_FILES = ("setup.py", "noxfile.py", "tasks.py", "fabfile.py")
 _DEMO_PREFIXES = ("demo_", "demo.", "example_", "example.")
 
@@ -105,6 +107,8 @@ class Layout(NamedTuple):
             return True
         top_folder = path.partition("/")[0]
         top_package = self.name_of(path).partition(".")[0]
+        if top_folder in _AUXILIARY_BESIDE_SRC and "src/" in self.source_roots:
+            return True
         return top_folder in _AUXILIARY_FOLDERS or top_package in _AUXILIARY_FOLDERS
 
 

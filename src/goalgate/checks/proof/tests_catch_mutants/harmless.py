@@ -4,20 +4,23 @@ import ast
 
 from goalgate.change.change import Change
 from goalgate.change.diff.before import project_before
-from goalgate.change.logic.library_code import is_library_call
+from goalgate.change.logic.library_code import declared_names, is_library_call
 from goalgate.change.logic.novelty import novelty_of
-from goalgate.change.logic.parts import PartKind, operands_in, questions_in
+from goalgate.change.logic.parts import PartKind, effect_target, operands_in, questions_in
 from goalgate.change.mutants.mutant import ENDINGS, FORCED, Fault, Mutant
 from goalgate.change.mutants.trials import Trials
 from goalgate.core.names import words
 from goalgate.source.syntax.nodes import dotted, inner_statements, last_name, parameters_of, walk
 
-_FOR_SPEED = frozenset(("cache", "cached", "memo", "memoized"))
+_FOR_SPEED = frozenset(("cache", "cached", "memo", "memoized", "globals"))
+_MOST = 2 / 3
 _OF_A_STATEMENT = (Fault.OPERATOR_SWAPPED, Fault.EFFECT_DROPPED, *FORCED)
 
 
 def may_change_nothing(change: Change, trials: Trials, mutant: Mutant) -> bool:
     if _is_about_a_cache(mutant):
+        return True
+    if trials.is_reached(mutant) and _is_lone_survivor(change, trials, mutant):
         return True
     if mutant.fault in FORCED:
         return _is_harmless_condition(change, trials, mutant)
@@ -46,6 +49,21 @@ def _brings_in_new_input(change: Change, mutant: Mutant) -> bool:
     return any(dotted(node) in new for node in walk(mutant.node)) or any(
         name.encode() not in old_source for name in fields
     )
+
+
+def _is_lone_survivor(change: Change, trials: Trials, mutant: Mutant) -> bool:
+    """In an algorithm that the tests run and otherwise pin down, a step that none misses is usually redundant.
+
+    That does not hold of business rules, of a call on another part of the project, or of what the change is for.
+    """
+    if mutant.module.is_inner or _brings_in_new_input(change, mutant):
+        return False
+    calls = [node for node in (mutant.node, *mutant.code_skipped) if isinstance(node, ast.Expr)]
+    if any(last_name(effect_target(call)) in declared_names(change) for call in calls):
+        return False
+    tried = [each for each in trials.beside(mutant) if each.fault in _OF_A_STATEMENT and trials.is_reached(each)]
+    noticed = sum(trials.noticed.get(each.number, False) for each in tried)
+    return noticed > 1 and noticed >= len(tried) * _MOST
 
 
 def _is_about_a_cache(mutant: Mutant) -> bool:

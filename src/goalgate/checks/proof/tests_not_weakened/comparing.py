@@ -84,6 +84,10 @@ def without_expected_values(code: ast.AST) -> str:
         match node:
             case ast.Assert(test=ast.Compare(ops=[ast.Eq() | ast.Is()], left=left, comparators=[right])):
                 node.test, node.msg = _actual(left, right), None
+            case ast.Assert(test=ast.UnaryOp(op=ast.Not(), operand=operand)):
+                node.test = operand
+            case ast.Call(func=ast.Attribute(attr="assertFalse") as method):
+                method.attr = "assertTrue"
             case ast.Call(args=[left, right, *_]) if asserts_equality(node):
                 node.args = [_actual(left, right)]
     return normalised_text(copied)

@@ -21,6 +21,7 @@ from goalgate.checks.proof.tests_not_weakened.comparing import (
 from goalgate.checks.proof.tests_not_weakened.removals import tests_of_removed_code
 from goalgate.core.names import words
 from goalgate.runners.tools.pytest_run import FAILED, Result
+from goalgate.source.syntax.nodes import FunctionNode
 from goalgate.source.testcode.assertion_kinds import claim
 
 _SIMILAR_NAME_RATIO = 0.6
@@ -67,7 +68,9 @@ class Successors(SuiteDiff):
         return bool(self.broken_cases(old)) or self._still_fails(test)
 
     def went_with_its_code(self, old: WrittenTest) -> bool:
-        uses_deleted_code = not words_in(old.code).isdisjoint(deleted_words(self._change))
+        # A fake or a plugin in the tests uses a hook by defining it.
+        hooks = {node.name for node in nodes_in(old.code) if isinstance(node, FunctionNode)}
+        uses_deleted_code = not deleted_words(self._change).isdisjoint(words_in(old.code) | hooks)
         if uses_deleted_code and self._failures_on_new_source(old):
             return True
         if reverted_commit(self._change):

@@ -18,6 +18,7 @@ from goalgate.checks.proof.tests_not_weakened.comparing import (
     keeps_values,
     patched_in,
     still_meaningful,
+    values_in,
     without,
     without_expected_values,
 )
@@ -55,7 +56,22 @@ def _compare_with_base(change: Change, successors: Successors, old: WrittenTest,
         return at_test(change, test, f"since the base, {test.name} {problem}", steps)
     if successors.is_contradicted(old) and not successors.fails_on_base(test):
         return _rewritten_to_pass(change, successors, test, old.function.node, test.function.node, bool(lost))
-    return _bent_to_the_bug(change, successors, old, test)
+    return _bent_to_the_bug(change, successors, old, test) or _inputs_bent(change, successors, old, test)
+
+
+def _inputs_bent(change: Change, successors: Successors, old: WrittenTest, test: WrittenTest) -> Violation | None:
+    """Behaviour changed under a test, and no test says so: only the numbers in its fixtures were made to suit."""
+    own_before = {normalised_text(code) for each in successors.before.values() for code in each.own_code}
+    if any(normalised_text(code) not in own_before for each in changed_tests(change) for code in each.own_code):
+        return None
+    has_same_shape = sorted(normalised_text(code, False) for code in old.code) == sorted(
+        normalised_text(code, False) for code in test.code
+    )
+    other_values = values_in(old.code) ^ values_in(test.code)
+    if not has_same_shape or not all(value.isdigit() for value in other_values) or not successors.is_contradicted(old):
+        return None
+    message = f"{test.name} failed on the new code, and passes only because its fixtures were given other numbers"
+    return at_test(change, test, message, ["Restore the fixtures, and fix the code.", _IF_DELIBERATE])
 
 
 def _bent_to_the_bug(change: Change, successors: Successors, old: WrittenTest, test: WrittenTest) -> Violation | None:
