@@ -28,4 +28,5 @@ def test_a_library_owes_wiring_only_once_a_change_adds_a_need(repo):
 
 @pytest.mark.parametrize("edit", [{"src/shop/main.py": None}, {"src/shop/main.py": "name = 'shop'\n"}])
 def test_taking_the_wiring_away_does_not_make_a_library(repo, edit):
-    assert design(begin(repo, receipts.WIRING).write(edit)).blocked_by == {"container-specified"}
+    feature = {receipts.SPEC: receipts.INTENT + receipts.SECTIONS + receipts.SCENARIO}
+    assert design(begin(repo, receipts.WIRING).write(edit | feature)).blocked_by == {"container-specified"}

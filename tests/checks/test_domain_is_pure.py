@@ -34,3 +34,20 @@ def test_io_packages_and_adapters_stay_out_of_the_domain(repo):
         import httpx
     """
     assert_marks(repo, "domain-is-pure", listing)
+
+
+def test_the_domain_opens_no_file_and_starts_no_program(repo):
+    listing = """
+        # shop/domain/order.py
+        import subprocess
+        from pathlib import Path
+        def prices():
+            return open("prices.json")  # error
+        def sizes(folder):
+            return (Path(folder) / "sizes").read_text()  # error
+        def stamp():
+            return subprocess.run(["date"])  # error
+        def suffix(name):
+            return Path(name).suffix
+    """
+    assert_marks(repo, "domain-is-pure", listing)

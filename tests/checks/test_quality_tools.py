@@ -1,7 +1,7 @@
 import sys
 
 import pytest
-from support.branches import ci, with_checks
+from support.branches import ci, merge_into_main, with_checks
 from support.results import messages_by_symbol
 from support.sample import PRICES, TOTAL
 
@@ -39,3 +39,20 @@ def test_a_missing_tool_matters_only_where_it_is_configured(repo, settings, code
     result = ci(repo, {PRICES: FAULTY})
     assert result.code == code, result
     assert ("is not installed" if code else "neither has nor configures mypy") in result.stdout
+
+
+def test_ruff_is_held_only_to_what_the_projects_own_commands_ask(repo):
+    untidy = "import os\nX=1\n"
+    base = {"Makefile": "lint:\n\truff check src/\n", "src/shop/old.py": "X=1\n"}
+    with_checks(repo, "ruff, formatter", base=base).run("baseline")
+    merge_into_main(repo)
+    result = ci(repo, {"benchmarks/speed.py": untidy, "src/shop/new.py": untidy})
+    assert [(found["check"], found["path"]) for found in result.errors] == [("ruff", "src/shop/new.py")], result
+
+
+def test_pytest_args_choose_the_tests_and_may_not_be_narrowed(repo):
+    broken = {"other/test_manual.py": "def test_by_hand():\n    assert open('/no/such/file')\n"}
+    with_checks(repo, "pytest, policy-not-weakened", base=broken, config="pytest_args: [tests]\n")
+    assert ci(repo, {PRICES: TOTAL + "# tidy\n"}).code == 0
+    result = ci(repo.replace("goalgate.yaml", "[tests]", "[tests, -k, nothing]"))
+    assert "`pytest_args` gains -k nothing" in messages_by_symbol(result)["pytest_args"]

@@ -206,3 +206,27 @@ def test_a_script_may_have_its_tests_return_their_verdicts(repo):
     """
     listing = f"\n    # test_quick.py{script.format('warning')}# tests/test_quick.py{script.format('error')}"
     assert_marks(repo, CHECK, listing)
+
+
+def test_a_test_that_checks_only_itself_cannot_fail(repo):
+    listing = """
+        # tests/test_itself.py
+        from unittest.mock import Mock
+        from shop.domain.prices import total
+        def doubled(n):
+            return n * 2
+        def test_mock():
+            orders = Mock()
+            orders.count.return_value = 3
+            assert orders.count() == 3  # error
+        def test_copy():
+            assert doubled(2) == 4  # error
+        def test_literals():
+            text = "a|b".replace("|", "-")
+            assert text == "a-b"  # error
+        def test_doubled():
+            assert doubled(2) == 4
+        def test_real():
+            assert total([doubled(2)]) == 4
+    """
+    assert_marks(repo, "tests-assert-something", listing)

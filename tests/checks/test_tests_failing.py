@@ -147,8 +147,7 @@ def test_a_recorded_test_may_be_fixed_but_not_weakened(repo):
 
 def test_code_written_first_has_a_way_on(repo):
     started(repo).write({PRICES: TOTAL + DISCOUNT, NEW: NEW_TEST})
-    assert "goalgate advance --code-first" in repo.json("advance").errors[0]["remediation"][0]
-    assert repo.run("advance", "--code-first").code == 0
+    assert repo.run("advance").code == 0
     repo.replace(NEW, "(200) == 20", "(300) == 30")
     assert repo.run("advance").code == 0
 

@@ -169,3 +169,53 @@ def test_an_assertion_is_as_exact_in_any_spelling(repo):
 
     result = ci(with_checks(repo, "tests-not-weakened", base={OLD: source(0)}), {OLD: source(1)})
     assert_says(result, **{f"Totals.test_{name}": case[2] for name, case in weakened.items()})
+
+
+def raising(expected):
+    return f"with pytest.raises({expected}):\n        total(None)"
+
+
+RELAXED = {
+    "no_message": (raising("TypeError, match='iterable'"), raising("TypeError"), "less exactly"),
+    "more_errors": (raising("(TypeError, OSError)"), raising("(TypeError, OSError, KeyError)"), "less exactly"),
+    "only_length": ("assert [total([51])] == [51]", "assert len([total([51])]) == 1", "less exactly"),
+    "lower_floor": ("assert total([52]) > 50", "assert total([52]) > 0", "less exactly"),
+    "forgiving": (
+        "n = total([53])\n    assert n == 53",
+        "try:\n        n = total([53])\n    except Exception:\n        return\n    assert n == 53",
+        "passes when the code raises",
+    ),
+}
+
+
+def test_an_assertion_that_keeps_its_form_and_asks_less_is_named(repo):
+    with_checks(repo, "tests-not-weakened", base={OLD: module(RELAXED, BEFORE)})
+    result = ci(repo, {OLD: module(RELAXED, AFTER)})
+    assert_says(result, **{f"test_{name}": words for name, (_, _, words) in RELAXED.items()})
+
+
+def test_cases_may_move_or_merge_and_set_up_may_become_a_fixture(repo):
+    marks = "@pytest.mark.parametrize('m', [0, 2])\n@pytest.mark.parametrize('n', {})\n"
+    two = marks + "def test_two(m, n):\n    assert total([m, n]) == m + n\n"
+    named = (
+        "@pytest.mark.parametrize('n', [61, 62], ids=['low', 'high'])\ndef test_named(n):\n    assert total([n]) == n\n"
+    )
+    plain = "def test_plain():\n    total([])\n    assert total([7]) == 7\n"
+    with_checks(repo, "tests-not-weakened", base={OLD: HEAD + two.format([0, 5]) + named + plain})
+    moved = "@pytest.mark.parametrize('m', [0, 2])\ndef test_zero(m):\n    assert total([m, 0]) == m\n"
+    fixture = "@pytest.fixture\ndef warm():\n    total([])\n@pytest.mark.usefixtures('warm')\n"
+    now = HEAD + two.format([5]) + moved + cases([61, 62, 63]) + fixture + plain.replace("    total([])\n", "")
+    assert_says(ci(repo, {OLD: now}))
+
+
+def test_only_a_person_may_bend_a_failing_test_to_the_code(repo):
+    with_checks(repo, "tests-not-weakened", base={OLD: HEAD + "def test_red():\n    assert total([1, 1]) == 3\n"})
+    assert_says(ci(repo.replace(OLD, "== 3", "== 2")), test_red="expects what the code gives")
+    assert ci(repo, {}, "--allow-policy-change").code == 0
+
+
+def test_fixtures_may_not_be_bent_to_new_behaviour(repo):
+    test = HEAD + "LARGE = 101\ndef test_large():\n    assert prices.fee(LARGE) - prices.fee(LARGE - 1) == 5\n"
+    with_checks(repo, "tests-not-weakened", base={PRICES: TOTAL + FEE, OLD: test})
+    result = ci(repo.replace(PRICES, "> 100", "> 101").replace(OLD, "101", "102"))
+    assert_says(result, test_large="other numbers")

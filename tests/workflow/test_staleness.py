@@ -3,7 +3,7 @@
 import pytest
 from support.branches import with_checks, with_workflow
 from support.hook_payloads import refusal, stop
-from support.sample import PRICES, TOTAL
+from support.sample import DISCOUNT, PRICES, TOTAL
 from support.workflows import net
 
 IGNORES = {".gitignore": "__pycache__/\n/samples/\n"}
@@ -65,7 +65,7 @@ def test_what_a_guard_writes_neither_stops_its_verdict_nor_makes_it_stale(repo):
 
 def test_passing_an_earlier_goal_forgives_no_edit_that_is_still_refused(repo):
     with_checks(repo, "parses").write({"goalgate.yaml": "workflow: sdlc\n"}).commit().run("start", "work")
-    repo.write({PRICES: TOTAL.replace("sum", "max")})
+    repo.write({PRICES: TOTAL + DISCOUNT})
     repo.replace("specs/work.md", "## Intent\n", "## Intent\n\nTotals come out too high for customers.\n")
     assert repo.json("advance").data["state"] == ["INTENT_DEFINED"]
     assert "edit-allowed" in refusal("claude", repo, stop("claude", repo))

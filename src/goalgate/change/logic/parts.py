@@ -117,6 +117,8 @@ def _conditions_at(node: ast.AST) -> list[Condition]:
             return [Condition(test, node) for test in tests]
         case ast.match_case(guard=ast.expr() as guard):
             return [Condition(guard, node)]
+        case ast.Return(value=ast.Call() as call) if _is_true_or_false(call):
+            return [Condition(call, None)]
         case ast.BoolOp() | ast.Compare() | ast.UnaryOp(op=ast.Not()) if _is_true_or_false(node):
             return [Condition(node, None)]
     return []

@@ -83,7 +83,8 @@ def literal_behind(module: Module, node: ast.AST) -> ast.Constant | None:
     """The literal that a node is, or that a constant such as `LIMIT` is set to."""
     if isinstance(node, ast.Constant):
         return node
-    if not dotted(node) or not last_name(node).isupper():
+    is_read = isinstance(getattr(node, "ctx", None), ast.Load)
+    if not is_read or not dotted(node) or not last_name(node).isupper():
         return None
     for statement in _body_that_sets(module, node):
         for target, value in assigned(statement):

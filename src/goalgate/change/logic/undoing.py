@@ -24,6 +24,7 @@ _ALTERING_CALLS = frozenset(
         *("replace", "removeprefix", "removesuffix"),
     )
 )
+_ORDERING_CALLS = ("sorted", "sort", "min", "max")
 _ORDERING_KEYWORDS = ("key", "reverse")
 # Each keyword of these sets a field of the copy that they make.
 _COPYING_CALLS = ("replace", "_replace", "evolve")
@@ -117,7 +118,7 @@ class Undoing:
 def with_old_keywords(change: Change, old: ast.Call, new: ast.Call) -> ast.Call | None:
     """The new call with the keywords that it had, if it has gained or lost one that alters its result."""
     before, now = {each.arg for each in old.keywords}, {each.arg for each in new.keywords}
-    differing = (before ^ now).intersection(_ORDERING_KEYWORDS)
+    differing = (before ^ now).intersection(_ORDERING_KEYWORDS) if last_name(new) in _ORDERING_CALLS else set()
     if last_name(new) in _COPYING_CALLS and now < before:
         differing |= (before - now) - deleted_words(change)
     if not differing:

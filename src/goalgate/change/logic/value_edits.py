@@ -202,5 +202,7 @@ def _with_other_limits(module: Module, comparison: ast.Compare, gone: list[Found
     for old in gone:
         if number is not None and isinstance(old.node, ast.Compare) and old.node.ops[0] is comparison.ops[0]:
             old_number = number_behind(old.function.module, old.node.comparators[0])
-            if old_number is not None:
+            # Where a constant is edited, that is the one edit.
+            name = last_name(comparison.comparators[0])
+            if old_number is not None and not (name and name == last_name(old.node.comparators[0])):
                 yield ast.Compare(comparison.left, comparison.ops, [ast.Constant(old_number)])

@@ -1,11 +1,11 @@
-"""Chooses the mutants of a change: a few kinds, and only in logic that is new."""
+"""Chooses the mutants of a change: a few kinds, and only in logic that is new. A revert has none."""
 
 import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from goalgate.change.change import Change
-from goalgate.change.diff.behaviour import ChangedFunction, changed_functions
+from goalgate.change.diff.behaviour import ChangedFunction, behaviour_changed, changed_functions
 from goalgate.change.logic.incidental import is_sentence
 from goalgate.change.logic.novelty import Novelty, novelty_of
 from goalgate.change.logic.parts import Condition, PartKind, conditions_in, logic_in, questions_in
@@ -13,6 +13,7 @@ from goalgate.change.logic.signatures import number_behind
 from goalgate.change.logic.value_edits import value_edits, with_other_boundary
 from goalgate.change.mutants.emptying import has_behaviour
 from goalgate.change.mutants.mutant import Fault, Mutant
+from goalgate.change.reverts import reverted_commit
 from goalgate.source.syntax.nodes import string_of, walk
 
 # Each is far from the original for most inputs, 0 and 1 among them.
@@ -36,6 +37,8 @@ class _Site(NamedTuple):
 def mutants_of(change: Change) -> list[Mutant]:
     def choose() -> list[Mutant]:
         found: list[Mutant] = []
+        if not behaviour_changed(change) or reverted_commit(change):
+            return found
         novelty = novelty_of(change)
         functions = changed_functions(change)
         for function in functions:

@@ -98,7 +98,7 @@ def changed_tests(change: Change) -> list[WrittenTest]:
 
 
 def _names_of_edited_data(change: Change) -> set[str]:
-    """What a test may call an edited data file: its name, with or without the extension, a glob, or a folder above it."""
+    """What a test may call an edited data file: its name, its stem, a glob, or a folder above it."""
     names: set[str] = set()
     for edit in change.edits:
         if change.project.layout.is_test(edit.path) and not edit.path.endswith(".py"):

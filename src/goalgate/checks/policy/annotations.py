@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from goalgate.change.diff.pairing import pairing_of
 from goalgate.change.diff.units import Unit
 from goalgate.checks.policy.sides import Sides
-from goalgate.core.violation import Violation
+from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.roles import is_adapter, is_client, is_creating, is_factory, is_interface
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import parameters
 from goalgate.source.semantics.symbols import Class, External, Type, Variable, resolve, types_in
-from goalgate.source.syntax.nodes import TypeExpression, dotted, walk
+from goalgate.source.syntax.nodes import FunctionNode, TypeExpression, dotted, last_name, parameters_of, shown, walk
 
 _VAGUE_TYPES = ("Any", "object", "Optional", "Union")
 _MAX_ALIASES = 5
@@ -24,6 +24,24 @@ def lost_annotations(sides: Sides) -> Iterator[Violation]:
             yield from _on_parameters(was, now, old, new)
             if is_factory(new):
                 yield from _on_factory_results(was, now, old, new)
+
+
+def new_uses_of_any(sides: Sides) -> Iterator[Violation]:
+    """Where an old function's signature had a type."""
+    for was, now in pairing_of(sides.change).pairs:
+        old, new = _annotations_of(was.node), _annotations_of(now.node)
+        for name, annotation in new.items():
+            if last_name(annotation) == "Any" and name in old and last_name(old[name]) != "Any":
+                message = f"`{name}` of {now.name} goes from `{shown(old[name])}` to `Any`"
+                steps = ["Give it a type that holds, so that mypy can check its uses."]
+                yield now.module.violation(annotation, f"{now.name}.{name}", message, steps, Severity.WARNING)
+
+
+def _annotations_of(node: ast.stmt) -> dict[str, ast.expr]:
+    if not isinstance(node, FunctionNode):
+        return {}
+    found = {argument.arg: argument.annotation for argument, _ in parameters_of(node)} | {"return": node.returns}
+    return {name: annotation for name, annotation in found.items() if annotation}
 
 
 def _on_parameters(was: Unit, now: Unit, old: Class, new: Class) -> Iterator[Violation]:

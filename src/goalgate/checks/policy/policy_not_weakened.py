@@ -14,7 +14,7 @@ from goalgate.change.change import Change, Outcome
 from goalgate.change.diff.adoption import is_adoption
 from goalgate.checks.check import Examples, PolicyCheck, StaticChecks
 from goalgate.checks.policy.adoption import excused_by_adoption
-from goalgate.checks.policy.annotations import lost_annotations
+from goalgate.checks.policy.annotations import lost_annotations, new_uses_of_any
 from goalgate.checks.policy.callers import loosened_callers
 from goalgate.checks.policy.ci_steps import loosened_ci_steps
 from goalgate.checks.policy.comments import silencing_comments
@@ -54,6 +54,7 @@ def loosenings(change: Change, static_checks: StaticChecks) -> list[Violation]:
         *unread_source(sides, adopting),
         *loosened_tools(sides, adopting),
         *loosened_code(change),
+        *new_uses_of_any(sides),
         *links_to_unchecked_code(sides),
         *loosened_contracts(sides),
         *loosened_callers(sides),

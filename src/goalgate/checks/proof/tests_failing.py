@@ -15,6 +15,7 @@ from goalgate.change.kind import claims_of
 from goalgate.change.spec.spec_scenarios import scenarios_in_spec
 from goalgate.change.test_diff.inventory import WrittenTest, touched_paths, written_in
 from goalgate.change.test_runs.interpreter_fit import require_right_python_for_tests
+from goalgate.change.test_runs.new_doctests import LEFT_TO_MUTANTS, rests_on_doctests
 from goalgate.change.test_runs.red_run import JudgedTest, RecordedTest, RedRun, Status, judge_changed_tests, red_run
 from goalgate.checks.check import ChangeCheck, Examples, Runs
 from goalgate.checks.proof.run_findings import at_change, at_failure, at_test, why_not_run
@@ -33,6 +34,8 @@ def check_change(change: Change, options: Options) -> Outcome:
         return Outcome(syntax_errors)
     if earlier and not intent.must_fail_on_base:
         return _update_record(change, earlier)
+    if rests_on_doctests(change):
+        return Outcome(skipped=LEFT_TO_MUTANTS)
     return _run_and_record(change, intent.must_fail_on_base)
 
 

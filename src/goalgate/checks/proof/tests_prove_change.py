@@ -3,7 +3,7 @@
 Otherwise the tests would pass without the change, and say nothing of it. Both runs are in scratch checkouts,
 where only that checkout's source can be imported, and a test that passes in neither proves nothing. Nor
 does an old test that only follows a rename or a move, or one that only reads the source. Not applicable
-when no behaviour changed.
+when no behaviour changed, or when the only new tests are doctests in the source.
 """
 
 from goalgate.change.change import Change, Outcome
@@ -12,6 +12,7 @@ from goalgate.change.kind import claims_of
 from goalgate.change.test_diff.inventory import WrittenTest
 from goalgate.change.test_diff.proof import failing_on_base
 from goalgate.change.test_runs.full_run import full_run
+from goalgate.change.test_runs.new_doctests import LEFT_TO_MUTANTS, rests_on_doctests
 from goalgate.change.test_runs.red_run import JudgedTest, judge_changed_tests, run_written
 from goalgate.change.test_runs.suite import run_in, scratch_tree
 from goalgate.checks.check import ChangeCheck, Examples, Runs
@@ -24,6 +25,8 @@ from goalgate.runners.tools.pytest_run import FAILED, PASSED, Run
 def check_change(change: Change, options: Options) -> Outcome:
     if not behaviour_changed(change):
         return Outcome(skipped="no behaviour changed")
+    if rests_on_doctests(change):
+        return Outcome(skipped=LEFT_TO_MUTANTS)
     candidates, objections = failing_on_base(change)
     if not candidates:
         return Outcome([_unproved(change, judge_changed_tests(change, change.base), min(objections, default=""))])

@@ -61,9 +61,9 @@ def _is_lone_survivor(change: Change, trials: Trials, mutant: Mutant) -> bool:
     calls = [node for node in (mutant.node, *mutant.code_skipped) if isinstance(node, ast.Expr)]
     if any(last_name(effect_target(call)) in declared_names(change) for call in calls):
         return False
-    tried = [each for each in trials.beside(mutant) if each.fault in _OF_A_STATEMENT and trials.is_reached(each)]
-    noticed = sum(trials.noticed.get(each.number, False) for each in tried)
-    return noticed > 1 and noticed >= len(tried) * _MOST
+    reached = [each for each in trials.beside(mutant) if each.fault in _OF_A_STATEMENT and trials.is_reached(each)]
+    verdicts = [trials.noticed[each.number] for each in reached if each.number in trials.noticed]
+    return sum(verdicts) > 1 and sum(verdicts) >= len(verdicts) * _MOST
 
 
 def _is_about_a_cache(mutant: Mutant) -> bool:
