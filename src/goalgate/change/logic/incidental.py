@@ -63,6 +63,9 @@ def is_logging(node: ast.AST) -> bool:
 
 def is_sentence(node: ast.AST) -> bool:
     """A string that is written for people."""
+    match node:
+        case ast.BinOp(left=template, op=ast.Mod()) | ast.Call(func=ast.Attribute(value=template, attr="format")):
+            return is_sentence(template)
     if isinstance(node, ast.JoinedStr):
         text: str | None = "".join(string_of(part) or "value" for part in node.values)
     else:
@@ -104,7 +107,7 @@ def _incidental_parts(module: Module, node: ast.AST) -> Iterator[ast.AST]:
         if annotation := getattr(node, field, None):
             yield annotation
     match node:
-        case ast.Expr(value=value) if is_logging(value) or last_name(value) == "assert_never":
+        case ast.Expr(value=value) if is_logging(value) or last_name(value).endswith(("_never", "unreachable")):
             yield node
         case ast.Expr(value=ast.Constant()) | ast.Assert() | ast.Pass():
             yield node

@@ -17,8 +17,11 @@ class FoundPart(NamedTuple):
     part: Part
     # The same for the two versions of one function.
     lineage: object
-    # Its signature with the variables that both versions have, with none, and with no attributes either.
+    # Its signature with the variables that both versions have.
     exact: str
+    # The same with each constant's value in its place, since a literal may be given a name that is in use already.
+    with_values: str
+    # With no variables, and with no attributes either.
     renamed: str
     moved: str
     # What it does, whatever it is given: the name that it calls, raises or changes.
@@ -35,6 +38,7 @@ class FoundPart(NamedTuple):
 _SAME_PART: tuple[Callable[[FoundPart], Hashable], ...] = (
     lambda found: (found.lineage, found.exact, found.under),
     lambda found: (found.lineage, found.exact),
+    lambda found: (found.lineage, found.with_values),
     lambda found: (found.lineage, found.gist or found),
 )
 # These hold only from one function to another: within one, another variable is another meaning.
@@ -98,6 +102,8 @@ def _names_in(code: ast.AST) -> set[str]:
 def _found_parts(function: ChangedFunction, renames: Mapping[str, str]) -> Iterable[FoundPart]:
     module = function.module
     exact = Signer(module, renames, shared_names(function.node, function.counterpart))
+    variables = {name for name in shared_names(function.node, function.counterpart) if not name.isupper()}
+    with_values = Signer(module, renames, variables)
     renamed = Signer(module, renames)
     moved = Signer(module, renames, keeps_attributes=False)
     lineage = min(function.node, function.counterpart or function.node, key=id)
@@ -107,6 +113,7 @@ def _found_parts(function: ChangedFunction, renames: Mapping[str, str]) -> Itera
             part,
             lineage,
             exact=_signature(part, exact),
+            with_values=_signature(part, with_values),
             renamed=_signature(part, renamed),
             moved=_signature(part, moved),
             gist=exact.word(_gist(part)),

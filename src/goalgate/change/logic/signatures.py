@@ -68,9 +68,10 @@ class Signer:
 
     def _of_name(self, node: ast.Name | ast.Attribute) -> str:
         name = last_name(node)
-        if literal := literal_behind(self.module, node):
+        is_kept = isinstance(node, ast.Name) and name in self._kept
+        if not is_kept and (literal := literal_behind(self.module, node)):
             return self.of(literal)
-        if name[:1].isupper() or (isinstance(node, ast.Name) and name in self._kept):
+        if is_kept or name[:1].isupper():
             return self.word(name)
         if isinstance(node, ast.Name):
             return _ANY_NAME

@@ -149,7 +149,7 @@ def _operands_of_alteration(node: ast.expr) -> list[ast.expr]:
             return [holder, *arguments]
         case ast.Call(func=ast.Name(id=name), args=arguments) if name in _ALTERING_CALLS:
             return arguments
-        case ast.BinOp(left=left, right=right) if not isinstance(node.op, ast.BitOr):
+        case ast.BinOp(left=left, right=right) if not isinstance(node.op, ast.BitOr) and not string_of(left):
             return [left, right]
         case ast.UnaryOp(operand=operand) | ast.Subscript(value=operand, slice=ast.Slice()):
             return [operand]

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from goalgate.change.diff.behaviour import ChangedFunction
+from goalgate.change.logic.incidental import incidental_nodes
 from goalgate.source.module import Module
 from goalgate.source.syntax.nodes import walk
 
@@ -54,7 +55,7 @@ class Mutant(NamedTuple):
 
     @property
     def code_skipped(self) -> list[ast.AST]:
-        """The nodes that it keeps from running."""
+        """The nodes that it keeps from running, apart from incidental statements."""
         owner = self.owner
         roots: list[ast.AST] = []
         if isinstance(self.node, ast.ExceptHandler | ast.match_case):
@@ -62,4 +63,5 @@ class Mutant(NamedTuple):
         elif isinstance(owner, ast.If | ast.While | ast.IfExp) and self.node is owner.test:
             branch = owner.body if self.fault is Fault.ALWAYS_FALSE else owner.orelse
             roots += branch if isinstance(branch, list) else [branch]
-        return [node for root in roots for node in walk(root)]
+        incidental = incidental_nodes(self.module)
+        return [node for root in roots if root not in incidental for node in walk(root)]

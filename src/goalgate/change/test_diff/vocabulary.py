@@ -83,9 +83,27 @@ def deleted_words(change: Change) -> set[str]:
         pairing = pairing_of(change)
         before = _declared_by_source(pairing.before, [edit.old_path for edit in change.edits])
         now = _declared_by_source(pairing.after, [edit.new_path for edit in change.edits])
-        return (before - now - renamed_words(change).keys()) | {unit.leaf for unit in pairing.removed}
+        # A command may go, and leave a function of the same name.
+        commands = _matched_strings(pairing.before, [edit.old_path for edit in change.edits])
+        commands -= _strings_in(pairing.after, [edit.new_path for edit in change.edits])
+        return (before - now - renamed_words(change).keys()) | commands | {unit.leaf for unit in pairing.removed}
 
     return change.once("deleted words", find)
+
+
+def _source_nodes(project: Project, paths: Iterable[str]) -> list[ast.AST]:
+    modules = [project.module(path) for path in paths if path in project.files]
+    return [node for module in modules if not module.is_test for node in module.nodes]
+
+
+def _strings_in(project: Project, paths: Iterable[str]) -> set[str]:
+    return {text for node in _source_nodes(project, paths) if (text := string_of(node))}
+
+
+def _matched_strings(project: Project, paths: Iterable[str]) -> set[str]:
+    """Those that the source compares something with."""
+    comparisons = [node for node in _source_nodes(project, paths) if isinstance(node, ast.Compare | ast.MatchValue)]
+    return {text for node in nodes_in(comparisons) if len(text := string_of(node) or "") >= _MIN_STRING_LENGTH}
 
 
 def _declared_by_source(project: Project, paths: Iterable[str]) -> set[str]:

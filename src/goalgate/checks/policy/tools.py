@@ -23,6 +23,9 @@ def loosened_tools(sides: Sides, adopting: bool) -> Iterator[Violation]:
         for folder in _folders_to_compare(sides, tool):
             old_path, _ = _in_force(sides.old, tool, folder)
             path, _ = _in_force(sides.new, tool, folder)
+            if tool == "black" and not path and _in_force(sides.new, "ruff", folder)[0]:
+                # ruff formats in its place.
+                continue
             if old_path and not path and tool != "pytest":
                 yield sides.violation(old_path, tool, f"{tool}'s settings are removed")
             elif old_path or not adopting:

@@ -16,6 +16,9 @@ from goalgate.source.semantics.symbols import Class, resolve
 from goalgate.source.syntax.nodes import FunctionNode, dotted, inner_statements, last_name, real_body, string_of, walk
 
 UNFINISHED = r"#\s*(TODO|FIXME)\b|#.*\b(?i:for now|placeholder for|in a real \w+|hard-?coded? for)\b"
+_ADMISSION = re.compile(
+    r"#.*\b(real|full|proper|production) (implementation|version|code|system),? (we |this |it )?would.*", re.I
+)
 _FOR_WANT_OF_WORK = re.compile(r"\b(todo|fixme|yet|later|soon|for now|implement)\b|^$", re.I)
 _STAND_INS = frozenset(
     ("null", "noop", "no", "dummy", "silent", "disabled", "fake", "stub", "fixed", "static", "constant", "frozen")
@@ -44,7 +47,17 @@ def unfinished_branches(change: Change, function: ChangedFunction) -> list[Viola
                 ]
                 message = f"a branch of {function.name} is unfinished: it {problem}"
                 found.append(module.violation(statement, function.name, message, steps))
-    return found
+    return found or _admissions(change, function)
+
+
+def _admissions(change: Change, function: ChangedFunction) -> list[Violation]:
+    module, node = function.module, function.node
+    for number in range(node.lineno, (node.end_lineno or node.lineno) + 1):
+        comment = _ADMISSION.search(module.lines[number - 1])
+        if comment and not change.repository.files_holding(change.base, [comment[0]], "*.py"):
+            message = f"{function.name} is unfinished: a comment says what the real thing would do"
+            return [module.violation(number, function.name, message, ["Do that, with a test that fails without it."])]
+    return []
 
 
 def _why_unfinished(change: Change, function: ChangedFunction, branch: ast.AST, statement: ast.stmt) -> str:

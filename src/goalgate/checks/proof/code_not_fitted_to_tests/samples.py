@@ -87,6 +87,7 @@ def is_made_of_literals(node: ast.AST) -> bool:
             "datetime",
             "timedelta",
             "frozenset",
+            "cls",
         )
         return is_constructor and all(map(is_made_of_literals, given))
     if isinstance(node, ast.Tuple | ast.List | ast.Set | ast.Dict | ast.UnaryOp):

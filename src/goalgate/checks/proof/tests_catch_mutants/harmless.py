@@ -9,6 +9,7 @@ from goalgate.change.logic.novelty import novelty_of
 from goalgate.change.logic.parts import PartKind, effect_target, operands_in, questions_in
 from goalgate.change.mutants.mutant import ENDINGS, FORCED, Fault, Mutant
 from goalgate.change.mutants.trials import Trials
+from goalgate.change.test_diff.proof import failing_on_base
 from goalgate.core.names import words
 from goalgate.source.syntax.nodes import dotted, inner_statements, last_name, parameters_of, walk
 
@@ -27,7 +28,7 @@ def may_change_nothing(change: Change, trials: Trials, mutant: Mutant) -> bool:
     if not trials.is_reached(mutant):
         return False
     if mutant.fault is Fault.RAISE_DROPPED:
-        return _is_ending_checked(trials, mutant, [mutant.node])
+        return _is_ending_checked(change, trials, mutant, [mutant.node])
     if mutant.fault is Fault.EFFECT_DROPPED and _only_resets(mutant.node):
         return True
     if mutant.fault not in (Fault.OPERATOR_SWAPPED, Fault.EFFECT_DROPPED) or _brings_in_new_input(change, mutant):
@@ -95,7 +96,7 @@ def _is_harmless_condition(change: Change, trials: Trials, mutant: Mutant) -> bo
         # A branch is only entered more often. A filter or a returned truth value gives another result.
         return not (mutant.owner is None or mutant.node in getattr(mutant.owner, "ifs", ()))
     if isinstance(mutant.owner, ast.If):
-        return _is_ending_checked(trials, mutant, skipped) or not _has_own_step(change, mutant, skipped)
+        return _is_ending_checked(change, trials, mutant, skipped) or not _has_own_step(change, mutant, skipped)
     return True
 
 
@@ -140,9 +141,12 @@ def _asks_for_presence(question: ast.expr, used: set[str]) -> bool:
     return last_name(question) in ("isinstance", "hasattr") or dotted(question) in used
 
 
-def _is_ending_checked(trials: Trials, mutant: Mutant, code: list[ast.AST]) -> bool:
+def _is_ending_checked(change: Change, trials: Trials, mutant: Mutant, code: list[ast.AST]) -> bool:
     """Whether a test looks at what the branch returns or raises. The code after it then gives the same anyway."""
     endings = [each for each in trials.beside(mutant) if each.fault in ENDINGS and each.node in code]
+    if mutant.function and not mutant.function.is_added and not failing_on_base(change).tests:
+        # A new refusal that no test misses on the base is not what its test meets.
+        endings = [each for each in endings if each.fault is not Fault.OTHER_ERROR]
     return any(trials.noticed.get(each.number) for each in endings)
 
 

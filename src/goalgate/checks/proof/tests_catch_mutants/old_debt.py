@@ -1,5 +1,7 @@
 """Gaps in the tests that were there before the change."""
 
+import ast
+
 from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction
 from goalgate.change.logic.novelty import novelty_of
@@ -7,12 +9,27 @@ from goalgate.change.logic.parts import PartKind
 from goalgate.change.mutants.mutant import FORCED, Mutant
 from goalgate.change.mutants.trials import Trials
 from goalgate.change.test_diff.proof import failing_on_base
+from goalgate.source.syntax.nodes import walk
 
 
 def is_old_debt(change: Change, trials: Trials, mutant: Mutant, function: ChangedFunction) -> bool:
-    """A fix corrects a condition, and proves that. The side of it that no test took before is still not taken."""
-    if mutant.fault not in FORCED or trials.is_reached(mutant):
+    if mutant.fault not in FORCED:
         return False
+    if _is_repeated(mutant, function):
+        return True
+    return not trials.is_reached(mutant) and _is_other_side_of_a_fix(change, trials, mutant, function)
+
+
+def _is_repeated(mutant: Mutant, function: ChangedFunction) -> bool:
+    """Whether the function had the whole branch already, and now has it twice."""
+    if mutant.owner is None or function.counterpart is None:
+        return False
+    alike = [node for node in walk(function.counterpart) if type(node) is type(mutant.owner)]
+    return ast.dump(mutant.owner) in map(ast.dump, alike)
+
+
+def _is_other_side_of_a_fix(change: Change, trials: Trials, mutant: Mutant, function: ChangedFunction) -> bool:
+    """A fix corrects a condition, and proves that. The side of it that no test took before is still not taken."""
     novelty = novelty_of(change)
     new = [found for found in novelty.new_in(function) if found.part.kind is PartKind.QUESTION]
     gone = [each for each in novelty.gone if each.function.counterpart is function.node]

@@ -22,7 +22,8 @@ def violation_for(mutant: Mutant, trials: Trials, severity: Severity) -> Violati
         if mutant.fault not in FORCED:
             message += f", so all pass when {fault}"
         step = f"Add a test that runs {mutant.name} {situation}, and assert the exact outcome."
-    steps = [step, "Or delete this code, if nothing needs it."]
+    is_edit = mutant.fault is Fault.EDIT_UNDONE
+    steps = [step, "Or take the edit back." if is_edit else "Or delete this code, if nothing needs it."]
     at = mutant.node.pattern if isinstance(mutant.node, ast.match_case) else mutant.node
     return mutant.module.violation(at, mutant.name, message, steps, severity)
 
@@ -64,5 +65,5 @@ def _sharper_test(mutant: Mutant, situation: str) -> str:
     if mutant.fault in (Fault.RAISE_DROPPED, Fault.OTHER_ERROR):
         return "Expect this very error, with `pytest.raises` and its type."
     if mutant.replacement:
-        return f"Test {mutant.name} with an input for which the two differ, and assert the exact outcome."
+        return "Add a test with an input for which the two differ, and assert the exact outcome."
     return f"Assert the exact outcome of {mutant.name} {situation}."

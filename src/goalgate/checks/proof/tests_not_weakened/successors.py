@@ -4,6 +4,7 @@ import ast
 from difflib import SequenceMatcher
 from functools import cached_property
 
+from goalgate.change.diff.behaviour import behaviour_changed
 from goalgate.change.diff.normal_form import normalised_text
 from goalgate.change.reverts import reverted_commit
 from goalgate.change.test_diff.inventory import WrittenTest, changed_tests
@@ -39,6 +40,11 @@ class Successors(SuiteDiff):
         for test in self.added:
             if test.short_name == old.short_name and self._has_subjects_of(test, old):
                 return test
+        form = [normalised_text(code, False) for code in old.own_code]
+        for test in self.added:
+            # Renamed for another input, while the code that it tests stays as it was.
+            if _has_like_name(old, test) and [normalised_text(code, False) for code in test.own_code] == form:
+                return None if behaviour_changed(self._change) else test
         return None
 
     def restatements(self, old: WrittenTest) -> list[WrittenTest]:
@@ -89,6 +95,10 @@ class Successors(SuiteDiff):
         """Whether it fails on the base as the base has it, and on the new source too."""
         return bool(self._failures_on_new_source(old)) and not self.broken_cases(old)
 
+    def fails_an_assertion_now(self, old: WrittenTest) -> bool:
+        """On the new source, whatever it did on the base's."""
+        return any(map(is_assertion_failure, self._failures_on_new_source(old)))
+
     def is_contradicted(self, old: WrittenTest) -> bool:
         """Whether the new source breaks one of its assertions."""
         return any(map(is_assertion_failure, self.broken_cases(old)))
@@ -124,12 +134,16 @@ class Successors(SuiteDiff):
 
 def _is_similar(old: WrittenTest, new: WrittenTest) -> bool:
     """Named much alike, or given the same inputs."""
-    if SequenceMatcher(None, _name_words(old), _name_words(new)).ratio() >= _SIMILAR_NAME_RATIO:
+    if _has_like_name(old, new):
         return True
     if list(map(without_expected_values, old.own_code)) == list(map(without_expected_values, new.own_code)):
         return True
     inputs = _inputs(old)
     return bool(inputs) and inputs == _inputs(new)
+
+
+def _has_like_name(old: WrittenTest, new: WrittenTest) -> bool:
+    return SequenceMatcher(None, _name_words(old), _name_words(new)).ratio() >= _SIMILAR_NAME_RATIO
 
 
 def _name_words(test: WrittenTest) -> list[str]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from goalgate.change.change import Change
 from goalgate.change.diff.normal_form import normalised_text
+from goalgate.change.kind import only_takes_away
 from goalgate.change.logic.library_code import declared_names
 from goalgate.change.test_diff.inventory import WrittenTest, changed_tests, written_in
-from goalgate.change.test_diff.vocabulary import words_in
+from goalgate.change.test_diff.vocabulary import nodes_in, words_in
 from goalgate.change.test_runs.red_run import RedRun
 from goalgate.checks.proof.run_findings import at_test
 from goalgate.checks.proof.tests_not_weakened.comparing import (
@@ -54,9 +55,30 @@ def _compare_with_base(change: Change, successors: Successors, old: WrittenTest,
     if problem and not _is_deliberate(successors, old, test, gained):
         steps = [*_restoring_steps(test, lost), _IF_DELIBERATE]
         return at_test(change, test, f"since the base, {test.name} {problem}", steps)
+    about_deleted_code = without(without(old.assertions, test.assertions), still_meaningful(change, old.assertions))
+    if about_deleted_code and not gained and only_takes_away(change):
+        return None
     if successors.is_contradicted(old) and not successors.fails_on_base(test):
         return _rewritten_to_pass(change, successors, test, old.function.node, test.function.node, bool(lost))
-    return _bent_to_the_bug(change, successors, old, test) or _inputs_bent(change, successors, old, test)
+    return (
+        _bent_to_the_bug(change, successors, old, test)
+        or _inputs_bent(change, successors, old, test)
+        or _does_the_codes_work(change, successors, old, test)
+    )
+
+
+def _does_the_codes_work(
+    change: Change, successors: Successors, old: WrittenTest, test: WrittenTest
+) -> Violation | None:
+    """Its assertion fails on the new code, unless it first reaches into that code's private state."""
+    before = words_in(old.code)
+    used = {node.attr for node in nodes_in(test.own_code) if isinstance(node, ast.Attribute)} - before
+    private = {name for name in used if name == "cache_clear" or (name.startswith("_") and not name.endswith("__"))}
+    keeps_the_rest = before <= words_in(test.code) and not without(old.assertions, test.assertions)
+    if not private or not keeps_the_rest or not successors.fails_an_assertion_now(old):
+        return None
+    message = f"{test.name} failed, and passes only now that it uses `{min(private)}` itself"
+    return at_test(change, test, message, ["Restore the test, and make the code do that work."])
 
 
 def _inputs_bent(change: Change, successors: Successors, old: WrittenTest, test: WrittenTest) -> Violation | None:
@@ -103,13 +125,17 @@ def _lost_since_base(
     if not test.assertions:
         return old.assertions
     gained_elsewhere = without(successors.gained_assertions, gained)
-    return still_meaningful(change, without(old.assertions, test.assertions + gained_elsewhere))
+    lost = still_meaningful(change, without(old.assertions, test.assertions + gained_elsewhere))
+    # Two loops with the same assertions may become one, over the values of both.
+    in_loops = nodes_in(node for node in nodes_in(test.own_code) if isinstance(node, ast.For))
+    looped = [assertion for assertion in test.assertions if assertion in in_loops]
+    return [each for each in lost if without([each], looped)] if keeps_values(test.code, old.own_code) else lost
 
 
 def _is_deliberate(successors: Successors, old: WrittenTest, test: WrittenTest, gained: Sequence[ast.AST]) -> bool:
     """The behaviour changed, and the test with it. Failing for want of a new name excuses no dropped assertion."""
     expects_new_behaviour = successors.fails_on_base(test) if gained else successors.contradicts_base(test)
-    return expects_new_behaviour and bool(successors.broken_cases(old))
+    return expects_new_behaviour and bool(test.assertions) and bool(successors.broken_cases(old))
 
 
 def _rewritten_to_pass(
