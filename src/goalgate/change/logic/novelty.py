@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction, changed_functions, former_functions
+from goalgate.change.logic.incidental import asks_about_platform, incidental_nodes
 from goalgate.change.logic.parts import Part, PartKind, effect_target, parts_of
 from goalgate.change.logic.signatures import Signer
 from goalgate.change.test_diff.vocabulary import renamed_words
@@ -63,6 +64,9 @@ class Novelty:
         # A helper that is inlined twice has moved twice.
         moved = {(found.part.kind, found.renamed) for found in all_moved if found.function.counterpart is None}
         self.new = [found for found in self.new if (found.part.kind, found.renamed) not in moved]
+        # Code that stood in a branch for one Python version is no newer for having lost that branch.
+        was_guarded = {ast.dump(node) for function in before for node in _guarded_code(function)}
+        self.new = [found for found in self.new if ast.dump(found.node) not in was_guarded]
         self._new_nodes = {(found.part.kind, found.node) for found in self.new}
 
     def _match(self, key: Callable[[FoundPart], Hashable], across: bool) -> None:
@@ -89,6 +93,13 @@ class Novelty:
 
 def novelty_of(change: Change) -> Novelty:
     return change.once("novelty", lambda: Novelty(change))
+
+
+def _guarded_code(function: ChangedFunction) -> list[ast.AST]:
+    module = function.module
+    guards = [node for node in module.nodes if isinstance(node, ast.If) and node in incidental_nodes(module)]
+    own = set(walk(function.node))
+    return [node for guard in guards if asks_about_platform(module, guard.test) for node in walk(guard) if node in own]
 
 
 def shared_names(one: ast.AST, other: ast.AST | None) -> set[str]:

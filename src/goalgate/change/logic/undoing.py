@@ -2,7 +2,9 @@
 
 import ast
 import re
+import warnings
 from collections.abc import Collection
+from importlib import import_module
 
 from goalgate.change.change import Change
 from goalgate.change.logic.incidental import asks_about_platform, is_sentence
@@ -43,7 +45,7 @@ class Undoing:
         if old_literal and new_literal:
             # Where the constant itself is edited, that is the one edit.
             is_same_constant = last_name(new) and last_name(old) == last_name(new)
-            return None if is_same_constant or old_literal.value == new_literal.value else old_literal
+            return None if is_same_constant or _mean_the_same(old_literal.value, new_literal.value) else old_literal
         if _is_table(old) and _is_table(new):
             return old if _literals_in(old) != _literals_in(new) else None
         undone = self._with_old_operator(old, new) or self._with_old_call(old, new) or self._unwrapped(old, new)
@@ -129,6 +131,19 @@ def with_old_keywords(change: Change, old: ast.Call, new: ast.Call) -> ast.Call 
 
 def is_wording(node: ast.expr) -> bool:
     return is_sentence(node) or bool(_ADDRESS_OR_RELEASE.fullmatch(string_of(node) or ""))
+
+
+def _mean_the_same(old: object, new: object) -> bool:
+    """A regular expression can be spelt in many ways."""
+    if not isinstance(old, str) or not isinstance(new, str) or "\\" not in old + new:
+        return old == new
+    # Only this private module of `re` shows what a pattern means.
+    parser = import_module("re._parser")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return repr(parser.parse(old)) == repr(parser.parse(new))
+    except (re.error, RecursionError, OverflowError):
+        return False
 
 
 def _fields_in(module: Module) -> set[str]:

@@ -100,7 +100,7 @@ def _nothing_fails(change: Change, judged: list[JudgedTest], on_base: bool) -> l
             steps = ["Let it run: take away the skip or xfail, and put it where pytest collects it."]
             message = f"{each.test.name} {reason}, so it does not count as a failing test"
             found.append(at_test(change, each.test, message, steps))
-    return found[:10] or [_no_new_tests(change)]
+    return found[:3] or [_no_new_tests(change)]
 
 
 def _passes_already(change: Change, test: WrittenTest, on_base: bool) -> Violation:

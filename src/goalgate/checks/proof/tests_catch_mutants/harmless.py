@@ -111,8 +111,12 @@ def _only_protects_its_neighbour(mutant: Mutant) -> bool:
 
 
 def _only_guards_new_code(change: Change, mutant: Mutant) -> bool:
-    """An `if` with no `else`, which the tests take, and which only asks whether a value is there."""
+    """A filter, or an `if` with no `else`, which the tests take, and which only asks whether a value is there."""
     branching = mutant.owner
+    if isinstance(branching, ast.comprehension) and isinstance(mutant.node, ast.expr):
+        return mutant.fault is Fault.ALWAYS_TRUE and all(
+            _asks_for_presence(each, set()) for each in questions_in(mutant.node)
+        )
     if not isinstance(branching, ast.If) or mutant.node is not branching.test:
         return False
     if isinstance(branching.body[-1], ast.Return | ast.Raise):

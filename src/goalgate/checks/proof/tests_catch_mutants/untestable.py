@@ -34,7 +34,7 @@ def is_hard_to_test(change: Change, trials: Trials, mutant: Mutant, function: Ch
         handlers = [node for node in walk(function.node) if isinstance(node, ast.ExceptHandler)]
         if any(mutant.node in walk(handler) and _is_for_accidents(mutant.module, handler) for handler in handlers):
             return True
-        if function.node.name in _used_by_tests_left_out(change):
+        if function.node.name in _used_by_tests_left_out(change) or _has_test_for_another_platform(change):
             return True
     if not needs_the_real_thing(change, function) or _is_business_rule(mutant):
         return False
@@ -71,6 +71,16 @@ def _used_by_tests_left_out(change: Change) -> set[str]:
         return found
 
     return change.once("used by tests left out", find)
+
+
+def _has_test_for_another_platform(change: Change) -> bool:
+    for test in changed_tests(change) if has_tests(change) else ():
+        is_left_out = any(not case.ran for case in full_run(change).cases_of(test.key, test.files))
+        is_new = test.key not in {old.key for old in written_in(change, change.base, [test.path])}
+        module = change.project.module(test.path)
+        if is_left_out and is_new and any(asks_about_platform(module, code) for code in test.own_code):
+            return True
+    return False
 
 
 def _is_business_rule(mutant: Mutant) -> bool:

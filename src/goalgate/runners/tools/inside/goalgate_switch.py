@@ -43,8 +43,8 @@ def is_on(mutant: int) -> bool:
 
 
 def forced(mutant: int, truth: bool, value: Any) -> Any:
-    """A test reaches the mutant only if the condition has the other value."""
-    return truth if value is (not truth) and is_on(mutant) else value
+    """A test does not reach the mutant if the condition has that value anyway."""
+    return truth if value is not truth and is_on(mutant) else value
 
 
 def altered(mutant: int, value: Any) -> Any:
