@@ -126,3 +126,32 @@ def test_only_the_changes_own_warnings_are_shown(repo):
     new_branch(repo, SHOP, BASE, {"tests/test_quiet.py": quiet})
     result = ci(repo, {"tests/test_quiet.py": quiet + "def test_new():\n    prices.total([1])\n"})
     assert result.places(severity="warning") == [("tests/test_quiet.py", 4)]
+
+
+DATA = "src/shop/domain/data.py"
+OLD_DATA = f"""
+import re, sys
+NAMES = {[f"name{number}" for number in range(12)]}
+SPACE = re.compile(r"a[\\s]b")
+VERSION = "1.4.0"
+def complain(value):
+    return "%s is not a price" % value
+if sys.version_info >= (3, 8):
+    def sign(n):
+        return -1 if n < 0 else 1
+"""
+TIDIED_DATA = f"""
+import re
+NAMES = {[f"name{number}" for number in range(13)]}
+SPACE = re.compile(r"a\\sb")
+VERSION = "1.4.1"
+def complain(value):
+    return f"{{value}} is not a price"
+def sign(n):
+    return -1 if n < 0 else 1
+"""
+
+
+def test_more_data_another_spelling_and_a_dropped_version_guard_owe_no_test(repo):
+    result = ci(new_branch(repo, SHOP, BASE, {DATA: OLD_DATA}), {DATA: TIDIED_DATA})
+    assert (result.code, kind_in(result).split()[0]) == (0, "refactor"), result

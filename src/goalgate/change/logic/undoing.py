@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections import Counter
 from collections.abc import Collection
 from importlib import import_module
 
@@ -30,6 +31,7 @@ _ORDERING_CALLS = ("sorted", "sort", "min", "max")
 _ORDERING_KEYWORDS = ("key", "reverse")
 # Each keyword of these sets a field of the copy that they make.
 _COPYING_CALLS = ("replace", "_replace", "evolve")
+_ROWS_OF_A_CATALOGUE = 10
 _ADDRESS_OR_RELEASE = re.compile(r"https?://\S+|v?\d+\.\d+\.\d+\S*")
 
 
@@ -47,7 +49,7 @@ class Undoing:
             is_same_constant = last_name(new) and last_name(old) == last_name(new)
             return None if is_same_constant or _mean_the_same(old_literal.value, new_literal.value) else old_literal
         if _is_table(old) and _is_table(new):
-            return old if _literals_in(old) != _literals_in(new) else None
+            return None if _literals_in(old) == _literals_in(new) or _only_extends_catalogue(old, new) else old
         undone = self._with_old_operator(old, new) or self._with_old_call(old, new) or self._unwrapped(old, new)
         if undone or any(last_name(node) in deleted_words(self._change) for node in walk(old)):
             return undone
@@ -177,6 +179,12 @@ def _is_table(node: ast.expr) -> bool:
     """A collection that holds nothing but literals."""
     allowed = ast.List | ast.Tuple | ast.Set | ast.Dict | ast.Constant | ast.UnaryOp | ast.USub
     return not isinstance(node, ast.Constant | ast.UnaryOp) and all(isinstance(part, allowed) for part in walk(node))
+
+
+def _only_extends_catalogue(old: ast.expr, new: ast.expr) -> bool:
+    """A test of one more row in a long list of data would only repeat the row."""
+    rows = getattr(old, "keys", None) or getattr(old, "elts", ())
+    return len(rows) >= _ROWS_OF_A_CATALOGUE and Counter(_literals_in(old)) <= Counter(_literals_in(new))
 
 
 def _literals_in(table: ast.expr) -> list[str]:

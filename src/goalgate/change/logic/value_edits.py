@@ -25,7 +25,7 @@ from goalgate.core.names import words
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import External, resolve
 from goalgate.source.syntax import standard_decorators
-from goalgate.source.syntax.nodes import FunctionNode, last_name, shown, walk
+from goalgate.source.syntax.nodes import FunctionNode, contrasted, last_name, shown, walk
 
 _OTHER_SIDE_OF_BOUNDARY = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
 _NO_DECORATOR = ast.parse("lambda function: function", mode="eval").body
@@ -44,7 +44,8 @@ class ValueEdit(NamedTuple):
     def description(self) -> str:
         if self.undone is _NO_DECORATOR:
             return f"{self.name} gains `@{shown(self.node)}`"
-        return f"`{shown(self.undone)}` became `{shown(self.node)}` in {self.name}"
+        old, new = contrasted(self.undone, self.node)
+        return f"`{old}` became `{new}` in {self.name}"
 
 
 class _Difference(NamedTuple):

@@ -18,6 +18,8 @@ _MAX_ALIASES = 5
 
 
 def lost_annotations(sides: Sides) -> Iterator[Violation]:
+    if not sides.change.project.layout.layer_paths:
+        return
     for was, now in pairing_of(sides.change).pairs:
         old, new = resolve(was.module, was.name), resolve(now.module, now.name)
         if isinstance(old, Class) and isinstance(new, Class) and isinstance(now.node, ast.ClassDef):

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from os.path import commonprefix
 from typing import Any
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
@@ -29,6 +30,7 @@ _COMPOUND = frozenset(
 )
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 _MAX_TYPE_DEPTH = 40
+_MOST_SHOWN = 70
 
 
 def dotted(node: ast.AST | None) -> str:
@@ -55,8 +57,24 @@ def string_of(node: ast.AST | None) -> str | None:
 
 def shown(node: ast.AST) -> str:
     """The start of some code, for a message."""
-    text = ast.unparse(ast.fix_missing_locations(node)).partition("\n")[0]
-    return text if len(text) <= 70 else text[:69] + "…"
+    return _cut(_first_line(node))
+
+
+def contrasted(one: ast.AST, other: ast.AST) -> tuple[str, str]:
+    """As `shown`, for two pieces of code. Long ones are shown from just before where they differ."""
+    first, second = _first_line(one), _first_line(other)
+    start = len(commonprefix([first, second])) - _MOST_SHOWN // 3
+    if start <= 0 or max(len(first), len(second)) <= _MOST_SHOWN:
+        return _cut(first), _cut(second)
+    return _cut(f"…{first[start:]}"), _cut(f"…{second[start:]}")
+
+
+def _first_line(node: ast.AST) -> str:
+    return ast.unparse(ast.fix_missing_locations(node)).partition("\n")[0]
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _MOST_SHOWN else text[: _MOST_SHOWN - 1] + "…"
 
 
 def position_of(node: ast.stmt | ast.expr) -> tuple[int, int, int]:

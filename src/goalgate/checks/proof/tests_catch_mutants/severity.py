@@ -6,6 +6,7 @@ from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction
 from goalgate.change.mutants.mutant import ENDINGS, Fault, Mutant
 from goalgate.change.mutants.trials import Trials
+from goalgate.change.test_diff.proof import failing_on_base
 from goalgate.checks.proof.tests_catch_mutants.harmless import may_change_nothing
 from goalgate.checks.proof.tests_catch_mutants.old_debt import is_old_debt
 from goalgate.checks.proof.tests_catch_mutants.untestable import is_hard_to_test
@@ -34,10 +35,17 @@ def severity_of(change: Change, trials: Trials, mutant: Mutant) -> Severity:
     if mutant.fault is Fault.NUDGED:
         return Severity.WARNING if trials.is_reached(mutant) else Severity.OFF
     if function is None or mutant.fault is Fault.EDIT_UNDONE:
-        return Severity.ERROR
+        return Severity.WARNING if _simplifies_a_fix(change, trials, mutant) else Severity.ERROR
     if mutant.fault is Fault.WRONG_RESULTS:
         return Severity.ERROR if result_needs_a_check(change, function, trials.tests_of(mutant)) else Severity.OFF
     return Severity.WARNING if _has_excuse(change, trials, mutant, function) else Severity.ERROR
+
+
+def _simplifies_a_fix(change: Change, trials: Trials, mutant: Mutant) -> bool:
+    """Whether the edit only takes something away, on a line that the change's failing test runs."""
+    takes_away = mutant.replacement is not None and len(walk(mutant.replacement)) > len(walk(mutant.node))
+    proving = {judged.test.key for judged in failing_on_base(change).tests} if takes_away else set()
+    return any(not proving.isdisjoint(test.aliases) for test in trials.tests_of(mutant))
 
 
 def _is_checked_vaguely(change: Change, trials: Trials, mutant: Mutant) -> bool:

@@ -6,7 +6,7 @@ from goalgate.change.mutants.mutant import FORCED, Fault, Mutant
 from goalgate.change.mutants.trials import Trials
 from goalgate.checks.proof.mutation_limits import names_of
 from goalgate.core.violation import Severity, Violation
-from goalgate.source.syntax.nodes import shown
+from goalgate.source.syntax.nodes import contrasted, shown
 
 _RESULTS = (Fault.WRONG_RESULTS, Fault.OTHER_RESULT)
 
@@ -48,7 +48,8 @@ def _fault_and_situation(mutant: Mutant) -> tuple[str, str]:
             "as far as this line",
         )
     if mutant.replacement:
-        return f"{code} becomes `{shown(mutant.replacement)}`", "as far as this line"
+        written, mutated = contrasted(node, mutant.replacement)
+        return f"`{written}` becomes `{mutated}`", "as far as this line"
     return f"{code} is dropped", "as far as this line"
 
 

@@ -111,7 +111,8 @@ def _words(text: str) -> set[str]:
 
 
 def _calls(source: str) -> set[str]:
-    return set(re.findall(r"(\w+)\(", source))
+    """Without those that only spell a literal."""
+    return set(re.findall(r"(\w+)\(", source)) - {"dict", "list", "set", "tuple"}
 
 
 def _renamed(change: Change, example: Example) -> Example:
