@@ -41,6 +41,11 @@ CHANGES = {
         None,
     ),
     "a boundary moved": ([BOUNDARY], "fix (`amount > 100` became `amount >= 100`", "tests-failing"),
+    "a boundary moved beside an assert": (
+        [append(PRICES, "assert 2 > 1 >= 0\n"), merge_into_main, BOUNDARY],
+        "fix (`amount > 100` became",
+        "tests-failing",
+    ),
     "a boundary moved in a rewrite": ([REWRITE, swap(PRICES, "<= 100", "< 100")], "fix", "tests-failing"),
     "a new branch": (
         [swap(PRICES, "    return 5", "    if amount > 900:\n        return 9\n    return 5")],

@@ -1,4 +1,5 @@
 from support.branches import ci, with_order_model
+from support.results import messages_by_symbol
 
 DOC = "docs/architecture.md"
 CODE_EDIT = {"shop/domain/rate.py": "RATE = 1\n"}
@@ -149,7 +150,8 @@ def test_ports_and_factories_are_owed_only_where_there_are_architecture_docs(rep
     factory = {"shop/domain/making.py": "class OrderFactory:\n    def create(self): ...\n"}
     assert ci(with_order_model(repo, "docs-match-code"), factory).code == 0
     result = ci(repo, {DOC: "# Architecture\nAn `Order`.\n"})
-    assert [violation["symbol"] for violation in result.errors] == ["OrderFactory", "OrderRepository"]
+    assert [violation["symbol"] for violation in result.errors] == ["OrderFactory"]
+    assert "OrderRepository" in messages_by_symbol(result, "warning")
     assert ci(repo, {"specs/x.md": "## Domain model\n`OrderFactory` and `OrderRepository`.\n"}).code == 0
 
 

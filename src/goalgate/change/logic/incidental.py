@@ -42,7 +42,8 @@ def incidental_nodes(module: Module) -> set[ast.AST]:
         for function in module.nodes:
             if isinstance(function, FunctionNode):
                 _add_what_only_serves(function, found)
-        return found
+        # The parser makes one node of each operator, and shares it among all its uses.
+        return {node for node in found if not isinstance(node, ast.operator | ast.boolop | ast.cmpop | ast.unaryop)}
 
     return module.project.tracker.memoised(f"@incidental {module.path}", find)
 

@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from os.path import commonprefix
 from typing import Any
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
@@ -63,7 +62,10 @@ def shown(node: ast.AST) -> str:
 def contrasted(one: ast.AST, other: ast.AST) -> tuple[str, str]:
     """As `shown`, for two pieces of code. Long ones are shown from just before where they differ."""
     first, second = _first_line(one), _first_line(other)
-    start = len(commonprefix([first, second])) - _MOST_SHOWN // 3
+    alike = 0
+    while first[alike : alike + 1] == second[alike : alike + 1] != "":
+        alike += 1
+    start = alike - _MOST_SHOWN // 3
     if start <= 0 or max(len(first), len(second)) <= _MOST_SHOWN:
         return _cut(first), _cut(second)
     return _cut(f"…{first[start:]}"), _cut(f"…{second[start:]}")

@@ -113,7 +113,7 @@ def count_accepted_errors(function: FunctionNode) -> int:
             fails = any(
                 isinstance(part, ast.Raise | ast.Assert) or sounds_like_assertion(last_name(part)) for part in parts
             )
-            count += not fails and "ImportError" not in map(last_name, parts)
+            count += not fails and {"ImportError", "ModuleNotFoundError"}.isdisjoint(map(last_name, parts))
         elif isinstance(node, ast.Call) and last_name(node) == "suppress":
             count += 1
     return count
