@@ -86,6 +86,8 @@ def test_a_started_refactor_is_never_told_to_undo_itself(repo):
 
 def test_a_started_fix_needs_no_spec_until_it_becomes_a_feature(repo):
     new_branch(repo, SHOP, BASE).run("start", "limit")
+    early = repo.read(PRICES).replace("> 100", ">= 100")
+    assert repo.json("validate-edit", "--stdin", PRICES, stdin=early).blocked_by == {"edit-allowed"}
     BOUNDARY_TEST(repo)
     assert repo.json("advance").data["state"] == ["TESTS_FAILING"]
     BOUNDARY(repo)

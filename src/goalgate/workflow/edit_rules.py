@@ -108,7 +108,7 @@ def _new_behaviour_in(
         return any(map(module.project.layout.is_production, paths))
 
     steps = (
-        "Leave its body as `raise NotImplementedError` until a test of it has failed.",
+        "Keep its body as it was, or as `raise NotImplementedError`, until a test of the new behaviour has failed.",
         "If it is part of a refactor, make the code that it comes from call it in the same edit.",
         f"Reach {goal.aim}. Then run `goalgate advance`.",
     )

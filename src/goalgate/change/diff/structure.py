@@ -19,7 +19,7 @@ _DISTINCTIVE_LENGTH = 12
 def new_behaviour(
     module: Module, old_source: bytes, was_anywhere: Callable[[list[str]], bool]
 ) -> Iterator[tuple[str, FunctionNode]]:
-    """Skeletons that are filled in, and new public functions that are neither extracted nor moved.
+    """Skeletons filled in, numbers or operators edited, and new public functions that are not extracted or moved.
 
     `was_anywhere` says whether the production code held any of some texts before.
     """
@@ -34,7 +34,7 @@ def new_behaviour(
         if is_stub(node) or _body_text(node) in old_bodies or _only_connects(node, module):
             continue
         if name in old:
-            if is_stub(old[name]):
+            if is_stub(old[name]) or _differs_only_in_values(old[name], node):
                 yield name, node
             continue
         parts = name.split(".")
@@ -49,6 +49,26 @@ def _functions(tree: ast.Module) -> list[tuple[str, FunctionNode]]:
 
 def _body_text(function: FunctionNode) -> tuple[str, ...]:
     return tuple(map(normalised_text, real_body(function)))
+
+
+def _differs_only_in_values(was: FunctionNode, now: FunctionNode) -> bool:
+    """Whether one is a mutant of the other. This is quicker than what `advance` asks, and sure of less."""
+    old, new = ([node for statement in real_body(each) for node in walk(statement)] for each in (was, now))
+    if len(old) != len(new):
+        return False
+    differing = [(one, other) for one, other in zip(old, new, strict=True) if _label(one) != _label(other)]
+    return bool(differing) and all(_is_value(one) and _is_value(other) for one, other in differing)
+
+
+def _label(node: ast.AST) -> object:
+    return ascii(node.value) if isinstance(node, ast.Constant) else (type(node), last_name(node))
+
+
+def _is_value(node: ast.AST) -> bool:
+    if isinstance(node, ast.Constant):
+        return isinstance(node.value, int | float)
+    # `== None` may rightly become `is None`.
+    return isinstance(node, ast.operator | ast.boolop | ast.cmpop) and not isinstance(node, ast.Is | ast.IsNot)
 
 
 def _distinctive_lines(module: Module, function: FunctionNode) -> list[str]:
