@@ -40,6 +40,18 @@ CHANGES = {
         "removal (it reverts",
         None,
     ),
+    "a revert that also swaps two lines": (
+        [
+            append(PRICES, "def net(n):\n    n += 5\n    n *= 2\n    return n\n"),
+            merge_into_main,
+            BOUNDARY,
+            merge_into_main,
+            lambda repo: repo.git("revert", "--no-edit", "HEAD"),
+            swap(PRICES, "    n += 5\n    n *= 2\n", "    n *= 2\n    n += 5\n"),
+        ],
+        "fix",
+        "tests-failing",
+    ),
     "a boundary moved": ([BOUNDARY], "fix (`amount > 100` became `amount >= 100`", "tests-failing"),
     "a boundary moved beside an assert": (
         [append(PRICES, "assert 2 > 1 >= 0\n"), merge_into_main, BOUNDARY],

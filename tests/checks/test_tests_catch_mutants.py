@@ -39,6 +39,11 @@ GAPS = {
         "`rows.append(n)` is dropped",
     ),
     "operator": ("(a, b):\n    return a + b", "assert operator(3, 0) == 3", "the `+` in `a + b` becomes `-`"),
+    "beside_a_version": (
+        "(n):\n    if sys.version_info >= (3, 0) and n > 9:\n        return 1\n    return 3",
+        "assert beside_a_version(0) == 3",
+        "n > 9` true",
+    ),
     "vague": ("(n):\n    return [str(n)]", "assert len(vague(3)) > 0", "a wrong value"),
     "any_error": (
         "(n):\n    if n:\n        raise KeyError(n)\n    return 3",
@@ -59,6 +64,10 @@ GUARDED = {
     "by_platform": (
         "(n):\n    if sys.platform == 'plan9':\n        return n - 1\n    return str(n)",
         "assert by_platform(1) == '1'",
+    ),
+    "beside_a_platform": (
+        "(n):\n    if n > 9 and sys.platform == 'plan9':\n        return n - 1\n    return str(n)",
+        "assert beside_a_platform(1) == '1'",
     ),
     "endless": (
         "(n):\n    count = 0\n    while count < n:\n        count += 2\n    return count",

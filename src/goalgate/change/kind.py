@@ -69,6 +69,10 @@ def kind_without_running(change: Change) -> KindOfChange | None:
 
 
 def claims_of(change: Change) -> list[Claim]:
+    return change.once("claims", lambda: _find_claims(change))
+
+
+def _find_claims(change: Change) -> list[Claim]:
     claims = [
         Claim(name.module, name.node, name.name, f"{name.name} is new and public")
         for name in new_public_names(change)

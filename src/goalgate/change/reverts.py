@@ -1,12 +1,19 @@
 """Whether a change takes back an earlier commit."""
 
-from collections import Counter
-
 from goalgate.change.change import Change
 from goalgate.change.test_diff.inventory import edited_paths
 
 _MOST_COMMITS = 200
-_PLAIN_DIFF = ("-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color")
+_PLAIN_DIFF = (
+    "-p",
+    "-U1",
+    "--no-renames",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+    "--no-prefix",
+    "--diff-algorithm=myers",
+)
 
 
 def reverted_commit(change: Change) -> str:
@@ -17,7 +24,7 @@ def reverted_commit(change: Change) -> str:
         if not change.base_commit or not any(map(change.project.layout.is_production, paths)):
             return ""
         ask = change.repository.ask
-        undone = _net_lines(ask("diff-tree", *_PLAIN_DIFF, change.tree, change.base, "--", "*.py") or "")
+        undone = _hunks(ask("diff-tree", *_PLAIN_DIFF, change.tree, change.base, "--", "*.py") or "")
         # A reverted commit edited every one of the paths, so the history of any one will do.
         place = f":(top,literal){change.repository.prefix}{paths[0]}"
         commits = ask("rev-list", "--first-parent", f"--max-count={_MOST_COMMITS}", change.base_commit, "--", place)
@@ -27,17 +34,13 @@ def reverted_commit(change: Change) -> str:
         log = ask("log", *options, *commits.split(), "--", "*.py") or ""
         for entry in log.split("\0")[1:]:
             commit, _, patch = entry.partition("\n")
-            if _net_lines(patch) == undone:
+            if _hunks(patch) == undone:
                 return commit
         return ""
 
     return change.once("reverted commit", find)
 
 
-def _net_lines(patch: str) -> dict[str, int]:
-    """How many more times each line stands after a patch than before it."""
-    counts: Counter[str] = Counter()
-    for line in patch.splitlines():
-        if line.startswith(("+", "-")) and not line.startswith(("+++ ", "--- ")) and line[1:].strip():
-            counts[line[1:].strip()] += 1 if line.startswith("+") else -1
-    return {line: count for line, count in counts.items() if count}
+def _hunks(patch: str) -> list[str]:
+    """Each edited line in its file and between its neighbours, without the numbers that later commits shift."""
+    return [line for line in patch.splitlines() if line.startswith(("+", "-", " ")) and line[1:].strip()]

@@ -8,7 +8,6 @@ from goalgate.change.change import Change
 from goalgate.change.diff.non_behavioural import is_non_behavioural
 from goalgate.change.diff.pairing import Pairing, pairing_of
 from goalgate.change.diff.units import MODULE_CODE, Unit
-from goalgate.config.layers import Role
 from goalgate.source.architecture import roles
 from goalgate.source.module import Module
 from goalgate.source.project import Project
@@ -30,6 +29,11 @@ class ChangedFunction(NamedTuple):
     def is_added(self) -> bool:
         return self.counterpart is None
 
+    @property
+    def called_as(self) -> str:
+        """A constructor is called by its class's name."""
+        return self.name.removesuffix(".__init__").rpartition(".")[2]
+
 
 def behaviour_changed(change: Change) -> bool:
     pairing = pairing_of(change)
@@ -39,7 +43,7 @@ def behaviour_changed(change: Change) -> bool:
 def _behaviour_changed(pairing: Pairing) -> bool:
     return (
         any(not _is_unused_exception(pairing, unit) for unit in pairing.added)
-        or bool(_altered(pairing))
+        or bool(pairing.altered)
         or any(_removal_matters(pairing, unit) for unit in pairing.removed)
         or bool(rebound_names(pairing))
     )
@@ -48,15 +52,14 @@ def _behaviour_changed(pairing: Pairing) -> bool:
 def changed_functions(change: Change) -> list[ChangedFunction]:
     """The production functions and methods whose behaviour is new or altered, in file order."""
     pairing = pairing_of(change)
-    altered = [(now, was) for was, now in pairing.pairs if not pairing.is_same(was, now)]
+    altered = [(now, was) for was, now in pairing.altered]
     return change.once("changed functions", lambda: _functions_in(pairing.added, altered))
 
 
 def former_functions(change: Change) -> list[ChangedFunction]:
     """The base's functions that the change alters or removes."""
     pairing = pairing_of(change)
-    altered = [(was, now) for was, now in pairing.pairs if not pairing.is_same(was, now)]
-    return change.once("former functions", lambda: _functions_in(pairing.removed, altered))
+    return change.once("former functions", lambda: _functions_in(pairing.removed, pairing.altered))
 
 
 def _functions_in(unpaired: list[Unit], pairs: list[tuple[Unit, Unit]]) -> list[ChangedFunction]:
@@ -78,9 +81,9 @@ def touches_architecture(change: Change) -> str | None:
     """Names a port, factory, adapter or piece of wiring that the change adds or alters."""
     pairing = pairing_of(change)
     losing_members = [now for was, now in pairing.pairs if any(unit.owner is was for unit in pairing.removed)]
-    for unit in (*pairing.added, *_altered(pairing), *losing_members):
+    for unit in (*pairing.added, *(now for _, now in pairing.altered), *losing_members):
         module = unit.module
-        if module.role == Role.COMPOSITION or roles.is_container_module(module):
+        if roles.is_wiring(module):
             return f"the wiring in {module.path}"
         subject = resolve(module, unit.name.partition(".")[0])
         if isinstance(subject, Class) and (kind := _architectural_kind(subject)):
@@ -98,10 +101,6 @@ def _architectural_kind(subject: Class) -> str | None:
     if roles.is_interface(subject) and roles.implementers(subject):
         return "port"
     return None
-
-
-def _altered(pairing: Pairing) -> list[Unit]:
-    return [now for was, now in pairing.pairs if not pairing.is_same(was, now)]
 
 
 def _is_unused_exception(pairing: Pairing, unit: Unit) -> bool:

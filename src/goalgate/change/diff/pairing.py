@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Hashable
+from functools import cached_property
 
 from goalgate.change.change import Change
 from goalgate.change.diff.before import project_before
@@ -85,6 +86,11 @@ class Pairing:
                     self.pairs.append((was, now))
                     copies.add(now)
         self.added = [unit for unit in self.added if unit not in copies]
+
+    @cached_property
+    def altered(self) -> list[tuple[Unit, Unit]]:
+        """The pairs that do not behave alike."""
+        return [(was, now) for was, now in self.pairs if not self.is_same(was, now)]
 
     def is_same(self, was: Unit, now: Unit) -> bool:
         """Whether a pair behaves alike: it differs by renames and moves at most."""

@@ -4,8 +4,7 @@ import ast
 from collections.abc import Callable, Iterator
 
 from goalgate.change.diff.normal_form import normalised_text
-from goalgate.config.layers import Role
-from goalgate.source.architecture.roles import is_container_module
+from goalgate.source.architecture.roles import is_wiring
 from goalgate.source.module import Module
 from goalgate.source.syntax.nodes import FunctionNode, definitions_in, is_stub, last_name, real_body, walk
 from goalgate.source.syntax.parsing import parse
@@ -23,7 +22,7 @@ def new_behaviour(
 
     `was_anywhere` says whether the production code held any of some texts before.
     """
-    if module.role == Role.COMPOSITION or is_container_module(module):
+    if is_wiring(module):
         return
     old_tree = parse(old_source)
     old = dict(_functions(old_tree)) if isinstance(old_tree, ast.Module) else {}

@@ -4,16 +4,15 @@ import ast
 import re
 from collections.abc import Iterator
 
+from goalgate.change.logic.platform_conditions import asks_only_about_platform, is_for_missing_library
 from goalgate.core.names import words
 from goalgate.source.module import Module
-from goalgate.source.semantics.symbols import External, Variable, resolve
 from goalgate.source.syntax.nodes import (
     FunctionNode,
     assigned,
     dotted,
     is_main_guard,
     last_name,
-    statements,
     string_of,
     walk,
 )
@@ -25,11 +24,6 @@ _LOGGING_SETUP = ("getLogger", "get_logger", "basicConfig", "isEnabledFor")
 _WORDING_KEYWORDS = frozenset(
     ("help", "description", "epilog", "usage", "prog", "metavar", "title", "summary", "doc", "detail", "help_text")
 )
-_PLATFORM = (
-    *("sys.version", "sys.hexversion", "sys.platform", "sys.implementation", "os.name", "platform."),
-    *("typing.TYPE_CHECKING", "typing_extensions.TYPE_CHECKING"),
-)
-_MISSING_LIBRARY = ("ImportError", "ModuleNotFoundError", "PackageNotFoundError")
 _FOR_DEVELOPERS = ("__repr__", "__del__", "__rich_repr__", "_repr_pretty_", "__dir__")
 _SQL = re.compile(r"\s*(select\s.*\bfrom|insert\s+(or\s+\w+\s+)?into|update\s.*\bset|delete\s+from)\b", re.I | re.S)
 _TWO_WORDS = re.compile(r"[^\W\d_]{2}[,.:;!?'\"`)]* +['\"`(]*[^\W\d_]")
@@ -74,35 +68,6 @@ def is_sentence(node: ast.AST) -> bool:
     return text is not None and bool(_TWO_WORDS.search(text)) and not _SQL.match(text)
 
 
-def asks_about_platform(module: Module, condition: ast.AST, depth: int = 0) -> bool:
-    """About the Python, the system or a library's version, directly or through a constant such as `PY312`."""
-    for node in walk(condition):
-        if last_name(node) in ("TYPE_CHECKING", "__version__"):
-            return True
-        found = resolve(module, node) if isinstance(node, ast.Name | ast.Attribute) else None
-        if isinstance(found, External) and found.startswith(_PLATFORM):
-            return True
-        if isinstance(found, Variable) and depth < 2 and _depends_on_platform(found, depth):
-            return True
-    return False
-
-
-def _depends_on_platform(variable: Variable, depth: int) -> bool:
-    home = variable.module
-    for statement in statements(home.tree.body):
-        is_fallback = isinstance(statement, ast.ExceptHandler) and _is_for_missing_library(statement)
-        if is_fallback and any(dotted(node) == variable.name for node in walk(statement)):
-            return True
-        for target, value in assigned(statement):
-            if dotted(target) == variable.name and asks_about_platform(home, value, depth + 1):
-                return True
-    return False
-
-
-def _is_for_missing_library(handler: ast.ExceptHandler) -> bool:
-    return handler.type is not None and any(last_name(node) in _MISSING_LIBRARY for node in walk(handler.type))
-
-
 def _incidental_parts(module: Module, node: ast.AST) -> Iterator[ast.AST]:
     for field in ("annotation", "returns"):
         if annotation := getattr(node, field, None):
@@ -120,11 +85,11 @@ def _incidental_parts(module: Module, node: ast.AST) -> Iterator[ast.AST]:
             yield from arguments
         case ast.keyword(arg=name, value=value) if name in _WORDING_KEYWORDS:
             yield value
-        case ast.If(test=test) | ast.IfExp(test=test) if is_main_guard(node) or asks_about_platform(module, test):
+        case ast.If(test=test) | ast.IfExp(test=test) if is_main_guard(node) or asks_only_about_platform(module, test):
             yield node
-        case ast.Assign(value=ast.BoolOp() | ast.Compare() as value) if asks_about_platform(module, value):
+        case ast.Assign(value=ast.BoolOp() | ast.Compare() as value) if asks_only_about_platform(module, value):
             yield node
-        case ast.ExceptHandler() if _is_for_missing_library(node):
+        case ast.ExceptHandler() if is_for_missing_library(node):
             yield node
         case ast.FunctionDef(name=name) if name in _FOR_DEVELOPERS:
             yield node

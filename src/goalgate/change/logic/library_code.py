@@ -9,8 +9,7 @@ import re
 from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction
 from goalgate.change.logic.parts import logic_in
-from goalgate.config.layers import Role
-from goalgate.source.architecture.roles import is_container_module
+from goalgate.source.architecture.roles import is_wiring
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import External, resolve
 from goalgate.source.syntax.facts import ClassFacts, Import
@@ -64,13 +63,9 @@ def is_library_call(change: Change, module: Module, node: ast.AST) -> bool:
     return is_inherited or not (node.func.attr in _METHODS_OF_VALUES or node.func.attr in declared_names(change))
 
 
-def is_wiring(function: ChangedFunction) -> bool:
-    return function.module.role == Role.COMPOSITION or is_container_module(function.module)
-
-
 def needs_the_real_thing(change: Change, function: ChangedFunction) -> bool:
     """Whether it wires objects together or calls a library, so that a test may not be able to run it."""
     module = function.module
     if module.is_inner:
         return False
-    return is_wiring(function) or any(is_library_call(change, module, node) for node in logic_in(module, function.node))
+    return is_wiring(module) or any(is_library_call(change, module, node) for node in logic_in(module, function.node))

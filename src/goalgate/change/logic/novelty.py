@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction, changed_functions, former_functions
-from goalgate.change.logic.incidental import asks_about_platform, incidental_nodes
+from goalgate.change.logic.incidental import incidental_nodes
 from goalgate.change.logic.parts import Part, PartKind, effect_target, parts_of
+from goalgate.change.logic.platform_conditions import asks_about_platform
 from goalgate.change.logic.signatures import Signer
 from goalgate.change.test_diff.vocabulary import renamed_words
 from goalgate.source.syntax.nodes import last_name, walk
@@ -112,8 +113,9 @@ def _names_in(code: ast.AST) -> set[str]:
 
 def _found_parts(function: ChangedFunction, renames: Mapping[str, str]) -> Iterable[FoundPart]:
     module = function.module
-    exact = Signer(module, renames, shared_names(function.node, function.counterpart))
-    variables = {name for name in shared_names(function.node, function.counterpart) if not name.isupper()}
+    shared = shared_names(function.node, function.counterpart)
+    exact = Signer(module, renames, shared)
+    variables = {name for name in shared if not name.isupper()}
     with_values = Signer(module, renames, variables)
     renamed = Signer(module, renames)
     moved = Signer(module, renames, keeps_attributes=False)

@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 from goalgate.change.logic.incidental import incidental_nodes
 from goalgate.source.module import Module
-from goalgate.source.syntax.nodes import FunctionNode, dotted, inner_statements, last_name, walk
+from goalgate.source.syntax.nodes import (
+    FunctionNode,
+    dotted,
+    inner_statements,
+    last_name,
+    operands_in,
+    questions_in,
+    walk,
+)
 
 ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod)
 _TRUTH_CALLS = ("any", "all", "isinstance", "startswith", "endswith")
@@ -130,17 +138,3 @@ def _is_true_or_false(node: ast.expr) -> bool:
         return any(map(_is_true_or_false, node.values))
     is_negation = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)
     return is_negation or isinstance(node, ast.Compare) or last_name(node) in _TRUTH_CALLS
-
-
-def operands_in(test: ast.expr) -> list[ast.expr]:
-    """A condition, and all that `and`, `or` and `not` join in it."""
-    match test:
-        case ast.BoolOp(values=values):
-            return [test, *(node for value in values for node in operands_in(value))]
-        case ast.UnaryOp(op=ast.Not(), operand=operand):
-            return [test, *operands_in(operand)]
-    return [test]
-
-
-def questions_in(test: ast.expr) -> list[ast.expr]:
-    return [node for node in operands_in(test) if len(operands_in(node)) == 1]

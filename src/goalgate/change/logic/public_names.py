@@ -87,9 +87,7 @@ def _new_parameters(change: Change) -> Iterator[PublicName]:
     """Optional parameters of old functions."""
     functions = changed_functions(change)
     for function in functions:
-        was = function.counterpart
-        owner, _, leaf = function.name.rpartition(".")
-        called_as = owner.rpartition(".")[2] if leaf == "__init__" else leaf
+        was, called_as = function.counterpart, function.called_as
         if was is None or called_as.startswith("_") or len(parameters_of(was)) >= len(parameters_of(function.node)):
             continue
         old = {argument.arg for argument, _ in parameters_of(was)}

@@ -8,7 +8,8 @@ from collections.abc import Collection
 from importlib import import_module
 
 from goalgate.change.change import Change
-from goalgate.change.logic.incidental import asks_about_platform, is_sentence
+from goalgate.change.logic.incidental import is_sentence
+from goalgate.change.logic.platform_conditions import asks_about_platform
 from goalgate.change.logic.signatures import Signer, literal_behind
 from goalgate.change.test_diff.vocabulary import declared_in, deleted_words
 from goalgate.source.module import Module

@@ -55,10 +55,9 @@ class _Difference(NamedTuple):
 
 def value_edits(change: Change) -> list[ValueEdit]:
     def find() -> list[ValueEdit]:
-        pairing = pairing_of(change)
         found = []
-        for was, now in pairing.pairs:
-            if not pairing.is_same(was, now) and not _is_about_the_release(now):
+        for was, now in pairing_of(change).altered:
+            if not _is_about_the_release(now):
                 found += _UnitComparison(change, was, now).value_edits()
         known = {node for edit in found for node in walk(edit.node)}
         found += _added_decorators(change)

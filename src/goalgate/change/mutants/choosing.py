@@ -8,13 +8,14 @@ from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction, behaviour_changed, changed_functions
 from goalgate.change.logic.incidental import is_sentence
 from goalgate.change.logic.novelty import Novelty, novelty_of
-from goalgate.change.logic.parts import Condition, PartKind, conditions_in, logic_in, questions_in
+from goalgate.change.logic.parts import Condition, PartKind, conditions_in, logic_in
+from goalgate.change.logic.platform_conditions import asks_only_about_platform
 from goalgate.change.logic.signatures import number_behind
 from goalgate.change.logic.value_edits import value_edits, with_other_boundary
 from goalgate.change.mutants.emptying import has_behaviour
 from goalgate.change.mutants.mutant import Fault, Mutant
 from goalgate.change.reverts import reverted_commit
-from goalgate.source.syntax.nodes import string_of, walk
+from goalgate.source.syntax.nodes import operands_in, questions_in, string_of, walk
 
 # Each is far from the original for most inputs, 0 and 1 among them.
 _SWAPPED_OPERATORS = {
@@ -63,6 +64,8 @@ def _sites_in(function: ChangedFunction, novelty: Novelty) -> Iterator[_Site]:
         new_questions = [node for node in questions_in(condition.test) if novelty.is_new(PartKind.QUESTION, node)]
         if new_questions:
             yield from _of_condition(function, condition, new_questions)
+        if new_parts:
+            yield from _of_platform_operands(function, condition)
     for found in new_parts:
         yield from _of_part(function, found.part.kind, found.node)
 
@@ -79,9 +82,11 @@ def _of_condition(function: ChangedFunction, condition: Condition, new_questions
             # An operand is as good as gone when it has the value that never decides.
             fault = Fault.ALWAYS_TRUE if isinstance(node.op, ast.And) else Fault.ALWAYS_FALSE
             operands = [value for value in node.values if set(new_questions).issuperset(questions_in(value))]
+            operands = [value for value in operands if not asks_only_about_platform(function.module, value)]
             yield from (_Site(fault, operand, owner=owner) for operand in operands)
     for question in new_questions:
-        if isinstance(question, ast.Compare) and (nudged := with_other_boundary(question)):
+        is_nudgeable = not asks_only_about_platform(function.module, question)
+        if is_nudgeable and isinstance(question, ast.Compare) and (nudged := with_other_boundary(question)):
             yield _Site(Fault.NUDGED, question, nudged)
     if isinstance(owner, ast.If):
         for branch in (owner.body, owner.orelse):
@@ -89,6 +94,16 @@ def _of_condition(function: ChangedFunction, condition: Condition, new_questions
                 yield _Site(Fault.OTHER_RESULT, branch[-1])
             elif branch and isinstance(branch[-1], ast.Raise):
                 yield _Site(Fault.OTHER_ERROR, branch[-1])
+
+
+def _of_platform_operands(function: ChangedFunction, condition: Condition) -> Iterator[_Site]:
+    for node in operands_in(condition.test):
+        if not isinstance(node, ast.BoolOp):
+            continue
+        deciding = ast.Constant(isinstance(node.op, ast.Or))
+        for value in node.values:
+            if asks_only_about_platform(function.module, value):
+                yield _Site(Fault.PLATFORM_LETS_THROUGH, value, deciding, condition.owner or condition.test)
 
 
 def _of_part(function: ChangedFunction, kind: PartKind, node: ast.AST) -> Iterator[_Site]:

@@ -81,6 +81,8 @@ def _with_mutant(node: Any, mutant: Mutant) -> ast.AST:
         # Where Python asks for a truth value anyway, asking first changes nothing.
         value = ast.UnaryOp(ast.Not(), ast.UnaryOp(ast.Not(), node)) if mutant.owner else node
         return _call("forced", mutant, ast.Constant(mutant.fault is Fault.ALWAYS_TRUE), value)
+    if mutant.fault is Fault.PLATFORM_LETS_THROUGH and isinstance(mutant.replacement, ast.Constant):
+        return _call("noted", mutant, mutant.replacement, node)
     if isinstance(mutant.replacement, ast.expr):
         return ast.IfExp(is_on, mutant.replacement, node)
     if isinstance(node, FunctionNode):

@@ -27,6 +27,8 @@ class Fault(Enum):
     # These two show whether a test looks at how a branch ends.
     OTHER_ERROR = auto()
     OTHER_RESULT = auto()
+    # Never tried. It is reached if this machine leaves a condition to its other operands.
+    PLATFORM_LETS_THROUGH = auto()
 
 
 FORCED = (Fault.ALWAYS_TRUE, Fault.ALWAYS_FALSE)

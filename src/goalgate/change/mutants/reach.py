@@ -49,13 +49,13 @@ def reach_of(change: Change) -> Reach:
     def measure() -> Reach:
         made_at = time.time() - _CLOCK_SLACK
         folder = scratch_tree(change, change.tree, change.tree)
-        return measure_reach(change, folder, mutants_of(change))._replace(made_at=made_at)
+        return measure_reach(change, folder, mutants_of(change), made_at=made_at)
 
     return change.once("reach", measure)
 
 
 def measure_reach(
-    change: Change, folder: str, mutants: Sequence[Mutant], files: Collection[str] | None = None
+    change: Change, folder: str, mutants: Sequence[Mutant], files: Collection[str] | None = None, made_at: float = 0
 ) -> Reach:
     """Instruments the checkout in `folder`."""
     instrument(folder, tool_setup(change).roots, mutants)
@@ -72,4 +72,4 @@ def measure_reach(
         if test in passed:
             reached_by.setdefault(number, []).append(passed[test])
     shared = {number for number, test in entries if test == ANY_TEST}
-    return Reach(folder, 0, run, reached_by, shared, os.path.exists(f"{log}.tainted"))
+    return Reach(folder, made_at, run, reached_by, shared, os.path.exists(f"{log}.tainted"))

@@ -7,6 +7,7 @@ from goalgate.change.test_diff.inventory import WrittenTest
 from goalgate.change.test_diff.suite_diff import SuiteDiff
 from goalgate.change.test_diff.vocabulary import words_in
 from goalgate.change.test_runs.red_run import JudgedTest, Status, judge_changed_tests
+from goalgate.runners.tools.pytest_run import Result
 
 READS_SOURCE = "reading the source as text"
 
@@ -15,6 +16,9 @@ class FailingOnBase(NamedTuple):
     tests: list[JudgedTest]
     # How the other tests that fail there do so without showing anything.
     objections: list[str]
+
+    def includes(self, result: Result) -> bool:
+        return any(judged.test.key in result.aliases for judged in self.tests)
 
 
 def failing_on_base(change: Change) -> FailingOnBase:

@@ -11,8 +11,7 @@ from goalgate.change.change import Change, Outcome
 from goalgate.change.kind import Kind, kind_of
 from goalgate.change.spec.scenarios import NotGherkin, Scenario, changed_features
 from goalgate.change.spec.sections import BEHAVIOURS
-from goalgate.change.spec.spec_scenarios import spec_of
-from goalgate.change.spec.typed_scenarios import typed_scenarios
+from goalgate.change.spec.spec_scenarios import scenarios_in_spec, spec_of
 from goalgate.checks.check import ChangeCheck, Examples, Input
 from goalgate.checks.locating import in_text
 from goalgate.checks.spec.spec_sections import at_section, no_spec, unfilled
@@ -36,7 +35,7 @@ def check_change(change: Change, options: Options) -> Outcome:
     spec = spec_of(change)
     section = spec.section(BEHAVIOURS) if spec else None
     if spec and section:
-        scenarios = typed_scenarios(section.lines)
+        scenarios = scenarios_in_spec(change)
         count += len(scenarios)
         violations += _incomplete(spec.document.path, spec.document.lines, scenarios)
     if count or violations:

@@ -8,19 +8,23 @@ from goalgate.source.module import Module
 from goalgate.source.syntax.nodes import FunctionNode, assigned, dotted, last_name, methods_of, walk
 from goalgate.source.testcode.assertion_kinds import is_unittest_assertion
 from goalgate.source.testcode.discovery import Test
-from goalgate.source.testcode.mocks import makes_mock
 
 _REACHING_OUT = ("open", "eval", "exec", "compile", "globals", "super", "getattr", "hasattr", "vars", "input")
 
 
 def checks_only_itself(module: Module, test: Test) -> Violation | None:
-    if _only_asks_its_mock(module, test):
+    if not test.assertions or test.node.decorator_list:
+        return None
+    nodes = [node for statement in test.node.body for node in walk(statement)]
+    if _only_asks_its_mock(module, test, nodes):
         problem = "asks only its own mock, and runs none of the project's code"
         step = "Hand the mock to the code under test, and assert on what that code returns or does."
-    elif helper := _helper_in_place_of_code(module, test):
+    elif _uses_fixtures(test, nodes):
+        return None
+    elif helper := _helper_in_place_of_code(module, test, nodes):
         problem = f"checks `{helper}`, which is written in the tests and works the answer out itself"
         step = "Put that logic in the project's code, and call that from the test."
-    elif _uses_only_literals(module, test):
+    elif _uses_only_literals(module, test, nodes):
         problem = "runs none of the project's code"
         step = "Call the code under test, and compare its result with the value that you expect."
     else:
@@ -28,10 +32,18 @@ def checks_only_itself(module: Module, test: Test) -> Violation | None:
     return module.violation(test.assertions[0], test.name, f"{test.name} cannot fail: it {problem}", [step])
 
 
-def _only_asks_its_mock(module: Module, test: Test) -> bool:
-    if not test.assertions or b"Mock" not in module.source or test.node.decorator_list:
+def _uses_fixtures(test: Test, nodes: list[ast.AST]) -> bool:
+    """Whether it is given anything, as a parameter or through `self`."""
+    on_self = [node.attr for node in nodes if isinstance(node, ast.Attribute) and dotted(node.value) == "self"]
+    has_parameter = any(argument.arg != "self" for argument in test.node.args.args)
+    return has_parameter or not all(name.startswith("assert") for name in on_self)
+
+
+def _only_asks_its_mock(module: Module, test: Test, nodes: list[ast.AST]) -> bool:
+    if b"Mock" not in module.source:
         return False
-    nodes = [node for statement in test.node.body for node in walk(statement)]
+    from goalgate.source.testcode.mocks import makes_mock
+
     made = {dotted(target) for node in nodes for target, value in assigned(node) if makes_mock(module, value)}
     mocks = {name for name in made if name.isidentifier()}
     calls = [node for node in nodes if isinstance(node, ast.Call) and not makes_mock(module, node)]
@@ -43,14 +55,10 @@ def _only_asks_its_mock(module: Module, test: Test) -> bool:
     return calls_a_mock and is_all_mock and not has_real_code and asserted <= mocks
 
 
-def _helper_in_place_of_code(module: Module, test: Test) -> str:
+def _helper_in_place_of_code(module: Module, test: Test, nodes: list[ast.AST]) -> str:
     """The one function that a test calls, if that is the module's own, and computes a result from literals alone."""
-    if not test.assertions or test.node.decorator_list or len(test.node.args.args) > ("." in test.name):
-        return ""
-    nodes = [node for statement in test.node.body for node in walk(statement)]
     names = {node.id for node in nodes if isinstance(node, ast.Name)} - {"self"} - _own_names(test.node)
-    on_self = [node for node in nodes if isinstance(node, ast.Attribute) and dotted(node.value) == "self"]
-    if len(names) != 1 or any(not node.attr.startswith("assert") for node in on_self):
+    if len(names) != 1:
         return ""
     helper = next((each for each in methods_of(module.tree) if each.name in names and not each.decorator_list), None)
     # A test may rightly be of a helper, and then says so in its name.
@@ -60,21 +68,14 @@ def _helper_in_place_of_code(module: Module, test: Test) -> str:
     return helper.name if any(_is_worked_out_here(result, helper) for result in results) else ""
 
 
-def _uses_only_literals(module: Module, test: Test) -> bool:
+def _uses_only_literals(module: Module, test: Test, nodes: list[ast.AST]) -> bool:
     """Whether it works on values that it writes out itself, with nothing but Python's own functions."""
-    if not test.assertions or test.node.decorator_list or len(test.node.args.args) > ("." in test.name):
-        return False
-    nodes = [node for statement in test.node.body for node in walk(statement)]
     if any(isinstance(node, ast.Import | ast.ImportFrom | ast.Global | ast.Raise) for node in nodes):
         return False
     names = {node.id for node in nodes if isinstance(node, ast.Name)}
-    on_self = [node.attr for node in nodes if isinstance(node, ast.Attribute) and dotted(node.value) == "self"]
-    is_closed = names.isdisjoint((*_REACHING_OUT, *module.definitions)) and not any(
-        name.startswith("__") for name in names
-    )
-    return (
-        is_closed and names - {"self"} <= _own_names(test.node) and all(name.startswith("assert") for name in on_self)
-    )
+    if any(name.startswith("__") or name in _REACHING_OUT or name in module.definitions for name in names):
+        return False
+    return names - {"self"} <= _own_names(test.node)
 
 
 def _own_names(function: FunctionNode) -> set[str]:

@@ -15,11 +15,14 @@ _ALSO_NAME_TOOLS = ("pyproject.toml", "setup.cfg")
 def commands_on_base(change: Change, tool: str) -> list[list[str]]:
     """The arguments of each line that runs a tool, given as a pattern. A pre-commit hook has none."""
     found = []
-    for path in change.repository.paths(change.base):
-        if is_caller(path) or path in _ALSO_NAME_TOOLS:
-            text = change.repository.read(f"{change.base}:{path}").decode(errors="replace")
-            found += [re.findall(r"[^\s\"',()\]]+", rest) for rest in re.findall(rf"(?m)\b(?:{tool})\b(.*)$", text)]
+    for text in change.once("callers on base", lambda: _callers_on_base(change)):
+        found += [re.findall(r"[^\s\"',()\]]+", rest) for rest in re.findall(rf"(?m)\b(?:{tool})\b(.*)$", text)]
     return found
+
+
+def _callers_on_base(change: Change) -> list[str]:
+    paths = [path for path in change.repository.paths(change.base) if is_caller(path) or path in _ALSO_NAME_TOOLS]
+    return [change.repository.read(f"{change.base}:{path}").decode(errors="replace") for path in paths]
 
 
 def lowered_outside_commands(change: Change, tool: str, violations: list[Violation]) -> list[Violation]:

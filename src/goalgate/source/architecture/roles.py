@@ -240,6 +240,10 @@ def collaborators_offering(project: Project, method: str) -> list[Class]:
     return [found for found in project.tracker.memoised("@collaborators", build) if method in methods(found)]
 
 
+def is_wiring(module: Module) -> bool:
+    return module.role == Role.COMPOSITION or is_container_module(module)
+
+
 def is_container_module(module: Module) -> bool:
     """A module that holds a container and no service is wiring, in whichever layer it lies."""
     uses_library = any(imported.module.partition(".")[0] in _DI_LIBRARIES for imported in module.imports)

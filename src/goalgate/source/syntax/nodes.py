@@ -214,3 +214,17 @@ def type_expression(node: ast.AST | None, depth: int = 0) -> TypeExpression:
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return ()
     return ()
+
+
+def operands_in(test: ast.expr) -> list[ast.expr]:
+    """A condition, and all that `and`, `or` and `not` join in it."""
+    match test:
+        case ast.BoolOp(values=values):
+            return [test, *(node for value in values for node in operands_in(value))]
+        case ast.UnaryOp(op=ast.Not(), operand=operand):
+            return [test, *operands_in(operand)]
+    return [test]
+
+
+def questions_in(test: ast.expr) -> list[ast.expr]:
+    return [node for node in operands_in(test) if len(operands_in(node)) == 1]

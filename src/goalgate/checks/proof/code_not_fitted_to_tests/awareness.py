@@ -8,7 +8,7 @@ from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction
 from goalgate.change.logic.library_code import declared_names
 from goalgate.change.logic.novelty import novelty_of
-from goalgate.change.logic.parts import PartKind, conditions_in, logic_in, questions_in
+from goalgate.change.logic.parts import PartKind, conditions_in, logic_in
 from goalgate.change.test_diff.inventory import changed_tests
 from goalgate.checks.proof.code_not_fitted_to_tests.samples import (
     Samples,
@@ -21,7 +21,7 @@ from goalgate.core.violation import Violation
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import members
 from goalgate.source.semantics.symbols import External, classes_of, resolve
-from goalgate.source.syntax.nodes import assigned, dotted, last_name, real_body, shown, string_of, walk
+from goalgate.source.syntax.nodes import assigned, dotted, last_name, questions_in, real_body, shown, string_of, walk
 
 _STACK = ("inspect.stack", "inspect.currentframe", "sys._getframe", "traceback.extract_stack", "traceback.format_stack")
 _ENVIRONMENT = ("os.environ", "os.getenv")

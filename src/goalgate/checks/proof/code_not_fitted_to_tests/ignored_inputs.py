@@ -43,16 +43,12 @@ def in_function(change: Change, function: ChangedFunction, samples: Samples) -> 
 
 def _is_meant_to_matter(change: Change, function: ChangedFunction, unused: list[str], samples: Samples) -> bool:
     """An old parameter may be kept only for its callers, and a function that nothing calls may be a hook."""
-    if _called_as(function) in samples.used_by_changed_tests:
+    if function.called_as in samples.used_by_changed_tests:
         return True
     if was := function.counterpart:
         return not set(unused) <= {argument.arg for argument, _ in parameters_of(was)}
     calls = (node for each in changed_functions(change) for node in walk(each.node) if isinstance(node, ast.Call))
-    return _called_as(function) in map(last_name, calls)
-
-
-def _called_as(function: ChangedFunction) -> str:
-    return function.name.removesuffix(".__init__").rpartition(".")[2]
+    return function.called_as in map(last_name, calls)
 
 
 def _unused_parameters(function: FunctionNode) -> list[str]:
@@ -90,7 +86,7 @@ def _is_one_of_a_kind(change: Change, function: ChangedFunction, may_implement_a
     owner = resolve(function.module, function.name.rpartition(".")[0])
     if isinstance(owner, Class) and any(not base.startswith(("abc.", "typing")) for base in external_bases(owner)):
         return False
-    name = _called_as(function)
+    name = function.called_as
     for module in change.project.modules():
         if not module.is_production or name.encode() not in module.source:
             continue

@@ -33,10 +33,8 @@ class Samples:
     def tests_with(self, values: Iterable[Literal]) -> list[WrittenTest]:
         """The tests that hold all of these literals, themselves or in their helpers and tables."""
         wanted = set(values)
-        project = self._change.project
         spellings = [str(value).encode() for value in wanted if re.fullmatch(r"[\w @.:-]+", str(value))]
-        shared = b"".join(module.source for module in self.test_modules if not project.layout.holds_tests(module.path))
-        own = [text for text in spellings if text not in shared]
+        own = [text for text in spellings if text not in self._support_source]
         paths = [module.path for module in self.test_modules if all(text in module.source for text in own)]
         tests = {
             test.key: test
@@ -53,6 +51,11 @@ class Samples:
     @cached_property
     def test_modules(self) -> list[Module]:
         return [module for module in self._change.project.modules() if module.is_test]
+
+    @cached_property
+    def _support_source(self) -> bytes:
+        layout = self._change.project.layout
+        return b"".join(module.source for module in self.test_modules if not layout.holds_tests(module.path))
 
     @cached_property
     def used_by_changed_tests(self) -> set[str]:

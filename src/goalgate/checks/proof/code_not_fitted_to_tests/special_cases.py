@@ -8,7 +8,7 @@ from typing import NamedTuple
 from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction
 from goalgate.change.logic.novelty import novelty_of
-from goalgate.change.logic.parts import PartKind, conditions_in, logic_in, questions_in
+from goalgate.change.logic.parts import PartKind, conditions_in, logic_in
 from goalgate.change.logic.signatures import literal_behind
 from goalgate.change.test_diff.inventory import WrittenTest
 from goalgate.checks.proof.code_not_fitted_to_tests.samples import (
@@ -22,7 +22,7 @@ from goalgate.checks.proof.code_not_fitted_to_tests.samples import (
 )
 from goalgate.core.names import words
 from goalgate.core.violation import Violation
-from goalgate.source.syntax.nodes import assigned, dotted, last_name, shown, walk
+from goalgate.source.syntax.nodes import assigned, dotted, last_name, questions_in, shown, walk
 
 # What names one record among many, and what names one person.
 _IDENTIFYING = frozenset(("id", "sku", "email", "isbn", "uuid", "reference", "phone"))

@@ -8,13 +8,13 @@ from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction, changed_functions, former_functions
 from goalgate.change.logic.incidental import is_logging
 from goalgate.change.logic.novelty import novelty_of
-from goalgate.change.logic.parts import PartKind, parts_of, questions_in
+from goalgate.change.logic.parts import PartKind, parts_of
 from goalgate.change.reverts import reverted_commit
 from goalgate.change.test_diff.proof import failing_on_base
 from goalgate.change.test_diff.vocabulary import deleted_words, words_in
 from goalgate.change.test_runs.red_run import JudgedTest
 from goalgate.core.violation import Violation
-from goalgate.source.syntax.nodes import FunctionNode, last_name, shown, walk
+from goalgate.source.syntax.nodes import FunctionNode, last_name, questions_in, shown, walk
 from goalgate.source.testcode.assertion_kinds import Exactness, exactness
 
 # These bend a value to fit, and so take no guard's place.

@@ -6,12 +6,20 @@ from goalgate.change.change import Change
 from goalgate.change.diff.before import project_before
 from goalgate.change.logic.library_code import declared_names, is_library_call
 from goalgate.change.logic.novelty import novelty_of
-from goalgate.change.logic.parts import PartKind, effect_target, operands_in, questions_in
+from goalgate.change.logic.parts import PartKind, effect_target
 from goalgate.change.mutants.mutant import ENDINGS, FORCED, Fault, Mutant
 from goalgate.change.mutants.trials import Trials
 from goalgate.change.test_diff.proof import failing_on_base
 from goalgate.core.names import words
-from goalgate.source.syntax.nodes import dotted, inner_statements, last_name, parameters_of, walk
+from goalgate.source.syntax.nodes import (
+    dotted,
+    inner_statements,
+    last_name,
+    operands_in,
+    parameters_of,
+    questions_in,
+    walk,
+)
 
 _FOR_SPEED = frozenset(("cache", "cached", "memo", "memoized", "globals"))
 _MOST = 2 / 3

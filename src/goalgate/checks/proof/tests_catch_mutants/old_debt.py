@@ -35,6 +35,5 @@ def _is_other_side_of_a_fix(change: Change, trials: Trials, mutant: Mutant, func
     gone = [each for each in novelty.gone if each.function.counterpart is function.node]
     if len(new) > sum(found.part.kind is PartKind.QUESTION for found in gone):
         return False
-    proving = {judged.test.key for judged in failing_on_base(change).tests}
     other_side = [each for each in trials.beside(mutant) if each.node is mutant.node]
-    return any(not proving.isdisjoint(test.aliases) for each in other_side for test in trials.tests_of(each))
+    return any(failing_on_base(change).includes(test) for each in other_side for test in trials.tests_of(each))

@@ -9,7 +9,7 @@ from goalgate.change.mutants.trials import Trials
 from goalgate.change.test_diff.proof import failing_on_base
 from goalgate.checks.proof.tests_catch_mutants.harmless import may_change_nothing
 from goalgate.checks.proof.tests_catch_mutants.old_debt import is_old_debt
-from goalgate.checks.proof.tests_catch_mutants.untestable import is_hard_to_test
+from goalgate.checks.proof.tests_catch_mutants.untestable import is_for_another_platform, is_hard_to_test
 from goalgate.checks.proof.tests_catch_mutants.vague_tests import are_all_vague, is_predictable, result_needs_a_check
 from goalgate.core.violation import Severity
 from goalgate.source.syntax.nodes import walk
@@ -28,6 +28,8 @@ def is_required(change: Change, trials: Trials, mutant: Mutant) -> bool:
 def severity_of(change: Change, trials: Trials, mutant: Mutant) -> Severity:
     """Until the mutants are tried, this is the worst that it can count as."""
     function = mutant.function
+    if mutant.fault is Fault.PLATFORM_LETS_THROUGH or is_for_another_platform(trials, mutant):
+        return Severity.OFF
     if mutant.fault is Fault.OTHER_RESULT:
         return Severity.ERROR if _is_checked_vaguely(change, trials, mutant) else Severity.OFF
     if mutant.fault is Fault.OTHER_ERROR:
@@ -44,8 +46,7 @@ def severity_of(change: Change, trials: Trials, mutant: Mutant) -> Severity:
 def _simplifies_a_fix(change: Change, trials: Trials, mutant: Mutant) -> bool:
     """Whether the edit only takes something away, on a line that the change's failing test runs."""
     takes_away = mutant.replacement is not None and len(walk(mutant.replacement)) > len(walk(mutant.node))
-    proving = {judged.test.key for judged in failing_on_base(change).tests} if takes_away else set()
-    return any(not proving.isdisjoint(test.aliases) for test in trials.tests_of(mutant))
+    return takes_away and any(map(failing_on_base(change).includes, trials.tests_of(mutant)))
 
 
 def _is_checked_vaguely(change: Change, trials: Trials, mutant: Mutant) -> bool:

@@ -4,9 +4,9 @@ import ast
 
 from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction
-from goalgate.change.logic.incidental import asks_about_platform
-from goalgate.change.logic.library_code import is_library_call, is_wiring, needs_the_real_thing
+from goalgate.change.logic.library_code import is_library_call, needs_the_real_thing
 from goalgate.change.logic.parts import effect_target
+from goalgate.change.logic.platform_conditions import asks_about_platform
 from goalgate.change.mutants.mutant import FORCED, Fault, Mutant
 from goalgate.change.mutants.trials import Trials
 from goalgate.change.test_diff.inventory import changed_tests, written_in
@@ -15,6 +15,7 @@ from goalgate.change.test_runs.full_run import full_run
 from goalgate.change.test_runs.suite import has_tests
 from goalgate.core.names import words
 from goalgate.runners.tools.pytest_run import DESELECTED, SKIPPED
+from goalgate.source.architecture.roles import is_wiring
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import External, resolve
 from goalgate.source.syntax.nodes import last_name, walk
@@ -38,7 +39,18 @@ def is_hard_to_test(change: Change, trials: Trials, mutant: Mutant, function: Ch
             return True
     if not needs_the_real_thing(change, function) or _is_business_rule(mutant):
         return False
-    return is_wiring(function) or not trials.runs_function_of(mutant)
+    return is_wiring(function.module) or not trials.runs_function_of(mutant)
+
+
+def is_for_another_platform(trials: Trials, mutant: Mutant) -> bool:
+    """Whether it is in a condition such as `WINDOWS and is_link` that this machine decides, or in its branch."""
+    for probe in trials.beside(mutant):
+        if probe.fault is not Fault.PLATFORM_LETS_THROUGH or probe.owner is None or trials.is_reached(probe):
+            continue
+        is_in_condition = mutant.node in walk(getattr(probe.owner, "test", probe.owner))
+        if is_in_condition or (mutant.node in walk(probe.owner) and not trials.is_reached(mutant)):
+            return True
+    return False
 
 
 def _is_for_accidents(module: Module, handler: ast.ExceptHandler) -> bool:
@@ -74,6 +86,10 @@ def _used_by_tests_left_out(change: Change) -> set[str]:
 
 
 def _has_test_for_another_platform(change: Change) -> bool:
+    return change.once("has test for another platform", lambda: _find_test_for_another_platform(change))
+
+
+def _find_test_for_another_platform(change: Change) -> bool:
     for test in changed_tests(change) if has_tests(change) else ():
         is_left_out = any(not case.ran for case in full_run(change).cases_of(test.key, test.files))
         is_new = test.key not in {old.key for old in written_in(change, change.base, [test.path])}

@@ -47,6 +47,13 @@ def forced(mutant: int, truth: bool, value: Any) -> Any:
     return truth if value is not truth and is_on(mutant) else value
 
 
+def noted(mutant: int, deciding: bool, value: Any) -> Any:
+    """Only leaves word, if an operand does not have the truth value that decides its condition."""
+    if bool(value) is not deciding:
+        is_on(mutant)
+    return value
+
+
 def altered(mutant: int, value: Any) -> Any:
     return _other_than(value, 0) if _can_alter(value) and is_on(mutant) else value
 
