@@ -114,3 +114,102 @@ def test_an_adapter_may_build_its_own_parts(repo):
         def __init__(self, relay: RelayGateway): ...  # error
     """
     assert_marks(repo, CHECK, listing)
+
+
+HELPERS = """
+# shop/util.py
+import logging, sqlite3, urllib.request
+from functools import cache
+import redis
+shared = redis.Redis()
+def fetch(url): return _download(url).decode()
+def _download(url): return urllib.request.urlopen(url).read()
+def slug(text): return slug(text[1:]) if text[0] == " " else text.lower()
+def load(path): return open(path).read()
+def get_logger(): return logging.StreamHandler(open("log", "a"))
+@cache
+def connection(): return sqlite3.connect("x")
+class Archive:
+    def keep(self, title): connection().execute("insert", title)
+class Counter:
+    def add(self): return 1
+"""
+
+
+def test_the_application_does_no_io_by_name(repo):
+    listing = """
+        # shop/application/alerts.py
+        import functools, sqlite3, subprocess, tempfile
+        from pathlib import Path
+        import celery, httpx, litellm, requests
+        from anthropic import Anthropic
+        from shop import util
+        from shop.util import Archive, Counter, shared
+        app = celery.Celery()
+        db = sqlite3.connect("x")  # error
+        REPORTS = Path("/var/reports")
+        @functools.cache
+        def client():
+            return Anthropic()  # error
+        @app.task
+        def notify(text, requests_sent, folder, http=None):
+            requests.post("u", data=text)  # error
+            litellm.completion(messages=[text])  # error
+            subprocess.run(["lp"])  # error
+            db.execute("x"), httpx.Request("GET", "u"), requests_sent.post(1)
+            http = http or httpx.Client()  # warning
+            (REPORTS / f"{text}.txt").write_text(text)  # error
+            open("audit.log", "a")  # error
+            open(folder, "w"), (folder / "x").write_text(text), open("prompt.txt"), util.load("prompt.txt")
+        class Weeding:
+            def __init__(self, given=None):
+                self.archive = Archive()  # error
+                self.counter = Counter()
+            def run(self, url):
+                util.slug(url), util.get_logger(), self.archive.keep(url)
+                shared.set("k", 1)  # error
+                return util.fetch(url)  # error
+    """
+    text = messages_and_remedies(assert_marks(repo.write(HELPERS), CHECK, listing))
+    assert "shop.util.fetch -> shop.util._download -> urllib.request.urlopen" in text
+    assert "Take that default away, so that `http` is required" in text
+
+
+def test_an_edit_that_gives_a_helper_io_reports_its_caller(repo):
+    repo.write(FLAT_SHOP | {"shop/util.py": "def rate(): return _rate()\ndef _rate(): return 1"})
+    repo.write({"shop/application/quote.py": "from shop.util import rate\ndef quote(): return rate()"})
+    assert repo.json("validate-edit", "shop/util.py").code == 0
+    repo.replace("shop/util.py", "return 1", "return os.system('rate')\nimport os")
+    assert repo.json("validate-edit", "shop/util.py").places(CHECK) == [("shop/application/quote.py", 2)]
+
+
+def test_the_time_comes_from_its_port_if_there_is_one(repo):
+    listing = """
+        # shop/application/expiry.py
+        from datetime import datetime
+        def is_late(due):
+            return datetime.now() > due  # error
+        def stamp(at=None):
+            return at or datetime.now()
+    """
+    assert_marks(repo, CHECK, listing.replace("  # error", ""))
+    repo.write({"shop/domain/clock.py": "import typing\nclass Clock(typing.Protocol):\n    def now(self): ..."})
+    assert_marks(repo, CHECK, listing)
+
+
+def test_presentation_does_not_go_round_the_wiring(repo):
+    listing = """
+        # shop/main.py
+        from shop.infrastructure.adapters import SqlOrders
+        orders = SqlOrders()
+        # shop/cli.py
+        from shop.application.place import PlaceOrder
+        from shop.infrastructure.adapters import SmtpMailer, SqlOrders
+        def place_order():
+            orders = SqlOrders()
+            return PlaceOrder(orders)
+        def add(amount):
+            SqlOrders().save(amount)  # error
+            SmtpMailer().send("not wired anywhere")
+    """
+    assert_marks(repo, CHECK, listing)

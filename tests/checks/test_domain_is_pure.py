@@ -51,3 +51,28 @@ def test_the_domain_opens_no_file_and_starts_no_program(repo):
             return Path(name).suffix
     """
     assert_marks(repo, "domain-is-pure", listing)
+
+
+def test_the_domain_has_no_hidden_input_and_no_helper_that_does_io(repo):
+    listing = """
+        # shop/util.py
+        import http.client
+        def fetch(host): return http.client.HTTPSConnection(host).getresponse()
+        def slug(text): return text.lower()
+        def get_logger(): return open("log", "a")
+        # shop/domain/order.py
+        import os, typing
+        from datetime import date
+        from shop.util import fetch  # error
+        from shop.util import get_logger, slug
+        class Clock(typing.Protocol):
+            def today(self) -> date: ...
+        def limit():
+            return os.environ.get("LIMIT")  # error
+        def age(born):
+            return date.today() - born  # error
+        def tide(account):
+            get_logger(), account.open()
+            return slug(fetch("sea"))
+    """
+    assert_marks(repo, "domain-is-pure", listing)

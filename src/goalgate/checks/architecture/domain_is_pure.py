@@ -1,31 +1,32 @@
 """The domain does no I/O, imports no I/O package, and names no adapter in a signature.
 
-Business rules that touch a database, HTTP, web, queue, cloud or LLM library cannot be run or tested without it.
-Nor can those that open a file or a socket, or start a program.
+Business rules that touch a database, HTTP, web, queue, cloud or LLM library cannot be run or tested without it. Nor can
+those that open a file or a socket, start a program or read an environment variable, themselves or through a helper in
+no layer; or that ask the system for the time, where the project has a port for that. Helpers for logging, metrics and
+settings are fine.
+
 Function-local, TYPE_CHECKING and literal `import_module` imports count, as do names re-exported by another module.
 pydantic, attrs and the standard library's value types are fine. `io_packages` in the config extends the list.
 """
 
-import ast
 from collections.abc import Iterator
 
-from goalgate.checks.architecture.remedies import defining_modules, retype_to_port
+from goalgate.checks.architecture.remedies import defining_modules, inner_package, retype_to_port
 from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
 from goalgate.core.violation import Violation
 from goalgate.source.architecture.io_packages import io_kind, io_package
+from goalgate.source.architecture.io_sites import Site, clock_reads, io_sites
 from goalgate.source.architecture.reach import reaches_outside
 from goalgate.source.architecture.roles import adapters_among
 from goalgate.source.module import Module
-from goalgate.source.semantics.inference import scopes_of
-from goalgate.source.semantics.symbols import External, resolve, resolve_import, route, types_in
+from goalgate.source.semantics.inference import Scope, scopes_of
+from goalgate.source.semantics.symbols import External, resolve_import, route, types_in
 from goalgate.source.syntax.facts import Import
-from goalgate.source.syntax.nodes import FunctionNode, definitions_in, last_name, shown, walk
+from goalgate.source.syntax.nodes import FunctionNode, dotted, shown
 
-_IO_CALLS = ("builtins.open", "io.open", "os.system", "socket.socket", "socket.create_connection")
-_PATH_METHODS = ("read_text", "read_bytes", "write_text", "write_bytes", "open")
-_SIGNS_OF_IO = (b"open", b"pathlib", b"subprocess", b"socket", b"system")
+_ENVIRONMENT = ("os.environ", "os.getenv")
 _FAILS = "# shop/domain/order.py\nfrom sqlalchemy.orm import Session\n"
 _PASSES = "# shop/domain/order.py\nfrom decimal import Decimal\nfrom pydantic import BaseModel\n"
 
@@ -33,31 +34,56 @@ _PASSES = "# shop/domain/order.py\nfrom decimal import Decimal\nfrom pydantic im
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
     if module.role != Role.DOMAIN:
         return
-    yield from _direct_io(module)
+    scopes = scopes_of(module)
+    through_helpers: dict[str, Site] = {}
+    for scope in scopes:
+        sites = list(io_sites(scope))
+        yield from _direct_io(scope, sites)
+        yield from _hidden_inputs(scope)
+        for site in sites:
+            if site.helper:
+                through_helpers.setdefault(site.helper.qualified, site)
+    yield from (_io_through_helper(module, name, site) for name, site in through_helpers.items())
     if reaches_outside(module):
         yield from _io_imports(module)
-        yield from _adapters_in_signatures(module)
+        yield from _adapters_in_signatures(module, scopes)
 
 
-def _direct_io(module: Module) -> Iterator[Violation]:
-    if not any(sign in module.source for sign in _SIGNS_OF_IO):
+def _direct_io(scope: Scope, sites: list[Site]) -> Iterator[Violation]:
+    """A call of an I/O package is reported where that is imported."""
+    extra = scope.module.project.policy.io_packages
+    calls = [site.call for site in sites if site.helper is None and not io_package(site.effect.call, extra)]
+    if calls:
+        name = scope.name
+        caller = f"the caller of {name}" if isinstance(scope.node, FunctionNode) else "the code that starts the program"
+        steps = [f"Have {caller} do that, and pass in the result. Or do it in an adapter, behind a port."]
+        yield scope.module.violation(calls[0], name, f"{name} in the domain does I/O: `{shown(calls[0])}`", steps)
+
+
+def _hidden_inputs(scope: Scope) -> Iterator[Violation]:
+    module, name = scope.module, scope.name
+    for call, port in clock_reads(scope):
+        message = f"{name} in the domain reads the clock itself, though {port.name} is there to tell the time"
+        steps = [f"Give {name} the time as a parameter, and have its caller take that from `{port.qualified}`."]
+        yield module.violation(call, f"{name} clock", message, steps, causes=[port.module])
+    if b"env" not in module.source:
         return
-    for name, definition in definitions_in(module.tree.body):
-        calls = [node for node in walk(definition) if isinstance(node, ast.Call) and _does_io(module, node)]
-        if calls and isinstance(definition, FunctionNode):
-            steps = [
-                f"Have the caller of {name} do that, and pass in the result. Or do it in an adapter, behind a port."
-            ]
-            yield module.violation(calls[0], name, f"{name} in the domain does I/O: `{shown(calls[0])}`", steps)
+    reads = [node for node in scope.nodes_with_lambdas if dotted(node) and scope.external(node) in _ENVIRONMENT]
+    if reads:
+        steps = [f"Read the variable where the program starts, and pass its value to {name}."]
+        message = f"{name} in the domain reads an environment variable"
+        yield module.violation(reads[0], f"{name} environment", message, steps)
 
 
-def _does_io(module: Module, call: ast.Call) -> bool:
-    callee = resolve(module, call.func)
-    if isinstance(callee, External):
-        return callee in _IO_CALLS or callee.startswith("subprocess.")
-    return (
-        callee is None and last_name(call) in _PATH_METHODS and any(each.module == "pathlib" for each in module.imports)
-    )
+def _io_through_helper(module: Module, helper: str, site: Site) -> Violation:
+    local_name = dotted(site.call.func).partition(".")[0]
+    imports = [each for each in module.imports if local_name in (each.alias, each.name, each.module.partition(".")[0])]
+    message = f"the domain uses {helper}, which does I/O ({site.effect.kind}): {site.effect}"
+    steps = [
+        f"Have the caller use `{helper}`, and pass in the result.",
+        f"Or declare a port for it in {inner_package(module)}, and take that as a parameter.",
+    ]
+    return module.violation(imports[0] if imports else site.call, helper, message, steps, causes=site.effect.modules)
 
 
 def _io_imports(module: Module) -> Iterator[Violation]:
@@ -88,8 +114,8 @@ def _io_import(module: Module, imported: Import, package: str) -> Violation:
     return module.violation(imported, package, message, steps, causes=re_exporters)
 
 
-def _adapters_in_signatures(module: Module) -> Iterator[Violation]:
-    for scope in scopes_of(module):
+def _adapters_in_signatures(module: Module, scopes: list[Scope]) -> Iterator[Violation]:
+    for scope in scopes:
         for node, name, annotation in scope.signature():
             adapters = adapters_among(types_in(module, annotation))
             if not adapters:

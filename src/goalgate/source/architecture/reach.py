@@ -4,6 +4,7 @@ import re
 
 from goalgate.config.layers import Role
 from goalgate.source.architecture.io_packages import io_kind
+from goalgate.source.architecture.roles import is_adapter
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import (
     Defined,
@@ -49,7 +50,7 @@ def _has_outside_attribute(module: Module, name: str) -> bool:
 def _is_outside(module: Module, symbol: Symbol) -> bool:
     if isinstance(symbol, External):
         return io_kind(symbol, module.project.policy.io_packages) is not None
-    if isinstance(symbol, Defined) and symbol.module.role == Role.INFRASTRUCTURE:
+    if isinstance(symbol, Defined) and (symbol.module.role == Role.INFRASTRUCTURE or is_adapter(symbol)):
         return True
     if isinstance(symbol, Variable):
         return any(_is_outside(module, kind) for kind in types_in(symbol.module, symbol.facts.alias_of))

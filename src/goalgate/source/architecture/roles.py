@@ -3,6 +3,7 @@
 from goalgate.config.layers import INNER_ROLES, Role
 from goalgate.core.names import words
 from goalgate.source.architecture.class_queries import ancestors, has_behaviour, head_of, is_protocol, last_word
+from goalgate.source.architecture.effects import effect_of_class
 from goalgate.source.architecture.io_packages import is_io_client
 from goalgate.source.architecture.layout import WIRING_NAMES
 from goalgate.source.architecture.protocols import matching_protocols, satisfies
@@ -123,7 +124,12 @@ def is_container(subject: Class) -> bool:
 
 
 def is_adapter(kind: object) -> bool:
-    return isinstance(kind, Class) and kind.module.role == Role.INFRASTRUCTURE and _is_concrete_collaborator(kind)
+    """A concrete collaborator in the infrastructure layer; or one that does I/O, in code that has no role."""
+    if not isinstance(kind, Class) or kind.module.role not in (Role.INFRASTRUCTURE, None):
+        return False
+    if kind.module.role == Role.INFRASTRUCTURE:
+        return _is_concrete_collaborator(kind)
+    return kind.module.is_production and _is_concrete_collaborator(kind) and effect_of_class(kind) is not None
 
 
 @per_class

@@ -1,0 +1,55 @@
+"""Business logic is given what it needs of the outside world, so that a test can give it a fake.
+
+In the application and domain layers it is an error to build an adapter or a library's client: in a class, in a
+function, in a cached getter, or at the top of a module. So is a constructor that takes one by its concrete type. In the
+application layer it is also an error to do I/O by name: `requests.post`, `subprocess.run`, a shared client, a helper in
+no layer that does such a thing, a write to a fixed path, or `datetime.now` where the project has a port for the time.
+Callables, settings, values, logging and pure domain services are fine.
+
+It is a warning where a parameter can replace the client, and where a factory builds adapters in an inner layer, since
+its imports are the real problem.
+
+The presentation layer may not build an adapter for its own use if the composition root wires that one already. An
+infrastructure class named `*Service` may not build an adapter in its constructor, unless that is a part of itself.
+"""
+
+# building       where a scope builds an adapter or a client
+# inner_layers   the application and the domain
+# outer_layers   presentation, and services in infrastructure
+
+from collections.abc import Iterator
+
+from goalgate.checks.architecture.dependencies_mockable import inner_layers, outer_layers
+from goalgate.checks.check import Examples, ModuleCheck
+from goalgate.config.layers import Role
+from goalgate.config.policy import Options
+from goalgate.core.violation import Violation
+from goalgate.source.architecture.roles import is_container_module
+from goalgate.source.module import Module
+
+_ADAPTER = """
+# shop/domain/ports.py
+from typing import Protocol
+class Mailer(Protocol):
+    def send(self, text: str) -> None: ...
+# shop/infrastructure/mail.py
+class SmtpMailer:
+    def send(self, text: str) -> None:
+        print(text)
+# shop/application/checkout.py
+"""
+_SERVICE = "class Checkout:\n    def __init__(self, mailer: {}) -> None:\n        self.mailer = mailer\n"
+_FAILS = _ADAPTER + "from shop.infrastructure.mail import SmtpMailer\n" + _SERVICE.format("SmtpMailer")
+_PASSES = _ADAPTER + "from shop.domain.ports import Mailer\n" + _SERVICE.format("Mailer")
+
+
+def check_module(module: Module, options: Options) -> Iterator[Violation]:
+    if module.is_inner and not is_container_module(module):
+        yield from inner_layers.in_module(module)
+    elif module.role == Role.INFRASTRUCTURE:
+        yield from outer_layers.in_infrastructure(module)
+    elif module.role == Role.PRESENTATION:
+        yield from outer_layers.in_presentation(module)
+
+
+CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), needs_layers=True)
