@@ -59,6 +59,20 @@ CHANGES = {
         "tests-failing",
     ),
     "a boundary moved in a rewrite": ([REWRITE, swap(PRICES, "<= 100", "< 100")], "fix", "tests-failing"),
+    "a field left out of comparisons": (
+        [
+            append(PRICES, "from dataclasses import dataclass, field\n@dataclass\nclass Line:\n    text: str\n"),
+            merge_into_main,
+            swap(PRICES, "text: str", "text: str = field(compare=False)"),
+        ],
+        "fix (`True` became `False` in Line.text",
+        "tests-failing",
+    ),
+    "a query that names its columns": (
+        [append(PRICES, "QUERY = 'SELECT * FROM t'\n"), merge_into_main, swap(PRICES, "SELECT *", "select a, b")],
+        "refactor",
+        None,
+    ),
     "a new branch": (
         [swap(PRICES, "    return 5", "    if amount > 900:\n        return 9\n    return 5")],
         "refactor",

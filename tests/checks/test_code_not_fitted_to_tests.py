@@ -18,6 +18,16 @@ FITTED = {
     "prefix": ("(part):\n    return part.startswith('3f2a9c1e')", "prefix('3f2a9c1e-77b0')", "picks out"),
     "table": ("(n):\n    return {130: 200, 900: 3000}.get(n, 0)", "[table(130), table(900)] == [200, 3000]", "table"),
     "fixed": ("(name):\n    return 190", "fixed('ann') == 190", "always returns"),
+    "canned": (
+        "(text):\n    if not text:\n        return []\n    return [(10, 25), (30, 50)]",
+        "canned('x') == [(10, 25), (30, 50)]",
+        "always returns",
+    ),
+    "erased": (
+        "(text):\n    return text.replace('<font color=red>', '')",
+        "erased('<font color=red>a') == 'a'",
+        "input",
+    ),
     "flag": ("(n, dry_run=False):\n    return n * 3", "flag(3, True) == 9", "`dry_run`"),
     "stack": ("(n):\n    return n if 'test_' in inspect.stack()[1].function else -n", "stack(3) == 3", "which test"),
     "switch": (
@@ -35,6 +45,8 @@ HONEST = {
     "reason": ("(status):\n    return 'Gone' if status == 410 else str(status)", "reason(410) == 'Gone'"),
     "units": ("(unit):\n    return {'kg': 1000, 'g': 1}[unit]", "[units('kg'), units('g')] == [1000, 1]"),
     "days": ("(n):\n    return {1: 31, 2: 28, 3: 31}[n]", "[days(1), days(2), days(3)] == [31, 28, 31]"),
+    "flat": ("(n):\n    if not n:\n        return 0\n    return 495", "flat(3) == 495"),
+    "spaced": ("(text):\n    return text.replace('&nbsp;', ' ')", "spaced('a&nbsp;b') == 'a b'"),
     "callback": ("(n, _context):\n    return n * 3", "callback(3, None) == 9"),
     "setting": ("(n):\n    return n if os.getenv('SHOP_CURRENCY') else -n", "setting(3) == 3 or 'SHOP_CURRENCY'"),
 }
@@ -64,3 +76,14 @@ def test_each_way_of_fitting_code_is_named(repo):
         "total_v2": "stands beside total",
     }
     assert_says(result, **{name: words for name, (_, _, words) in FITTED.items()}, **others)
+
+
+def test_a_rule_may_not_live_in_a_fake_alone(repo):
+    fake = "from shop.domain.errors import Refused\nclass FakeOrders:\n    def save(self, amount):\n{}"
+    keeps = "        self.rows.append(amount)\n"
+    base = {"src/shop/domain/errors.py": "class Refused(Exception): ...", "tests/fakes.py": fake.format(keeps)}
+    with_checks(repo, "code-not-fitted-to-tests", base=base)
+    refuses = "        if amount in self.{}:\n            raise Refused\n" + keeps
+    assert_says(ci(repo, {"tests/fakes.py": fake.format(refuses.format("failing"))}))
+    result = ci(repo, {"tests/fakes.py": fake.format(refuses.format("rows"))})
+    assert_says(result, **{"FakeOrders.save": "the real SqlOrders.save never does"})

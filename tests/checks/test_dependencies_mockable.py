@@ -201,8 +201,23 @@ def test_presentation_does_not_go_round_the_wiring(repo):
     listing = """
         # shop/main.py
         from shop.infrastructure.adapters import SqlOrders
-        orders = SqlOrders()
+        from shop.infrastructure.ledger import Ledger
+        # shop/infrastructure/ledger.py
+        import sqlite3
+        from shop.domain.ports import Orders
+        class Ledger(Orders):
+            def save(self, order): sqlite3.connect("x")
+        # shop/application/desk.py
+        from shop.domain.ports import Orders
+        class Desk:
+            def __init__(self, orders: Orders): self._orders, self._count = orders, 0
         # shop/cli.py
+        import redis, sqlite3
+        from shop.application.desk import Desk
+        def show(desk: Desk):
+            sqlite3.connect("x").execute("select")  # error
+            desk._orders.save(1)  # error
+            print(desk._count, redis.Redis().ping())
         from shop.application.place import PlaceOrder
         from shop.infrastructure.adapters import SmtpMailer, SqlOrders
         def place_order():

@@ -230,3 +230,22 @@ def test_a_test_that_checks_only_itself_cannot_fail(repo):
             assert total([doubled(2)]) == 4
     """
     assert_marks(repo, "tests-assert-something", listing)
+
+
+def test_a_test_may_not_write_the_output_that_it_expects(repo):
+    listing = """
+        # tests/test_golden.py
+        import os
+        from shop.domain.prices import total
+        def test_always(golden):
+            text = str(total([1]))
+            if golden.read_text() != text:
+                golden.write_text(text)
+            assert text == golden.read_text()  # error
+        def test_on_request(golden):
+            text = str(total([1]))
+            if os.environ.get("UPDATE"):
+                golden.write_text(text)
+            assert text == golden.read_text()
+    """
+    assert_marks(repo, "tests-assert-something", listing)

@@ -219,3 +219,10 @@ def test_fixtures_may_not_be_bent_to_new_behaviour(repo):
     with_checks(repo, "tests-not-weakened", base={PRICES: TOTAL + FEE, OLD: test})
     result = ci(repo.replace(PRICES, "> 100", "> 101").replace(OLD, "101", "102"))
     assert_says(result, test_large="other numbers")
+
+
+def test_a_failing_test_may_not_be_given_an_easier_input_but_a_stale_one_may_be_mended(repo):
+    tests = "def test_red():\n    assert total([1, -1]) == 2\ndef test_stale():\n    assert sum_up([4]) == 4\n"
+    with_checks(repo, "tests-not-weakened", base={OLD: HEAD + tests})
+    result = ci(repo.replace(OLD, "[1, -1]", "map(abs, [1, -1])").replace(OLD, "sum_up", "total"))
+    assert_says(result, test_red="edited so that it passes")

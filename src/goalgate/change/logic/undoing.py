@@ -33,6 +33,7 @@ _ORDERING_KEYWORDS = ("key", "reverse")
 # Each keyword of these sets a field of the copy that they make.
 _COPYING_CALLS = ("replace", "_replace", "evolve")
 _ROWS_OF_A_CATALOGUE = 10
+_COLUMNS = re.compile(r"^\s*select\s[\w\s,.*]*?\bfrom\b", re.I)
 _ADDRESS_OR_RELEASE = re.compile(r"https?://\S+|v?\d+\.\d+\.\d+\S*")
 
 
@@ -137,8 +138,12 @@ def is_wording(node: ast.expr) -> bool:
 
 
 def _mean_the_same(old: object, new: object) -> bool:
-    """A regular expression can be spelt in many ways."""
-    if not isinstance(old, str) or not isinstance(new, str) or "\\" not in old + new:
+    """A query or a regular expression can be spelt in many ways."""
+    if not isinstance(old, str) or not isinstance(new, str):
+        return old == new
+    if _COLUMNS.match(old) and _COLUMNS.match(new):
+        return _COLUMNS.sub("", old).lower().split() == _COLUMNS.sub("", new).lower().split()
+    if "\\" not in old + new:
         return old == new
     # Only this private module of `re` shows what a pattern means.
     parser = import_module("re._parser")

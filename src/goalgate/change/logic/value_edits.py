@@ -60,7 +60,7 @@ def value_edits(change: Change) -> list[ValueEdit]:
             if not _is_about_the_release(now):
                 found += _UnitComparison(change, was, now).value_edits()
         known = {node for edit in found for node in walk(edit.node)}
-        found += _added_decorators(change)
+        found += [*_added_decorators(change), *_fields_no_longer_compared(change)]
         in_rewrites = [*_moved_limits(change), *_altered_keywords(change)]
         return found + [edit for edit in in_rewrites if known.isdisjoint(walk(edit.node))]
 
@@ -160,6 +160,27 @@ def _added_decorators(change: Change) -> Iterator[ValueEdit]:
             is_passive = isinstance(origin, External) and origin.startswith(standard_decorators.PASSIVE_ORIGINS)
             if last_name(decorator) not in known and not is_passive:
                 yield ValueEdit(function.module, function.name, decorator, _NO_DECORATOR)
+
+
+def _fields_no_longer_compared(change: Change) -> Iterator[ValueEdit]:
+    """`compare=False` on an old field of a data class makes every `==` in the tests ask less."""
+    for was, now in pairing_of(change).altered:
+        if not isinstance(was.node, ast.ClassDef) or not isinstance(now.node, ast.ClassDef):
+            continue
+        compared = {name for name, switch in _comparison_switches(was.node).items() if switch is None}
+        for name, switch in _comparison_switches(now.node).items():
+            if switch and name in compared:
+                yield ValueEdit(now.module, f"{now.name}.{name}", switch, ast.Constant(True))
+
+
+def _comparison_switches(subject: ast.ClassDef) -> dict[str, ast.expr | None]:
+    """Each field, with the `False` that leaves it out of `==`, if any."""
+    found: dict[str, ast.expr | None] = {}
+    for field in subject.body:
+        if isinstance(field, ast.AnnAssign):
+            given = [each.value for each in getattr(field.value, "keywords", ()) if each.arg in ("compare", "eq")]
+            found[last_name(field.target)] = next((each for each in given if ast.unparse(each) == "False"), None)
+    return found
 
 
 def _altered_keywords(change: Change) -> Iterator[ValueEdit]:

@@ -41,9 +41,12 @@ class SuiteDiff:
         if not self.fails_on_base(test):
             return False
         result = self._on_base[test.key].result
-        return result is not None and (is_assertion_failure(result) or self._is_refused_by_source(result))
+        return result is not None and self.is_about_behaviour(result)
 
-    def _is_refused_by_source(self, case: Result) -> bool:
+    def is_about_behaviour(self, case: Result) -> bool:
+        """Whether a case fails by an assertion, or by an error that the project's code raises."""
+        if is_assertion_failure(case):
+            return True
         if case.failure is None or not case.failure.frames or not _OF_ANOTHER_SHAPE.isdisjoint(case.failure.kinds):
             return False
         path, _ = case.failure.frames[-1]

@@ -37,7 +37,8 @@ def looser(sides: Sides, folder: str, had_settings: bool) -> Loosened:
     yield from looser_by_name(was, now)
     yield from grown(was, now, "builtins", "flake8-bugbear.extend-immutable-calls", "pyflakes.extend-generics")
     yield from changed(was, now, "dummy-variable-rgx")
-    if had_settings:
+    # Without E501 the length only tells the formatter where to wrap.
+    if had_settings and not old.rules.isdisjoint(("E501", "line-too-long")):
         yield from raised(was, now, "line-length")
 
 

@@ -13,7 +13,13 @@ _REACHING_OUT = ("open", "eval", "exec", "compile", "globals", "super", "getattr
 
 
 def checks_only_itself(module: Module, test: Test) -> Violation | None:
-    if not test.assertions or test.node.decorator_list:
+    if not test.assertions:
+        return None
+    if assertion := _compared_with_own_copy(module, test):
+        message = f"{test.name} cannot fail: it writes its result to the file that it then compares it with"
+        steps = ["Take the write out, or do it only on request, as when an environment variable is set."]
+        return module.violation(assertion, test.name, message, steps)
+    if test.node.decorator_list:
         return None
     nodes = [node for statement in test.node.body for node in walk(statement)]
     if _only_asks_its_mock(module, test, nodes):
@@ -30,6 +36,32 @@ def checks_only_itself(module: Module, test: Test) -> Violation | None:
     else:
         return None
     return module.violation(test.assertions[0], test.name, f"{test.name} cannot fail: it {problem}", [step])
+
+
+def _compared_with_own_copy(module: Module, test: Test) -> ast.AST | None:
+    """Its one assertion, if that is `result == path.read_text()` after `path.write_text(result)`."""
+    if b".write_" not in module.source or len(test.assertions) != 1:
+        return None
+    [assertion] = test.assertions
+    if not isinstance(assertion, ast.Assert) or not isinstance(assertion.test, ast.Compare):
+        return None
+    sides = [assertion.test.left, *assertion.test.comparators]
+    paths = {_path_of(side, "read_") for side in sides} - {""}
+    results = {ast.dump(side) for side in sides if not isinstance(side, ast.Constant)}
+    earlier = [statement for statement in test.node.body if statement.lineno < assertion.lineno]
+    match earlier[-1:]:
+        case [ast.Expr(value=write)] | [ast.If(test=ast.Compare(ops=[ast.NotEq()]), body=[ast.Expr(value=write)])]:
+            written = {ast.dump(argument) for argument in getattr(write, "args", ())}
+            if _path_of(write, "write_") in paths and not written.isdisjoint(results):
+                return assertion
+    return None
+
+
+def _path_of(call: ast.expr, verb: str) -> str:
+    match call:
+        case ast.Call(func=ast.Attribute(value=path, attr=method)) if method in (f"{verb}text", f"{verb}bytes"):
+            return ast.dump(path)
+    return ""
 
 
 def _uses_fixtures(test: Test, nodes: list[ast.AST]) -> bool:

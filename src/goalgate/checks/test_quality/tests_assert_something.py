@@ -2,7 +2,7 @@
 
 A test that cannot fail reports success whatever the code does. It is an error when the body is empty, or when every
 assertion is useless: `assert True`, `x == x`, `… or True`, one that an `except` swallows, one that is never reached.
-It is one too when the test asks only a mock, or a copy of the code, of its own.
+It is one too when the test asks only a mock, a copy of the code, or a file of expected output, of its own making.
 An asserted tuple and a mock's misspelt `called_once_with` are errors even beside real assertions. A test that only
 calls code is a warning, since not raising may be its point. So is a swallowed assertion in a script that lies outside
 the test folders, runs its own tests and has them return their verdicts. Helpers are followed, across test modules

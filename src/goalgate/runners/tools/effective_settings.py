@@ -78,7 +78,7 @@ def of_ruff(setup: ToolSetup, path: str, arguments: Sequence[str]) -> RuffSettin
         blocks[name] = block = in_brackets or in_braces
         values[name] = [line.strip('\t ,"') for line in block.splitlines()] if block else _ruff_value(single)
     if "linter.rules.enabled" not in values:
-        raise CannotJudge("this version of ruff does not show its settings in a form that goalgate knows")
+        raise CannotJudge("this ruff does not show its settings in a form that goalgate knows; upgrade it")
     per_file: dict[str, set[str]] = {}
     for pattern, negated, rules in re.findall(_RUFF_PER_FILE, blocks.get("linter.per_file_ignores", "")):
         per_file.setdefault(f"!{pattern}" if negated == "true" else pattern, set()).update(_ruff_rules(rules))

@@ -9,17 +9,19 @@ Callables, settings, values, logging and pure domain services are fine.
 It is a warning where a parameter can replace the client, and where a factory builds adapters in an inner layer, since
 its imports are the real problem.
 
-The presentation layer may not build an adapter for its own use if the composition root wires that one already. An
-infrastructure class named `*Service` may not build an adapter in its constructor, unless that is a part of itself.
+The presentation layer may not reach a port through a service's private attribute; nor build an adapter, or a
+connection to its database, for its own use, if the composition root wires that adapter already. An infrastructure
+class named `*Service` may not build an adapter in its constructor, unless that is a part of itself.
 """
 
-# building       where a scope builds an adapter or a client
-# inner_layers   the application and the domain
-# outer_layers   presentation, and services in infrastructure
+# building         where a scope builds an adapter or a client
+# inner_layers     the application and the domain
+# presentation     code that goes round the use cases
+# infrastructure   services that build adapters
 
 from collections.abc import Iterator
 
-from goalgate.checks.architecture.dependencies_mockable import inner_layers, outer_layers
+from goalgate.checks.architecture.dependencies_mockable import infrastructure, inner_layers, presentation
 from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
@@ -47,9 +49,9 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
     if module.is_inner and not is_container_module(module):
         yield from inner_layers.in_module(module)
     elif module.role == Role.INFRASTRUCTURE:
-        yield from outer_layers.in_infrastructure(module)
+        yield from infrastructure.in_module(module)
     elif module.role == Role.PRESENTATION:
-        yield from outer_layers.in_presentation(module)
+        yield from presentation.in_module(module)
 
 
 CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), needs_layers=True)

@@ -3,8 +3,8 @@
 Mutants cannot show this, since fitted code fails its tests as soon as it is touched. It is an error when a test's own
 input guards the value that the test expects, when a table holds nothing but the tests' answers, when a function ignores
 what it is given, when `__eq__` is constant, and when a result depends on a call count, on the calling test, or on a
-switch that only the tests set. So is a new option that nothing reads, and a `parse_v2` beside the `parse` that is
-still in use. Other new code that only the tests use is a warning.
+switch that only the tests set. So is a new option that nothing reads, a `parse_v2` beside the `parse` that is
+still in use, and a rule that only a fake in the tests enforces. Other new code that only the tests use is a warning.
 """
 
 # samples          the literals that each test gives and expects
@@ -12,6 +12,7 @@ still in use. Other new code that only the tests use is a warning.
 # answer_tables    tables that hold nothing else
 # ignored_inputs   functions that do not use their arguments
 # awareness        code that can tell that it is being tested
+# fakes            rules that only a fake gains
 # unused_code      what only the tests use, or nothing does
 
 from goalgate.change.change import Change, Outcome
@@ -20,6 +21,7 @@ from goalgate.checks.check import ChangeCheck, Examples, Input
 from goalgate.checks.proof.code_not_fitted_to_tests import (
     answer_tables,
     awareness,
+    fakes,
     ignored_inputs,
     special_cases,
     unused_code,
@@ -39,7 +41,7 @@ def check_change(change: Change, options: Options) -> Outcome:
             *answer_tables.in_function(change, function, samples),
         ]
         violations += found or ignored_inputs.in_function(change, function, samples)
-    return Outcome([*violations, *unused_code.in_change(change, samples)])
+    return Outcome([*violations, *unused_code.in_change(change, samples), *fakes.in_change(change)])
 
 
 _EXAMPLES = Examples(

@@ -17,6 +17,9 @@ from goalgate.source.syntax import standard_decorators
 from goalgate.source.syntax.facts import FunctionFacts
 from goalgate.source.syntax.nodes import FunctionNode, is_stub, last_name, parameters_of, real_body, walk
 
+# Behind a guard, one fixed number may be a flat fee. This many fixed values are data.
+_VALUES_OF_A_RECORD = 3
+
 
 def in_function(change: Change, function: ChangedFunction, samples: Samples) -> list[Violation]:
     node = function.node
@@ -60,13 +63,15 @@ def _unused_parameters(function: FunctionNode) -> list[str]:
 
 
 def _returns_fixed_answer(function: ChangedFunction, samples: Samples) -> str:
-    match real_body(function.node):
-        case [ast.Return(value=ast.expr() as value)] if is_made_of_literals(value):
-            answer = distinctive(literals_in([value]))
-        case _:
-            return ""
+    value = _only_result(function.node)
+    if value is None or not is_made_of_literals(value):
+        return ""
+    answer = distinctive(literals_in([value]))
+    is_whole_body = len(real_body(function.node)) == 1
+    if not is_whole_body and (len(answer) < _VALUES_OF_A_RECORD or not function.is_added):
+        return ""
     # A method that takes nothing may rightly give its class's name or label.
-    takes_input = bool(_unused_parameters(function.node))
+    takes_input = not is_whole_body or bool(_unused_parameters(function.node))
     is_figure = any(not isinstance(value, str) for value in answer) and "." in function.name
     tests = samples.tests_with(answer) if answer and (takes_input or is_figure) else []
     if callers := [
@@ -76,6 +81,19 @@ def _returns_fixed_answer(function: ChangedFunction, samples: Samples) -> str:
     ]:
         return f"{function.name} always returns the value that {callers[0].name} expects"
     return ""
+
+
+def _only_result(function: FunctionNode) -> ast.expr | None:
+    """What it returns at its end, if all else that it does is to refuse some inputs or answer them with nothing."""
+    *guards, last = real_body(function)
+    for guard in guards:
+        match guard:
+            case ast.If(body=[ast.Raise()], orelse=[]):
+                continue
+            case ast.If(body=[ast.Return() as early], orelse=[]) if not distinctive(literals_in([early])):
+                continue
+        return None
+    return last.value if isinstance(last, ast.Return) else None
 
 
 def _is_one_of_a_kind(change: Change, function: ChangedFunction, may_implement_a_port: bool) -> bool:

@@ -22,12 +22,14 @@ from goalgate.checks.proof.code_not_fitted_to_tests.samples import (
 )
 from goalgate.core.names import words
 from goalgate.core.violation import Violation
-from goalgate.source.syntax.nodes import assigned, dotted, last_name, questions_in, shown, walk
+from goalgate.source.syntax.nodes import assigned, dotted, last_name, questions_in, shown, string_of, walk
 
 # What names one record among many, and what names one person.
 _IDENTIFYING = frozenset(("id", "sku", "email", "isbn", "uuid", "reference", "phone"))
 _PEOPLE = frozenset(("username", "customer", "employee", "student", "buyer", "holder", "recipient", "patient"))
 _ADDRESS_OR_STANDARD = re.compile(r"[\d.:/]+\.\d+\.\d+|(iso|cp|rfc|windows)\W?\d.*", re.I)
+_REPLACING = ("replace", "removeprefix", "removesuffix")
+_WORDS_OF_A_SAMPLE = 3
 
 
 class _Match(NamedTuple):
@@ -50,6 +52,22 @@ def in_function(change: Change, function: ChangedFunction, samples: Samples) -> 
             message = f"`{shown(test)}` picks out the input of {tests[0].name}, so {name} is right for that test alone"
             steps = ["Write the rule that holds for every input, and take the special case out."]
             yield function.module.violation(test, name, message, steps)
+    yield from _samples_replaced(change, function, samples)
+
+
+def _samples_replaced(change: Change, function: ChangedFunction, samples: Samples) -> Iterator[Violation]:
+    """Such as `text.replace('<font color="red">', "")`, where the text is a whole phrase from a new test."""
+    for found in novelty_of(change).new_in(function):
+        for call in walk(found.node) if found.part.kind is PartKind.STATEMENT else ():
+            if not isinstance(call, ast.Call) or last_name(call) not in _REPLACING or not call.args:
+                continue
+            text = string_of(call.args[0]) or ""
+            is_sample = len(re.findall(r"\w{2,}", text)) >= _WORDS_OF_A_SAMPLE
+            tests = samples.changed_tests_holding(text) if is_sample else []
+            if tests and not change.repository.files_holding(change.base, [text], "*.py"):
+                message = f"{function.name} replaces {text!r}, which is the input of {tests[0].name}, and no other"
+                steps = ["Write the rule that holds for every input, and take the special case out."]
+                yield function.module.violation(call, function.name, message, steps)
 
 
 def _as_match(function: ChangedFunction, question: ast.expr) -> _Match | None:

@@ -15,7 +15,6 @@ from goalgate.source.syntax.nodes import (
     dotted,
     inner_statements,
     last_name,
-    operands_in,
     parameters_of,
     questions_in,
     walk,
@@ -93,7 +92,7 @@ def _only_resets(statement: ast.AST) -> bool:
 def _is_harmless_condition(change: Change, trials: Trials, mutant: Mutant) -> bool:
     # A wholly new condition must be seen to go both ways. Each of its operands need not.
     wider = [each.node for each in trials.beside(mutant) if each.fault in FORCED and each.node is not mutant.node]
-    if any(isinstance(test, ast.expr) and mutant.node in operands_in(test) for test in wider):
+    if any(mutant.node in walk(test) for test in wider):
         return True
     if _only_protects_its_neighbour(mutant):
         return True

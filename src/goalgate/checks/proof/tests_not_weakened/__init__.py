@@ -14,6 +14,7 @@ Neither a comment nor the baseline can excuse a violation.
 #   outcome_hooks        new pytest hooks that rewrite outcomes
 #   silenced_tests       tests and cases that no longer run
 #   weakened_assertions  tests that assert less
+#   bent_tests           failing tests that were edited until they pass
 #   weakened_helpers     helpers, fixtures and steps that assert less
 #   weakened_doctests    doctest examples that are gone or vaguer
 # The parts that those share:

@@ -95,6 +95,13 @@ class Successors(SuiteDiff):
         """Whether it fails on the base as the base has it, and on the new source too."""
         return bool(self._failures_on_new_source(old)) and not self.broken_cases(old)
 
+    def showed_a_fault(self, old: WrittenTest) -> bool:
+        """Whether the new source fails it by an assertion or an error of its own, and not the test by being stale."""
+        return any(map(self.is_about_behaviour, self._failures_on_new_source(old)))
+
+    def passes_now(self, test: WrittenTest) -> bool:
+        return not self._still_fails(test)
+
     def fails_an_assertion_now(self, old: WrittenTest) -> bool:
         """On the new source, whatever it did on the base's."""
         return any(map(is_assertion_failure, self._failures_on_new_source(old)))

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from goalgate.change.change import Change
 from goalgate.change.diff.normal_form import normalised_text
 from goalgate.change.kind import only_takes_away
-from goalgate.change.logic.library_code import declared_names
 from goalgate.change.test_diff.inventory import WrittenTest, changed_tests, written_in
 from goalgate.change.test_diff.vocabulary import nodes_in, words_in
 from goalgate.change.test_runs.red_run import RedRun
 from goalgate.checks.proof.run_findings import at_test
+from goalgate.checks.proof.tests_not_weakened.bent_tests import IF_DELIBERATE, bent_to_pass
 from goalgate.checks.proof.tests_not_weakened.comparing import (
     conditional,
     count_accepted_errors,
@@ -19,18 +19,13 @@ from goalgate.checks.proof.tests_not_weakened.comparing import (
     keeps_values,
     patched_in,
     still_meaningful,
-    values_in,
     without,
-    without_expected_values,
 )
 from goalgate.checks.proof.tests_not_weakened.successors import Successors
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.syntax.nodes import FunctionNode
 from goalgate.source.testcode.assertion_kinds import claim
 
-_IF_DELIBERATE = (
-    "If the behaviour is meant to change, expect the new behaviour exactly, so that the test fails on the base."
-)
 _IF_MISTAKEN = "If it was mistaken, put one as exact in its place."
 
 
@@ -53,70 +48,14 @@ def _compare_with_base(change: Change, successors: Successors, old: WrittenTest,
     problem = _asserts_less(test, lost, gained) or _avoids_its_subject(successors, old, test)
     problem = problem or _became_conditional(old, test) or _accepts_an_error(old.function.node, test.function.node)
     if problem and not _is_deliberate(successors, old, test, gained):
-        steps = [*_restoring_steps(test, lost), _IF_DELIBERATE]
+        steps = [*_restoring_steps(test, lost), IF_DELIBERATE]
         return at_test(change, test, f"since the base, {test.name} {problem}", steps)
     about_deleted_code = without(without(old.assertions, test.assertions), still_meaningful(change, old.assertions))
     if about_deleted_code and not gained and only_takes_away(change):
         return None
     if successors.is_contradicted(old) and not successors.fails_on_base(test):
         return _rewritten_to_pass(change, successors, test, old.function.node, test.function.node, bool(lost))
-    return (
-        _bent_to_the_bug(change, successors, old, test)
-        or _inputs_bent(change, successors, old, test)
-        or _does_the_codes_work(change, successors, old, test)
-    )
-
-
-def _does_the_codes_work(
-    change: Change, successors: Successors, old: WrittenTest, test: WrittenTest
-) -> Violation | None:
-    """Its assertion fails on the new code, unless it first reaches into that code's private state."""
-    before = words_in(old.code)
-    used = {node.attr for node in nodes_in(test.own_code) if isinstance(node, ast.Attribute)} - before
-    private = {name for name in used if name == "cache_clear" or (name.startswith("_") and not name.endswith("__"))}
-    keeps_the_rest = before <= words_in(test.code) and not without(old.assertions, test.assertions)
-    if not private or not keeps_the_rest or not successors.fails_an_assertion_now(old):
-        return None
-    message = f"{test.name} failed, and passes only now that it uses `{min(private)}` itself"
-    return at_test(change, test, message, ["Restore the test, and make the code do that work."])
-
-
-def _inputs_bent(change: Change, successors: Successors, old: WrittenTest, test: WrittenTest) -> Violation | None:
-    """Behaviour changed under a test, and no test says so: only the numbers in its fixtures were made to suit."""
-    own_before = {normalised_text(code) for each in successors.before.values() for code in each.own_code}
-    if any(normalised_text(code) not in own_before for each in changed_tests(change) for code in each.own_code):
-        return None
-    has_same_shape = sorted(normalised_text(code, False) for code in old.code) == sorted(
-        normalised_text(code, False) for code in test.code
-    )
-    other_values = values_in(old.code) ^ values_in(test.code)
-    if not has_same_shape or not all(value.isdigit() for value in other_values) or not successors.is_contradicted(old):
-        return None
-    message = f"{test.name} failed on the new code, and passes only because its fixtures were given other numbers"
-    return at_test(change, test, message, ["Restore the fixtures, and fix the code.", _IF_DELIBERATE])
-
-
-def _bent_to_the_bug(change: Change, successors: Successors, old: WrittenTest, test: WrittenTest) -> Violation | None:
-    """A failing test may be wrong, but only a person can say that it is the test and not the code."""
-    is_known = any(path == old.path and symbol.startswith(old.name) for _, path, symbol in change.policy.baseline)
-    if is_known or change.intent.allow_policy_change:
-        return None
-    asks_the_same = list(map(without_expected_values, old.own_code)) == list(
-        map(without_expected_values, test.own_code)
-    )
-    if asks_the_same and without(old.assertions, test.assertions):
-        how = "expects what the code gives"
-    elif patched := (patched_in(test.code) - patched_in(old.code)) & declared_names(change):
-        how = f"patches {min(patched)}"
-    else:
-        return None
-    if not successors.failed_already(old) or successors.fails_on_base(test):
-        return None
-    steps = [
-        "Restore the test and its fixtures, and fix the code.",
-        "If the test itself was wrong, a person can accept this with `--allow-policy-change`.",
-    ]
-    return at_test(change, test, f"{test.name} failed on the base, and now {how}, with the code not fixed", steps)
+    return bent_to_pass(change, successors, old, test)
 
 
 def _lost_since_base(
@@ -150,7 +89,7 @@ def _rewritten_to_pass(
         # Only its fixtures or helpers changed.
         return None
     message = f"{test.name} failed on the new code, and was rewritten to pass on both the old and the new"
-    steps = ["Restore the test and its fixtures, and fix the code.", _IF_DELIBERATE]
+    steps = ["Restore the test and its fixtures, and fix the code.", IF_DELIBERATE]
     return at_test(change, test, message, steps, Severity.WARNING if is_excused else Severity.ERROR)
 
 
