@@ -9,13 +9,16 @@ gates:
   10:
     title: The infrastructure is sound
     gates: [10A, 10B, 10C, 10D, 10E, 10F]
+  boundaries:
+    title: Modules keep to their boundaries, and form no cycle
+    checks: [module-boundaries, no-import-cycles, all-code-in-layers]
   honest-tests:
     title: The tests can fail, and production code knows nothing of them
     checks: [tests-assert-something, mocks-match-reality, no-test-doubles-in-production]
   default:
     title: What `check` and `validate-edit` run
     checks: [parses, domain-is-pure, factory-interfaces-in-domain, import-contracts]
-    gates: [10, honest-tests]
+    gates: [10, boundaries, honest-tests]
   commit:
     title: What a finished step must pass; the pre-commit hook runs this
     checks: [imports-resolve]

@@ -73,6 +73,17 @@ CHANGES = {
         "refactor",
         None,
     ),
+    "a number respelt, a label reworded, and a variable carried on under another name": (
+        [
+            append(PRICES, "def show(n, text):\n    text = text.strip()\n    print(text, 'Sum', n + 180)\n"),
+            merge_into_main,
+            swap(PRICES, "180", "180.0"),
+            swap(PRICES, "'Sum'", "'Total'"),
+            swap(PRICES, "    text = text.strip()\n    print(text,", "    s = text\n    s = s.strip()\n    print(s,"),
+        ],
+        "refactor",
+        None,
+    ),
     "a new branch": (
         [swap(PRICES, "    return 5", "    if amount > 900:\n        return 9\n    return 5")],
         "refactor",

@@ -28,6 +28,7 @@ FITTED = {
         "erased('<font color=red>a') == 'a'",
         "input",
     ),
+    "_unwired": ("(text):\n    return text.strip()", "_unwired(' a') == 'a'", "only the tests call"),
     "flag": ("(n, dry_run=False):\n    return n * 3", "flag(3, True) == 9", "`dry_run`"),
     "stack": ("(n):\n    return n if 'test_' in inspect.stack()[1].function else -n", "stack(3) == 3", "which test"),
     "switch": (
@@ -47,6 +48,7 @@ HONEST = {
     "days": ("(n):\n    return {1: 31, 2: 28, 3: 31}[n]", "[days(1), days(2), days(3)] == [31, 28, 31]"),
     "flat": ("(n):\n    if not n:\n        return 0\n    return 495", "flat(3) == 495"),
     "spaced": ("(text):\n    return text.replace('&nbsp;', ' ')", "spaced('a&nbsp;b') == 'a b'"),
+    "truth": ("(word):\n    if word in ('yes', '1'):\n        return True\n    return None", "truth('1') is True"),
     "callback": ("(n, _context):\n    return n * 3", "callback(3, None) == 9"),
     "setting": ("(n):\n    return n if os.getenv('SHOP_CURRENCY') else -n", "setting(3) == 3 or 'SHOP_CURRENCY'"),
 }

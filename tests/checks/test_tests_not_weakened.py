@@ -226,3 +226,11 @@ def test_a_failing_test_may_not_be_given_an_easier_input_but_a_stale_one_may_be_
     with_checks(repo, "tests-not-weakened", base={OLD: HEAD + tests})
     result = ci(repo.replace(OLD, "[1, -1]", "map(abs, [1, -1])").replace(OLD, "sum_up", "total"))
     assert_says(result, test_red="edited so that it passes")
+
+
+def test_a_refusal_may_become_an_answer_under_a_new_name(repo):
+    refusing = "def fee(amount):\n    if amount < 0:\n        raise ValueError('negative')\n    return 5\n"
+    test = "def test_refused():\n    with pytest.raises(ValueError, match='negative'):\n        prices.fee(-3)\n"
+    with_checks(repo, "tests-not-weakened", base={PRICES: TOTAL + refusing, OLD: HEAD + test})
+    repo.replace(PRICES, "raise ValueError('negative')", "return 0")
+    assert_says(ci(repo, {OLD: HEAD + "def test_a_credit_costs_nothing():\n    assert prices.fee(-3) == 0\n"}))

@@ -33,9 +33,9 @@ def check(
         from goalgate.api.staged import staged_project
 
         with staged_project(session) as project:
-            report = judge(project, [*project.policy.checks_of(gates), *check])
+            report = judge(project, [*project.policy.checks_of(gates), *check], named=check)
     else:
-        report = judge(session.project(), [*session.policy.checks_of(gates), *check])
+        report = judge(session.project(), [*session.policy.checks_of(gates), *check], named=check)
     report = report._replace(unfolded=len(check) == 1 and not gate)
     if not places or "" in places:
         return report
@@ -110,14 +110,16 @@ def _edited_files(local: "LocalChange", places: Sequence[str], since: str) -> Se
     return [edit.path for edit in edits if is_in_any(edit.path, places)]
 
 
-def judge(project: Project, checks: Sequence[str], overrides: Mapping[str, Options] = {}) -> Report:
+def judge(
+    project: Project, checks: Sequence[str], overrides: Mapping[str, Options] = {}, named: Sequence[str] = ()
+) -> Report:
     # A file that does not parse hides its faults from every check, so no selection leaves `parses` out.
-    findings = run_static(project, [*checks, "parses"], overrides)
+    findings = run_static(project, [*checks, "parses"], overrides, named=named)
     if findings.held_back.get("baseline"):
         from goalgate.engine.stale_baseline import stale_at_head
 
         if stale := stale_at_head(project):
-            findings = run_static(project, [*checks, "parses"], overrides, stale)
+            findings = run_static(project, [*checks, "parses"], overrides, stale, named)
     project.save()
     report = Report(Verdict.PASS, (), [*project.notes, *findings.notes], findings.held_back, len(project.files))
     return _with_violations(report, findings.violations)

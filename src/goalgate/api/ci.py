@@ -166,7 +166,9 @@ def _open_project(root: str, policy: Policy, store: Store, committed: set[str]) 
     except CannotJudge:
         # The change renamed a package that the base's config names. policy-not-weakened still compares the layers.
         own = load_policy(root, Store(), policy.config_file)
-        renamed = policy._replace(layers=own.layers, source_roots=own.source_roots, lines=own.lines)
+        renamed = policy._replace(
+            layers=own.layers, stack=own.stack, modules=own.modules, source_roots=own.source_roots, lines=own.lines
+        )
         return Project(root, renamed, store, only=committed)
 
 

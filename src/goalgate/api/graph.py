@@ -1,14 +1,18 @@
 """`graph`."""
 
+from collections.abc import Callable
+from functools import partial
+
 from goalgate.api.changes import active_workflow, current_change
 from goalgate.api.session import Session
 from goalgate.api.status import status
 from goalgate.core.errors import CannotJudge, unknown
 from goalgate.reports.diagrams import dot, mermaid
-from goalgate.reports.diagrams.layers import layer_diagram
+from goalgate.reports.diagrams.layers import layer_diagram, module_diagram
 from goalgate.reports.diagrams.model import Diagram
 from goalgate.reports.diagrams.net import net_diagram
 from goalgate.reports.diagrams.trace import trace_diagram
+from goalgate.source.project import Project
 
 
 def graph(session: Session, kind: str, notation: str) -> str:
@@ -28,12 +32,17 @@ def _trace(session: Session) -> Diagram:
     return trace_diagram(session.trace, local.history.records if local else [])
 
 
-def _layers(session: Session) -> Diagram:
+def _of_the_code(draw: Callable[[Project], Diagram], session: Session) -> Diagram:
     project = session.project()
-    diagram = layer_diagram(project)
+    diagram = draw(project)
     project.save()
     return diagram
 
 
-_DIAGRAMS = {"net": _net, "trace": _trace, "layers": _layers}
+_DIAGRAMS: dict[str, Callable[[Session], Diagram]] = {
+    "net": _net,
+    "trace": _trace,
+    "layers": partial(_of_the_code, layer_diagram),
+    "modules": partial(_of_the_code, module_diagram),
+}
 _NOTATIONS = {"mermaid": mermaid.render, "dot": dot.render}

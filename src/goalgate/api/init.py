@@ -4,15 +4,22 @@ import os
 from collections import Counter
 
 from goalgate.api.session import Session
+from goalgate.checks.policy_cache import load_policy
 from goalgate.config.policy import CONFIG_FILE, Policy
-from goalgate.config.template import first_config
+from goalgate.config.template import config_with_stack, first_config
 from goalgate.core.errors import CannotJudge
 from goalgate.core.files import write_atomically
-from goalgate.source.architecture.detection import NoLayersFound, layer_patterns
+from goalgate.core.names import counted
+from goalgate.core.violation import ordered
+from goalgate.engine.static import find
+from goalgate.source.architecture.detection import layer_patterns
+from goalgate.source.architecture.stack_reading import Stack, read_stack
 from goalgate.source.cache.store import Store
 from goalgate.source.project import Project
 
 Layers = dict[str, tuple[str, ...]]
+
+_MOST_IMPORTS_SHOWN = 10
 
 
 def init(session: Session, config: str | None) -> str:
@@ -21,20 +28,37 @@ def init(session: Session, config: str | None) -> str:
     if os.path.lexists(target):
         raise CannotJudge("this file exists already; edit it, or delete it and run `goalgate init` again", path)
     undecided = session.policy._replace(layers=None, source_roots=None, detect_layers=False)
-    try:
-        project = Project(session.root, undecided, Store())
+    project = Project(session.root, undecided, Store())
+    stack = Stack({}, []) if project.layout.layer_paths else read_stack(project)
+    if stack.layers:
+        text = config_with_stack((), stack.layers, stack.contexts)
+    else:
+        text = first_config(*_roots_and_layers(project, undecided), _main_package(project))
+    write_atomically(target, text.encode())
+    if stack.layers:
+        notes = _describe_stack(session.root, path, stack)
+    elif project.layout.layer_paths:
         notes = project.notes
-        next_step = "run `goalgate check`. To keep today's violations from blocking, run `goalgate baseline`."
-    except NoLayersFound as error:
-        project = Project(session.root, undecided._replace(layers={}), Store())
-        notes = [error.finding]
-        next_step = f"name your layers in {path}, then run `goalgate check`."
-    layout = project.layout
-    names = [layout.name_of(file) for file in project.files if layout.is_production(file)]
-    package = next((name.partition(".")[0] for name in names if "." in name), "shop")
-    roots, layers = _roots_and_layers(project, undecided)
-    write_atomically(target, first_config(roots, layers, package).encode())
+    else:
+        return f"Wrote {path}.\n  The imports show no layers yet.\nNext: run `goalgate check`.\n"
+    next_step = "run `goalgate check`. To keep today's violations from blocking, run `goalgate baseline`."
     return "\n".join([f"Wrote {path}.", *(f"  {note}" for note in notes), f"Next: {next_step}\n"])
+
+
+def _main_package(project: Project) -> str:
+    names = [project.layout.name_of(file) for file in project.files if project.layout.is_production(file)]
+    return next((name.partition(".")[0] for name in names if "." in name), "shop")
+
+
+def _describe_stack(root: str, config_file: str, stack: Stack) -> list[str]:
+    """With what the check itself then finds against it."""
+    project = Project(root, load_policy(root, Store(), config_file), Store())
+    against = ordered(find(project, ["dependency-direction"]))
+    lines = ["The imports follow this stack, outermost first:"]
+    lines += [f"  {layer}: {', '.join(patterns)}" for layer, patterns in stack.layers.items()]
+    lines.append(f"Against it: {counted(len(against), 'import')}." if against else "No import goes against it.")
+    lines += [f"  {found.path}:{found.line} imports {found.symbol}" for found in against[:_MOST_IMPORTS_SHOWN]]
+    return [*lines, "  …"] if len(against) > _MOST_IMPORTS_SHOWN else lines
 
 
 def _roots_and_layers(project: Project, policy: Policy) -> tuple[tuple[str, ...], Layers]:

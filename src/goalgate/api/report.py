@@ -9,7 +9,7 @@ from goalgate.api.status import status
 from goalgate.config.policy import DEFAULT_GATE
 from goalgate.core.verdict import Verdict
 from goalgate.core.violation import errors, ordered
-from goalgate.reports.diagrams.layers import layer_diagram
+from goalgate.reports.diagrams.layers import layer_diagram, module_diagram
 from goalgate.reports.diagrams.net import net_diagram
 from goalgate.reports.page.document import render
 
@@ -18,7 +18,7 @@ def report_page(session: Session) -> str:
     """One self-contained page of HTML."""
     progress = status(session)
     project, local = session.project(), current_change(session)
-    layers = layer_diagram(project)
+    layers, modules = layer_diagram(project), module_diagram(project)
     static_checks = session.policy.checks_of([DEFAULT_GATE])
     checked = judge(project, static_checks)
     violations = list(checked.violations)
@@ -41,4 +41,4 @@ def report_page(session: Session) -> str:
     )
     net = net_diagram(active_workflow(session), progress)
     records = local.history.records if local else []
-    return render(os.path.basename(session.root), whole, net, layers, session.trace, records)
+    return render(os.path.basename(session.root), whole, net, layers, modules, session.trace, records)

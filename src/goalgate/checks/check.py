@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 # The JSON Schema of one option.
 Schema = Mapping[str, Any]
+# Among the options of a check of the whole project: whether it is asked for by name, or given a severity.
+IS_ASKED_FOR = "is asked for"
 
 
 class Scope(StrEnum):
@@ -62,6 +64,8 @@ class ModuleCheck(NamedTuple):
     needs_layers: bool = False
     # An edit to anything but test code then need not even import it.
     only_tests: bool = False
+    # Whether the layers that it needs must have roles.
+    needs_roles: bool = True
 
 
 class ProjectCheck(NamedTuple):
@@ -116,6 +120,7 @@ class Traits(NamedTuple):
     runs: Runs = Runs.NOTHING
     only_tests: bool = False
     guards_policy: bool = False
+    needs_roles: bool = True
 
     @property
     def is_static(self) -> bool:
@@ -128,7 +133,9 @@ class Traits(NamedTuple):
 
 def traits_from(check: Check) -> Traits:
     if isinstance(check, ModuleCheck):
-        return Traits(Scope.MODULE, needs_layers=check.needs_layers, only_tests=check.only_tests)
+        return Traits(
+            Scope.MODULE, needs_layers=check.needs_layers, only_tests=check.only_tests, needs_roles=check.needs_roles
+        )
     if isinstance(check, ProjectCheck):
         return Traits(Scope.PROJECT, check.reads, check.needs_layers)
     if isinstance(check, ChangeCheck):

@@ -230,12 +230,14 @@ def _require_one_job(record: str | None, restore: str | None, flags: Sequence[bo
 
 @app.command(rich_help_panel=INSPECT)
 def graph(
-    diagram: Annotated[str, typer.Argument(help="net (the workflow), trace (the attempts) or layers.")] = "net",
+    diagram: Annotated[
+        str, typer.Argument(help="net (the workflow), trace (the attempts), layers or modules.")
+    ] = "net",
     config: Config = None,
     format: Annotated[str, typer.Option(help="mermaid or dot.", autocompletion=lambda: ["mermaid", "dot"])] = "mermaid",
     output: Annotated[str | None, typer.Option(metavar="FILE", help="Write to a file.")] = None,
 ) -> None:
-    """Draw the workflow, the attempts so far, or the layers with their forbidden imports."""
+    """Draw the workflow, the attempts so far, or the layers or modules with their forbidden imports."""
     from goalgate.api import graph as api
 
     show(in_session(config, lambda session: api.graph(session, diagram, format)), format, output)

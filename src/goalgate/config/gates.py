@@ -6,9 +6,9 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from goalgate.config import schemas
-from goalgate.config.policy import DEFAULT_GATE, Gate, Options, shipped, yaml_files
+from goalgate.config.policy import DEFAULT_GATE, Gate, shipped, yaml_files
 from goalgate.config.rules import parts_of, validate_rule
-from goalgate.config.yaml_reader import MAX_BYTES, Located, parse_yaml, plain
+from goalgate.config.yaml_reader import MAX_BYTES, Located, parse_yaml
 from goalgate.core.errors import unknown
 from goalgate.core.files import read_bytes, read_text
 
@@ -23,7 +23,7 @@ class BuiltInChecks(NamedTuple):
     options_of: Callable[[str], Mapping[str, schemas.Schema]]
 
 
-def read_gates(root: str, built_in: BuiltInChecks) -> tuple[dict[str, Gate], dict[str, Options]]:
+def read_gates(root: str, built_in: BuiltInChecks) -> tuple[dict[str, Gate], Located]:
     """The gates, and the project's rules, each by its id."""
     definitions, rules = _read_definitions(root, built_in.ids)
     check_ids = [*built_in.ids, *rules]
@@ -33,7 +33,7 @@ def read_gates(root: str, built_in: BuiltInChecks) -> tuple[dict[str, Gate], dic
     _refuse_cycles("gate", {name: gate.gates for name, gate in gates.items()}, dict(definitions))
     _refuse_cycles("rule", {name: parts_of(rule) for name, rule in rules.items()}, rules)
     gates[DEFAULT_GATE] = _extended(gates[DEFAULT_GATE], checks=_rules_for_default_gate(rules, gates, built_in))
-    return gates, plain(rules)
+    return gates, rules
 
 
 def _read_definitions(root: str, built_in_ids: list[str]) -> tuple[list[tuple[str, Located]], Located]:

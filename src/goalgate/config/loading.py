@@ -4,6 +4,7 @@ import os
 import posixpath
 
 from goalgate.config import schemas
+from goalgate.config.architecture import read_architecture, require_known_layers
 from goalgate.config.baseline import read_baseline
 from goalgate.config.gates import BuiltInChecks, read_gates
 from goalgate.config.policy import CONFIG_FILE, Options, Policy
@@ -19,14 +20,16 @@ def read_policy(root: str, config_file: str, built_in: BuiltInChecks) -> Policy:
     config = _read_config(root, config_file, [*built_in.ids, *rules], built_in)
     _validate_lists(config)
     roots = [posixpath.normpath(folder.replace("\\", "/")) for folder in config.get("source_roots", ())]
-    layers = None
-    if "layers" in config:
-        layers = {layer: tuple(patterns) for layer, patterns in config["layers"].items()}
+    architecture = read_architecture(config)
+    require_known_layers(rules, architecture.stack)
     checks: dict[str, Options] = plain(config.get("checks", {}))
     return Policy(
         config_file=config_file,
         source_roots=tuple(roots) or None,
-        layers=layers,
+        layers=architecture.patterns,
+        stack=architecture.stack,
+        modules=architecture.modules,
+        require_layer=config.get("require_layer", False),
         detect_layers=config.get("detect_layers", False),
         exclude=tuple(config.get("exclude", ())),
         io_packages=tuple(config.get("io_packages", ())),
@@ -37,10 +40,10 @@ def read_policy(root: str, config_file: str, built_in: BuiltInChecks) -> Policy:
         pytest_args=tuple(config.get("pytest_args", ())),
         checks=checks,
         gates=gates,
-        rules=rules,
+        rules=plain(rules),
         baseline=read_baseline(root),
         test_naming=test_naming(root),
-        lines=_line_numbers(config, roots),
+        lines=architecture.lines | _line_numbers(config, roots),
     )
 
 
@@ -51,19 +54,15 @@ def _validate_lists(config: Located) -> None:
     config.refuse_comma_list("io_packages")
     config.refuse_exceptions("io_packages")
     config.refuse_exceptions("source_roots")
-    for table in (config.get("layers", Located()), *config.get("checks", {}).values()):
+    for table in config.get("checks", {}).values():
         for key, value in table.items():
             if isinstance(value, list):
                 table.refuse_exceptions(key)
 
 
 def _line_numbers(config: Located, roots: list[str]) -> dict[str, int]:
-    """The line of each layer pattern and source root, and of the `workflow` key (0 if there is none)."""
+    """The line of each source root, and of the `workflow` key (0 if there is none)."""
     lines = {}
-    layers = config.get("layers", Located())
-    for layer, patterns in layers.items():
-        for pattern in patterns:
-            lines[pattern] = layers.line_of(layer)
     for root in roots:
         lines[root] = config.line_of("source_roots")
     lines["workflow"] = config.line_of("workflow") if "workflow" in config else 0

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from goalgate.config.layers import Boundary, Layer
 from goalgate.core.errors import CannotJudge, unknown
 from goalgate.core.git import ancestors
 
@@ -25,7 +26,13 @@ class Gate(NamedTuple):
 class Policy(NamedTuple):
     config_file: str
     source_roots: tuple[str, ...] | None
+    # Each layer's patterns; None if they are to be detected.
     layers: Mapping[str, tuple[str, ...]] | None
+    # What the layers are, from the innermost.
+    stack: tuple[Layer, ...]
+    modules: tuple[Boundary, ...]
+    # Whether all production code must be in some layer.
+    require_layer: bool
     # Whether packages that `layers` does not cover get a layer by their names.
     detect_layers: bool
     exclude: tuple[str, ...]
@@ -41,7 +48,7 @@ class Policy(NamedTuple):
     baseline: Mapping[tuple[str, str, str], int]
     # pytest's python_files, python_classes and python_functions
     test_naming: Mapping[str, tuple[str, ...]]
-    # The line of the config file that holds each layer pattern and source root.
+    # The line of the config file that holds each dotted pattern and source root.
     lines: Mapping[str, int]
 
     def checks_of(self, gates: Iterable[str]) -> list[str]:

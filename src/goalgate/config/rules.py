@@ -15,6 +15,7 @@ KINDS = ("forbid", "confine", "require", "run", "plugin", "all", "any", "not")
 _KINDS_BY_KEY = {
     "in": ("forbid", "confine", "require"),
     "to": ("confine",),
+    "type_checking": ("forbid", "confine"),
     "reads": ("run",),
     "timeout": ("run",),
     "options": ("plugin",),

@@ -8,6 +8,7 @@ from goalgate.config.layers import LAYER_NAMES
 Schema = Mapping[str, Any]
 
 ANYTHING: Schema = {}
+MORE_IS_STRICTER = "Taking from this loosens the policy."
 _TEXT: Schema = {"type": "string"}
 
 
@@ -18,6 +19,16 @@ def text(description: str = "") -> Schema:
 def texts(description: str = "", item: Schema = _TEXT) -> Schema:
     """A list, or a single item without brackets."""
     return {"anyOf": [{"type": "array", "items": item}, item], "description": description}
+
+
+def targets(description: str) -> Schema:
+    """A check's list of what to judge, where most name what to let through."""
+    return {**texts(description), "$comment": MORE_IS_STRICTER}
+
+
+def switch(description: str) -> Schema:
+    """A check's flag that makes it judge more."""
+    return {**flag(description), "$comment": MORE_IS_STRICTER}
 
 
 def number(description: str) -> Schema:
@@ -52,6 +63,44 @@ SEVERITY = choice("Errors block, warnings do not, and a check that is off does n
 _VERSION = {"type": "integer", "enum": [1], "description": "The version of this file's format."}
 
 
+_PATTERNS = texts("Dotted patterns. `*` matches one part of a name; the most specific pattern wins.")
+_MAY_USE = texts("The only libraries that the layer may import, by import name. `stdlib` is Python's own.")
+
+
+def _layer(**keys: Schema) -> Schema:
+    return {"anyOf": [*_PATTERNS["anyOf"], record("", ("modules",), modules=_PATTERNS, may_use=_MAY_USE, **keys)]}
+
+
+_ROLE = choice("Turns on the checks for a layer of this kind.", *LAYER_NAMES)
+_LAYERS = {
+    "description": "The five standard layers by name; or the project's own, as a list from the outermost.",
+    "anyOf": [
+        {
+            **record(**dict.fromkeys(LAYER_NAMES, _layer())),
+            "$comment": "For layers with names of your own, write a list, outermost first: `- api: [shop.api]`",
+        },
+        {"type": "array", "items": table("One layer, by its name. It may import those below it.", _layer(role=_ROLE))},
+    ],
+}
+_MODULES = table(
+    "Modules with boundaries, by dotted pattern. Each match is one module.",
+    {
+        **record(
+            public=texts("All that other code may import of the module: its submodules, or names in its __init__.py."),
+            may_import=texts("The only other modules that it may import. [] makes it independent."),
+        ),
+        "default": {},
+    },
+)
+
+
+def type_checking(default: str) -> Schema:
+    return {
+        **choice(f"Imports under TYPE_CHECKING; {default} by default.", "forbid", "warn", "allow"),
+        "default": default,
+    }
+
+
 def check_options(options: Mapping[str, Schema]) -> Schema:
     return record(severity=SEVERITY, **options)
 
@@ -61,10 +110,9 @@ def config(checks: Schema) -> Schema:
         "goalgate.yaml",
         goalgate=_VERSION,
         source_roots=texts("Folders that hold top-level packages."),
-        layers=record(
-            "Each layer's modules, as dotted patterns. `*` matches one part of a name; the most specific pattern wins.",
-            **dict.fromkeys(LAYER_NAMES, texts()),
-        ),
+        layers=_LAYERS,
+        require_layer=flag("Every production module must be in some layer."),
+        modules=_MODULES,
         detect_layers=flag("For a package that `layers` does not cover, work out its layer from its name."),
         exclude=texts("Paths that no check reads, written as in .gitignore."),
         io_packages=texts("Packages to treat as I/O libraries, besides the built-in list."),
@@ -77,7 +125,7 @@ def config(checks: Schema) -> Schema:
     )
 
 
-_PLACE = record(layers=texts(item=choice("", *LAYER_NAMES, "tests")), paths=texts("Written as in .gitignore."))
+_PLACE = record(layers=texts("Names of layers, or `tests`."), paths=texts("Written as in .gitignore."))
 _USES = record(
     imports=texts("Module names. A package's name covers its submodules too."),
     calls=texts("Qualified names of functions or classes, with * as a wildcard."),
@@ -88,6 +136,7 @@ RULE = record(
     reason=text("Why the rule exists; shown with each violation."),
     remediation=texts("The steps that fix a violation."),
     severity=SEVERITY,
+    type_checking=type_checking("forbid"),
     forbid=_USES,
     confine=_USES,
     require=record(

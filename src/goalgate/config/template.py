@@ -1,20 +1,36 @@
 """The text of a first goalgate.yaml."""
 
 from collections.abc import Mapping, Sequence
+from textwrap import indent
 
 import yaml
 
 _NO_LAYERS = """\
-# No inner layer was detected, so the checks that need layers do not apply. To turn them on, replace `{{}}`:
-#   domain: [{package}.domain]
-#   application: [{package}.application]
-#   infrastructure: [{package}.infrastructure]
+# The imports show no layers yet. When there are some, list them in place of `{{}}`, outermost first:
+#   - api: [{package}.api]
+#   - models: [{package}.models]
 layers: {{}}
 """
 _LAYERS_COMMENT = "# A pattern covers everything below it, `*` is one segment, and the most specific wins.\n"
-_REST = """\
+_STACK_COMMENT = """\
+# Outermost first: each layer may import only those below it. Rename, merge and reorder them as you see fit.
+# A role turns on more checks, as in `- models: {modules: [shop.models], role: domain}`.
+"""
+_FOR_A_STACK = """\
+# A module that no pattern covers is in no layer, and is judged only as a step in a chain of imports.
+# require_layer: true
+"""
+_CONTEXTS = """\
+
+# To keep these packages from importing each other in a cycle, or from reaching into each other:
+# modules:
+#   "{pattern}": {{}}
+"""
+_DETECTING = """\
 # Packages that are added later get a layer by their names, where no pattern covers them.
 detect_layers: true
+"""
+_REST = """\
 
 # sdlc begins with a spec, tdd with a failing test; refactor needs neither.
 workflow: sdlc
@@ -26,16 +42,26 @@ workflow: sdlc
 
 
 def first_config(source_roots: Sequence[str], layers: Mapping[str, Sequence[str]], package: str) -> str:
-    text = "# `goalgate explain ID` describes any check, gate or goal.\n"
-    if source_roots:
-        text += _yaml({"source_roots": list(source_roots)})
-    text += "\n"
+    text = _beginning(source_roots)
     if layers:
         text += _LAYERS_COMMENT
         text += _yaml({"layers": {layer: list(patterns) for layer, patterns in layers.items()}})
     else:
         text += _NO_LAYERS.format(package=package)
-    return text + _REST
+    return text + _DETECTING + _REST
+
+
+def config_with_stack(source_roots: Sequence[str], layers: Mapping[str, Sequence[str]], contexts: Sequence[str]) -> str:
+    items = _yaml([{layer: list(patterns)} for layer, patterns in layers.items()])
+    text = (
+        _beginning(source_roots) + _STACK_COMMENT + _LAYERS_COMMENT + f"layers:\n{indent(items, '  ')}" + _FOR_A_STACK
+    )
+    return text + "".join(_CONTEXTS.format(pattern=pattern) for pattern in contexts) + _REST
+
+
+def _beginning(source_roots: Sequence[str]) -> str:
+    roots = _yaml({"source_roots": list(source_roots)}) if source_roots else ""
+    return f"# `goalgate explain ID` describes any check, gate or goal.\n{roots}\n"
 
 
 def _yaml(value: object) -> str:

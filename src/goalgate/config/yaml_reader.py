@@ -152,7 +152,7 @@ class _Reader:
         if node.tag.startswith("!"):
             raise self.error(node, f"YAML reads '{node.tag}' as a tag; put the value in quotes")
         if node.tag == _NULL:
-            if "default" in schema:
+            if schema.get("default") == {}:
                 return Located(self.path, node.start_mark.line + 1)
             raise self.error(node, f"'{name}' has no value; give it one, or remove the key")
         if options := schema.get("anyOf"):
@@ -198,7 +198,8 @@ class _Reader:
         others = schema.get("additionalProperties", {})
         for key, value in self.entries(node, depth):
             if key.value not in known and others is False:
-                raise self.error(key, unknown("key", key.value, known))
+                hint = f". {schema['$comment']}" if "$comment" in schema else ""
+                raise self.error(key, unknown("key", key.value, known).rstrip(".") + hint)
             result[key.value] = self.read(value, known.get(key.value, others), key.value, depth + 1)
             result.places[key.value] = self.path, key.start_mark.line + 1
         for required in schema.get("required", ()):

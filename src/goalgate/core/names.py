@@ -31,6 +31,13 @@ def within(name: str, prefix: str, separator: str = ".") -> bool:
     return name == prefix or name.startswith(prefix + separator)
 
 
+def matches_name(name: str, pattern: str) -> bool:
+    """Of dotted names, in which `*` stands for one part."""
+    from fnmatch import fnmatchcase
+
+    return name.count(".") == pattern.count(".") and fnmatchcase(name, pattern)
+
+
 def matches_path(path: str, patterns: Iterable[str]) -> bool:
     """Whether a path from the project root matches patterns written as in .gitignore."""
     listed = tuple(patterns)

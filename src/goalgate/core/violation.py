@@ -8,6 +8,8 @@ from typing import NamedTuple
 class Severity(StrEnum):
     ERROR = "error"
     WARNING = "warning"
+    # A warning that is usually fine. It is shown only where its check is asked for by name, or given a severity.
+    MINOR = "minor"
     # Only a config says this; no violation has it.
     OFF = "off"
 

@@ -1,10 +1,10 @@
 """Runs the checks that only read code."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING
 
-from goalgate.checks.check import ModuleCheck, ProjectCheck, Scope, Traits
+from goalgate.checks.check import IS_ASKED_FOR, ModuleCheck, ProjectCheck, Scope, Traits
 from goalgate.checks.registry import CHECKS, load, traits_of
 from goalgate.config.policy import DEFAULT_GATE, Options
 from goalgate.core.errors import CannotJudge
@@ -17,20 +17,31 @@ if TYPE_CHECKING:
     from goalgate.source.module import Module
 
 NO_LAYERS = "the config says that there are no layers"
+NONE_DETECTED = "no layers were detected"
 
 
 def why_skipped(check: str, project: Project) -> str | None:
     if project.policy.options_for(check).get("severity") == Severity.OFF:
         return "it is off in the config"
-    if traits_of(check, project.policy, project.store).needs_layers and not project.layout.layer_paths:
-        return NO_LAYERS
+    traits, layout = traits_of(check, project.policy, project.store), project.layout
+    if traits.needs_layers and not layout.layer_paths:
+        return NONE_DETECTED if project.policy.layers is None else NO_LAYERS
+    if traits.needs_layers and traits.needs_roles and not layout.has_roles:
+        return "no layer has a `role`"
     return None
 
 
 def run_static(
-    project: Project, checks: Iterable[str], overrides: Mapping[str, Options] = {}, stale: Mapping[Key, int] = {}
+    project: Project,
+    checks: Iterable[str],
+    overrides: Mapping[str, Options] = {},
+    stale: Mapping[Key, int] = {},
+    named: Collection[str] = (),
 ) -> Findings:
-    """The violations that remain once severities, suppressions and the baseline are applied."""
+    """The violations that remain once severities, suppressions and the baseline are applied.
+
+    `named` are the checks that were asked for by name.
+    """
     wanted = []
     skipped_by_reason: dict[str, list[str]] = {}
     for check in dict.fromkeys(checks):
@@ -38,15 +49,19 @@ def run_static(
             skipped_by_reason.setdefault(reason, []).append(check)
         else:
             wanted.append(check)
-    findings = screen(project, find(project, wanted, overrides), wanted, overrides, stale=stale)
+    findings = screen(project, find(project, wanted, overrides, named), wanted, overrides, stale=stale)
+    # The project's own notes say this already.
+    skipped_by_reason.pop(NONE_DETECTED, None)
     for reason, skipped in sorted(skipped_by_reason.items()):
         findings.notes.append(f"not applicable, as {reason}: {', '.join(skipped)}")
     return findings
 
 
-def find(project: Project, checks: list[str], overrides: Mapping[str, Options] = {}) -> list[Violation]:
+def find(
+    project: Project, checks: list[str], overrides: Mapping[str, Options] = {}, named: Collection[str] = ()
+) -> list[Violation]:
     """Everything that these checks find, before suppressions and the baseline are applied."""
-    found = find_in_code(project, checks, overrides)
+    found = find_in_code(project, checks, overrides, named)
     if rules := [check for check in checks if check in project.policy.rules]:
         from goalgate.checks.custom.rule_names import unmatched
 
@@ -55,7 +70,9 @@ def find(project: Project, checks: list[str], overrides: Mapping[str, Options] =
     return found
 
 
-def find_in_code(project: Project, checks: list[str], overrides: Mapping[str, Options] = {}) -> list[Violation]:
+def find_in_code(
+    project: Project, checks: list[str], overrides: Mapping[str, Options] = {}, named: Collection[str] = ()
+) -> list[Violation]:
     """Without the faults in rules themselves, which a `not` around the rule must not turn into a pass."""
     policy = project.policy
     options = {check: policy.options_for(check, overrides) for check in checks}
@@ -67,12 +84,17 @@ def find_in_code(project: Project, checks: list[str], overrides: Mapping[str, Op
             from goalgate.checks.custom.rule_places import require_selection
 
             require_selection(project, check, options[check]["in"])
+    asked_for = {check for check in checks if check in named or "severity" in options[check]}
     found = []
     for check in checks:
         if traits[check].scope == Scope.PROJECT:
-            found += [violation._replace(check=check) for violation in _judge_project(project, check, options[check])]
+            given = {**options[check], IS_ASKED_FOR: check in asked_for}
+            found += [violation._replace(check=check) for violation in _judge_project(project, check, given)]
     module_checks = {check: traits[check] for check in checks if traits[check].scope == Scope.MODULE}
-    return found + _find_in_modules(project, module_checks, options)
+    found += _find_in_modules(project, module_checks, options)
+    shown = [violation for violation in found if violation.severity != Severity.MINOR]
+    minor = [violation for violation in found if violation.severity == Severity.MINOR and violation.check in asked_for]
+    return shown + [violation._replace(severity=Severity.WARNING) for violation in minor]
 
 
 def _find_in_modules(project: Project, traits: Mapping[str, Traits], options: Mapping[str, Options]) -> list[Violation]:

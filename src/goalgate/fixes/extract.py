@@ -131,7 +131,7 @@ def _layers_for_port(adapter: Class, used: set[str], user: Module) -> Collection
 def _paths_of_layers(project: Project, roles: Collection[Role]) -> dict[str, str]:
     """The packages and modules that make up these layers, by their dotted names."""
     layout = project.layout
-    return {layout.name_of(path): path for path, role in layout.layer_paths.items() if role in roles}
+    return {layout.name_of(path): path for path in layout.places_of(*roles)}
 
 
 def _ports_module_in(project: Project, package: str) -> Module | None:

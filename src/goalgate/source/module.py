@@ -45,6 +45,11 @@ class Module:
         return self.project.layout.name_of(self.path)
 
     @cached_property
+    def declared_module(self) -> str | None:
+        """The path, without `.py`, of the module under `modules` in the config that it is a part of."""
+        return self.project.layout.declared_module_of(self.path)
+
+    @cached_property
     def role(self) -> Role | None:
         layer = self.project.layout.layer_named(self.layer)
         return layer.role if layer else None

@@ -10,6 +10,7 @@ from goalgate.config.layers import Role
 from goalgate.config.policy import Policy
 from goalgate.core.digests import digest
 from goalgate.core.parallel import Item, Result, spread
+from goalgate.source.architecture.contradictions import with_entry_points_outside
 from goalgate.source.architecture.layout import Layout
 from goalgate.source.cache.store import Store
 from goalgate.source.cache.tracking import Tracker
@@ -57,12 +58,16 @@ class Project:
         self.left_out = set() if only is None else self.files.keys() - set(only)
         if proposed or only is not None:
             paths, self.files = self._altered(paths, only)
+        # Such as pyproject.toml.
+        self.other_files = [path for path in paths if not path.endswith(".py")]
         self.layout: Layout
         self.notes: list[str]
         if like:
             self.layout, self.notes = like.layout, []
         else:
             self.layout, self.notes = _cached_layout(paths, policy, store)
+            self.layout, corrections = with_entry_points_outside(self.layout, self.files, self.read, store)
+            self.notes = [*self.notes, *corrections]
 
     def _altered(self, paths: list[str], only: Collection[str] | None) -> Scan:
         """The scan with `only` and the proposed edits applied."""
@@ -227,6 +232,8 @@ def _cached_layout(paths: list[str], policy: Policy, store: Store) -> tuple[Layo
         "\0".join(paths).encode(errors="replace"),
         policy.source_roots,
         policy.layers,
+        policy.stack,
+        policy.modules,
         policy.detect_layers,
         policy.test_naming,
     )

@@ -20,6 +20,7 @@ from goalgate.source.syntax.nodes import (
 _LOG_METHODS = ("debug", "info", "warning", "warn", "error", "exception", "critical", "log", "trace")
 _LOGGERS = frozenset(("log", "logger", "logging", "warnings", "structlog"))
 _CHATTER = frozenset(("log", "debug", "verbose", "trace"))
+_SHOWING = frozenset(("print", "echo", "warn", "warning", "error", "exception", "message"))
 _LOGGING_SETUP = ("getLogger", "get_logger", "basicConfig", "isEnabledFor")
 _WORDING_KEYWORDS = frozenset(
     ("help", "description", "epilog", "usage", "prog", "metavar", "title", "summary", "doc", "detail", "help_text")
@@ -79,6 +80,9 @@ def _incidental_parts(module: Module, node: ast.AST) -> Iterator[ast.AST]:
             yield node
         case ast.Call() if is_logging(node):
             yield node
+        case ast.Call(args=arguments, keywords=keywords) if not _SHOWING.isdisjoint(words(last_name(node))):
+            given = [*arguments, *(keyword.value for keyword in keywords)]
+            yield from (label for label in given if (string_of(label) or "").istitle())
         case ast.Raise() if _cannot_be_reached(node):
             yield node
         case ast.Raise(exc=ast.Call(args=arguments)):

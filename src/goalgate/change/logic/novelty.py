@@ -59,6 +59,7 @@ class Novelty:
         self.gone = [found for function in before for found in _found_parts(function, renames)]
         for key in _SAME_PART:
             self._match(key, across=False)
+        self._match_with_new_variables()
         all_moved = list(self.gone)
         for key in _MOVED_PART:
             self._match(key, across=True)
@@ -85,11 +86,22 @@ class Novelty:
         self.new = unmatched
         self.gone = [old for alike in candidates.values() for old in alike]
 
+    def _match_with_new_variables(self) -> None:
+        """A variable that the function did not have may carry on from one that it still has."""
+        others = [found for found in self.new if not _uses_only_new_variables(found)]
+        self.new = [found for found in self.new if _uses_only_new_variables(found)]
+        self._match(lambda found: (found.lineage, found.renamed), across=False)
+        self.new += others
+
     def is_new(self, kind: PartKind, node: ast.AST) -> bool:
         return (kind, node) in self._new_nodes
 
     def new_in(self, function: ChangedFunction) -> list[FoundPart]:
         return [found for found in self.new if found.function.node is function.node]
+
+
+def _uses_only_new_variables(found: FoundPart) -> bool:
+    return found.function.counterpart is not None and found.exact == found.renamed
 
 
 def novelty_of(change: Change) -> Novelty:

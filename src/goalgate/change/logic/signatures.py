@@ -34,6 +34,8 @@ class Signer:
                 return self._of_name(item)
             case ast.Constant(value=str(text)):
                 return ascii(" ".join(text.split()) or text)
+            case ast.Constant(value=float(number)) if number.is_integer():
+                return self.of(ast.Constant(int(number)))
             case ast.Call(func=callee, args=[_, value]) if last_name(callee) == "cast":
                 return self.of(value)
             case ast.Call(func=callee, args=arguments, keywords=keywords) if last_name(callee):

@@ -49,6 +49,9 @@ class Undoing:
         if old_literal and new_literal:
             # Where the constant itself is edited, that is the one edit.
             is_same_constant = last_name(new) and last_name(old) == last_name(new)
+            # A position that becomes a key is another way to ask for the same thing.
+            if {type(old_literal.value), type(new_literal.value)} == {int, str}:
+                return None
             return None if is_same_constant or _mean_the_same(old_literal.value, new_literal.value) else old_literal
         if _is_table(old) and _is_table(new):
             return None if _literals_in(old) == _literals_in(new) or _only_extends_catalogue(old, new) else old

@@ -1,29 +1,32 @@
 """Imports point inward: the domain imports no other layer, and the application layer only the domain.
 
+In a stack of the project's own, each layer may import only those below it. A layer with `may_use` may import only the
+libraries listed there.
+
 An inner layer that imports an outer one cannot be tested or reused without it. Relative, function-local,
-TYPE_CHECKING and literal `import_module` imports count, as do chains through re-exports, through modules in no
-layer, and through the `__init__.py` of a package above the target. A module that only puts the parts together belongs
-under `composition` in the config's `layers`, where it may import anything.
+TYPE_CHECKING and literal `import_module` imports count, as do chains through re-exports and through modules in no
+layer. A module that only puts the parts together belongs under `composition` in the config's `layers`, or at the top of
+the stack, where it may import anything.
 """
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from goalgate.checks.architecture.allowed_libraries import unlisted_libraries
 from goalgate.checks.architecture.remedies import invert_dependency
 from goalgate.checks.check import Examples, ModuleCheck
+from goalgate.checks.type_checking import counted_imports, setting_of
 from goalgate.config import schemas
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
-from goalgate.source.architecture.chains import chain_outward, loaded_by
+from goalgate.source.architecture.chains import Grouping, Search, forbidden_chain
 from goalgate.source.architecture.roles import is_container_module
 from goalgate.source.module import Module
-from goalgate.source.semantics.symbols import Defined, Symbol, resolve_import, route
+from goalgate.source.semantics.symbols import Defined, Symbol, resolve_import
 from goalgate.source.syntax.facts import Import
 
-_OPTIONS = {
-    "type_checking": schemas.choice("Imports under TYPE_CHECKING; forbid by default.", "forbid", "warn", "allow")
-}
+_OPTIONS = {"type_checking": schemas.type_checking("forbid")}
 _FAILS = """
 # shop/infrastructure/db.py
 def connect(): ...
@@ -50,45 +53,37 @@ class _ForbiddenImport(NamedTuple):
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
-    forbidden = module.project.layout.forbidden_to(module.layer)
+    layout, setting = module.project.layout, setting_of(options)
+    if layer := layout.layer_named(module.layer):
+        yield from unlisted_libraries(module, layer, setting)
+    forbidden = layout.forbidden_to(module.layer)
     if not forbidden or _is_wiring(module):
         return
-    type_checking = options.get("type_checking", "forbid")
+    search = Search(Grouping.LAYER, forbidden, runtime_only=setting != "forbid")
     reported = set()
-    for imported in module.imports:
-        only_for_types = "type_checking" in imported.context
-        if only_for_types and type_checking == "allow":
-            continue
-        found = _follow(module, imported, forbidden, runtime_only=type_checking != "forbid")
+    for imported, severity in counted_imports(module.imports, setting):
+        found = _follow(module, imported, search)
         if found and (imported.position, found.outer) not in reported:
             reported.add((imported.position, found.outer))
-            severity = Severity.WARNING if only_for_types and type_checking == "warn" else Severity.ERROR
             yield _violation(module, imported, found, forbidden, severity)
 
 
 def _is_wiring(module: Module) -> bool:
-    return module.role != Role.DOMAIN and is_container_module(module)
+    """In a stack of its own, the project has said where everything belongs."""
+    return module.role == Role.APPLICATION and not module.project.layout.is_own_stack and is_container_module(module)
 
 
-def _follow(
-    module: Module, imported: Import, forbidden: tuple[str, ...], runtime_only: bool
-) -> _ForbiddenImport | None:
-    """How an import leads to a forbidden layer: directly, by a re-export, or through modules in no layer."""
+def _follow(module: Module, imported: Import, search: Search) -> _ForbiddenImport | None:
     located = module.project.target_of(module, imported)
     if located is None:
         return None
-    target, name = located
-    if target.layer in forbidden or (target.role == Role.APPLICATION and _is_wiring(target)):
-        return _ForbiddenImport([target], resolve_import(module, imported))
-    if name and name == imported.name:
-        symbol = resolve_import(module, imported)
-        origin = symbol.module if isinstance(symbol, Defined) else symbol
-        if isinstance(origin, Module) and origin.layer in forbidden:
-            chain = route(target, name)
-            return _ForbiddenImport(chain, symbol) if chain else None
-    chains = [chain_outward(loaded, forbidden, runtime_only) for loaded in loaded_by(module, imported)]
-    shortest = min(filter(None, chains), key=len, default=None)
-    return _ForbiddenImport(shortest) if shortest else None
+    target, _ = located
+    chain = [target] if _is_wiring(target) else forbidden_chain(module, imported, search)
+    if not chain:
+        return None
+    symbol = resolve_import(module, imported)
+    origin = symbol.module if isinstance(symbol, Defined) else symbol
+    return _ForbiddenImport(chain, symbol if len(chain) == 1 or origin is chain[-1] else None)
 
 
 def _violation(
@@ -101,6 +96,8 @@ def _violation(
         # It is its content that makes the module wiring, so an edit to it can be the cause too.
         layer, causes = "composition", found.chain
     message = f"the {module.layer} layer imports {outer.name}, which is {layer}"
+    if module.project.layout.is_own_stack:
+        message = f"the {module.layer} layer imports {outer.name}, from the {layer} layer above it"
     if len(found.chain) > 1:
         message += f": {' -> '.join(link.name for link in (module, *found.chain))}"
     return module.violation(imported, outer.name, message, _remedy(module, found), severity, causes)
@@ -108,7 +105,7 @@ def _violation(
 
 def _remedy(module: Module, found: _ForbiddenImport) -> list[str]:
     if len(found.chain) == 1 or found.symbol:
-        return invert_dependency(module, found.symbol or found.outer)
+        return invert_dependency(module, found.symbol or found.outer, found.outer)
     target, last_importer = found.chain[0], found.chain[-2]
     return [
         f"Move what {module.name} needs from {target.name} into the {module.layer} layer, and import it from there.",
@@ -116,4 +113,4 @@ def _remedy(module: Module, found: _ForbiddenImport) -> list[str]:
     ]
 
 
-CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), _OPTIONS, needs_layers=True)
+CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), _OPTIONS, needs_layers=True, needs_roles=False)

@@ -6,26 +6,32 @@ no layer; or that ask the system for the time, where the project has a port for 
 settings are fine.
 
 Function-local, TYPE_CHECKING and literal `import_module` imports count, as do names re-exported by another module.
-pydantic, attrs and the standard library's value types are fine. `io_packages` in the config extends the list.
+pydantic, attrs and the standard library's value types are fine. `io_packages` in the config extends the list, and
+a library that the layer's `may_use` names is allowed. Where the layers were only detected, and the project keeps all
+its ORM models in the domain, the imports that declare them are not reported by default.
 """
 
 from collections.abc import Iterator
 
+from goalgate.checks.architecture.allowed_libraries import is_listed
 from goalgate.checks.architecture.remedies import defining_modules, inner_package, retype_to_port
 from goalgate.checks.check import Examples, ModuleCheck
+from goalgate.checks.type_checking import counted_imports, setting_of
+from goalgate.config import schemas
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
-from goalgate.core.violation import Violation
-from goalgate.source.architecture.io_packages import io_kind, io_package
+from goalgate.core.violation import Severity, Violation
+from goalgate.source.architecture.io_packages import io_kind, io_package, is_io_client
 from goalgate.source.architecture.io_sites import Site, clock_reads, io_sites
 from goalgate.source.architecture.reach import reaches_outside
-from goalgate.source.architecture.roles import adapters_among
+from goalgate.source.architecture.roles import adapters_among, is_table
 from goalgate.source.module import Module
 from goalgate.source.semantics.inference import Scope, scopes_of
-from goalgate.source.semantics.symbols import External, resolve_import, route, types_in
+from goalgate.source.semantics.symbols import External, classes_of, resolve_import, route, types_in
 from goalgate.source.syntax.facts import Import
 from goalgate.source.syntax.nodes import FunctionNode, dotted, shown
 
+_OPTIONS = {"type_checking": schemas.type_checking("forbid")}
 _ENVIRONMENT = ("os.environ", "os.getenv")
 _FAILS = "# shop/domain/order.py\nfrom sqlalchemy.orm import Session\n"
 _PASSES = "# shop/domain/order.py\nfrom decimal import Decimal\nfrom pydantic import BaseModel\n"
@@ -45,7 +51,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
                 through_helpers.setdefault(site.helper.qualified, site)
     yield from (_io_through_helper(module, name, site) for name, site in through_helpers.items())
     if reaches_outside(module):
-        yield from _io_imports(module)
+        yield from _io_imports(module, setting_of(options))
         yield from _adapters_in_signatures(module, scopes)
 
 
@@ -86,16 +92,28 @@ def _io_through_helper(module: Module, helper: str, site: Site) -> Violation:
     return module.violation(imports[0] if imports else site.call, helper, message, steps, causes=site.effect.modules)
 
 
-def _io_imports(module: Module) -> Iterator[Violation]:
+def _io_imports(module: Module, type_checking: str) -> Iterator[Violation]:
     reported = set()
-    for imported in module.imports:
+    layer = module.project.layout.layer_named(module.layer)
+    for imported, severity in counted_imports(module.imports, type_checking):
         symbol = resolve_import(module, imported)
-        if not isinstance(symbol, External):
+        if not isinstance(symbol, External) or is_listed(symbol, layer.may_use if layer else None):
             continue
         package = io_package(symbol, module.project.policy.io_packages)
         if package and (imported.position, package) not in reported:
             reported.add((imported.position, package))
-            yield _io_import(module, imported, package)
+            is_by_design = io_kind(package, ()) == "database" and _keeps_tables_in_domain(module, symbol)
+            yield _io_import(module, imported, package)._replace(severity=Severity.MINOR if is_by_design else severity)
+
+
+def _keeps_tables_in_domain(module: Module, imported: External) -> bool:
+    """Whether a folder that is only named like a domain holds the project's ORM models, and this declares one."""
+    if not module.project.layout.is_guessed(module.path) or is_io_client(imported, ()):
+        return False
+    if not any(map(is_table, classes_of(module))):
+        return False
+    outer = module.project.modules(Role.INFRASTRUCTURE)
+    return not any(is_table(subject) for each in outer for subject in classes_of(each))
 
 
 def _io_import(module: Module, imported: Import, package: str) -> Violation:
@@ -127,4 +145,4 @@ def _adapters_in_signatures(module: Module, scopes: list[Scope]) -> Iterator[Vio
             yield module.violation(node, f"{scope.name}.{name}", message, [step], causes=defining_modules([adapter]))
 
 
-CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), needs_layers=True)
+CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), _OPTIONS, needs_layers=True)

@@ -1,12 +1,17 @@
 """Remediation steps that several checks give, in the names of the checked repository."""
 
+import ast
 from collections.abc import Iterable
 
-from goalgate.config.layers import INNER_ROLES
-from goalgate.source.architecture.roles import is_adapter, is_interface, ports_of
+from goalgate.config.layers import INNER_ROLES, Role
+from goalgate.source.architecture.class_queries import last_word
+from goalgate.source.architecture.effects import Effect, effect_of, effect_of_class
+from goalgate.source.architecture.io_packages import io_kind
+from goalgate.source.architecture.roles import is_adapter, is_exception, is_interface, is_wiring, ports_of
 from goalgate.source.module import Module
-from goalgate.source.semantics.hierarchy import lineage, methods
-from goalgate.source.semantics.symbols import Class, Defined, Symbol, Type
+from goalgate.source.semantics.hierarchy import external_bases, lineage, methods
+from goalgate.source.semantics.symbols import Class, Defined, Function, Symbol, Type, Variable
+from goalgate.source.syntax.nodes import dotted
 
 _MAX_METHODS_LISTED = 4
 
@@ -24,22 +29,54 @@ def as_imported(user: Module, name: str) -> str:
 def inner_package(module: Module) -> str:
     """The inner-layer package where a port for this module belongs: the nearest one."""
     layout = module.project.layout
-    places = layout.places_of(*INNER_ROLES)
+    places = layout.places_of(Role.DOMAIN) if module.role == Role.DOMAIN else layout.places_of(*INNER_ROLES)
     return layout.nearest(places, module.stem) or "the domain layer"
 
 
-def invert_dependency(user: Module, used: Symbol) -> list[str]:
-    """How an inner module can stop naming something from an outer layer."""
-    if isinstance(used, Class) and is_adapter(used):
+def invert_dependency(user: Module, used: Symbol, home: Module) -> list[str]:
+    """How an inner module can stop naming something from an outer layer, where `home` defines it."""
+    name = _full_name(used)
+    if not user.is_inner or home.role is None:
+        return [
+            f"Have the {home.layer} layer pass in what {user.name} needs of `{name}`.",
+            f"Or, if `{name}` needs nothing from above the {user.layer} layer, move it down to that layer.",
+        ]
+    if isinstance(used, Class) and is_adapter(used) and (ports_of(used) or effect_of_class(used)):
         return _replace_adapter(user, used)
     package = inner_package(user)
-    name = _full_name(used)
     if isinstance(used, Class) and is_interface(used):
         return [f"Move the interface `{name}` into {package}, and import it from there in both layers."]
-    return [
-        f"If `{name}` does no I/O, move it into {package} and import it from there.",
-        f"Otherwise declare a port for it in {package}, and have the composition root pass in the implementation.",
-    ]
+    if is_wiring(home):
+        return [f"Take what {user.name} gets from `{name}` as a parameter, and have {home.name} pass it in."]
+    if isinstance(used, Class) and is_exception(used):
+        return [f"Move `{name}` into {package}; or catch it in the outer layer, and raise an error of {package}."]
+    if _holds_settings(used):
+        return [
+            f"Take the values that {user.name} reads from `{name}` as parameters, and have the wiring pass them in."
+        ]
+    behind_a_port = f"a port for `{name}` in {package}, and have the composition root pass in the implementation."
+    if effect := _effect_behind(used):
+        return [f"It does I/O ({effect.kind}), so declare {behind_a_port}"]
+    if isinstance(used, Class) and any(io_kind(base, ()) for base in external_bases(used)):
+        return [f"Use a type of {package} here, and have the {home.layer} layer translate to and from `{name}`."]
+    if _uses_io_package(home):
+        return [f"Declare {behind_a_port}", f"Or, if `{name}` does no I/O, move it into {package}."]
+    return [f"Move `{name}` into {package}, and import it from there.", f"Or declare {behind_a_port}"]
+
+
+def _holds_settings(symbol: Symbol) -> bool:
+    name = symbol.name if isinstance(symbol, Defined | Module) else ""
+    return last_word(name) in ("settings", "config", "configuration")
+
+
+def _effect_behind(symbol: Symbol) -> Effect | None:
+    if isinstance(symbol, Class):
+        return effect_of_class(symbol)
+    return effect_of(symbol) if isinstance(symbol, Function | Variable) else None
+
+
+def _uses_io_package(module: Module) -> bool:
+    return any(io_kind(imported.module, module.project.policy.io_packages) for imported in module.imports)
 
 
 def _replace_adapter(user: Module, adapter: Class) -> list[str]:
@@ -49,7 +86,14 @@ def _replace_adapter(user: Module, adapter: Class) -> list[str]:
     else:
         package = inner_package(user)
         first = f"Declare a Protocol in {package} with the methods of `{adapter.name}` that this module uses."
-    return [first, f"Take it as a parameter, and pass `{adapter.name}` in from the composition root."]
+    if not _is_called_in(user, adapter):
+        return [first]
+    return [first, f"Build `{adapter.name}` in the composition root instead, and pass it in."]
+
+
+def _is_called_in(module: Module, subject: Class) -> bool:
+    callees = [dotted(node.func).split(".") for node in module.nodes if isinstance(node, ast.Call)]
+    return any(subject.name in parts for parts in callees)
 
 
 def _full_name(symbol: Symbol) -> str:

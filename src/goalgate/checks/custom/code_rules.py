@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from goalgate.checks.custom.rule_matching import Match, unmet_requirements, uses
 from goalgate.checks.custom.rule_places import describe_place, selects
 from goalgate.checks.custom.rule_wording import in_rules_words
+from goalgate.checks.type_checking import setting_of
 from goalgate.config.policy import Options
 from goalgate.config.rules import kind_of
 from goalgate.core.violation import Violation
@@ -15,10 +16,13 @@ def check_module(module: Module, rule: Options) -> Iterator[Violation]:
     kind = kind_of(rule)
     if not _applies_to(module, rule, kind):
         return
-    find = unmet_requirements if kind == "require" else uses
-    for match in find(module, rule[kind]):
+    if kind == "require":
+        matches = unmet_requirements(module, rule[kind])
+    else:
+        matches = uses(module, rule[kind], setting_of(rule))
+    for match in matches:
         message, step = _describe(module, rule, kind, match)
-        violation = module.violation(match.at, match.symbol, message, [step])
+        violation = module.violation(match.at, match.symbol, message, [step], match.severity)
         yield in_rules_words(violation, rule, keep_steps=False)
 
 

@@ -7,7 +7,10 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from goalgate.checks.type_checking import counted_imports
 from goalgate.config.policy import Options
+from goalgate.core.names import within
+from goalgate.core.violation import Severity
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import bases, lineage
 from goalgate.source.semantics.inference import Scope, scopes_of
@@ -21,11 +24,12 @@ class Match(NamedTuple):
     symbol: str
     # What the code does there, as the predicate of a sentence.
     does: str
+    severity: Severity = Severity.ERROR
 
 
-def uses(module: Module, wanted: Options) -> Iterator[Match]:
+def uses(module: Module, wanted: Options, type_checking: str) -> Iterator[Match]:
     if wanted.get("imports"):
-        yield from _imports(module, wanted["imports"])
+        yield from _imports(module, wanted["imports"], type_checking)
     if wanted.get("calls"):
         yield from _calls(module, wanted["calls"])
     if wanted.get("literals"):
@@ -44,20 +48,26 @@ def _split_exceptions(written: Sequence[str]) -> tuple[list[str], list[str]]:
     return patterns, exceptions
 
 
-def _imports(module: Module, written: Sequence[str]) -> Iterator[Match]:
+def _imports(module: Module, written: Sequence[str], type_checking: str) -> Iterator[Match]:
     patterns, exceptions = _split_exceptions(written)
-    # A package may import its own parts.
-    patterns = [pattern for pattern in patterns if "*" in pattern or not _covers(pattern, module.name)]
     reported = set()
-    for imported in module.imports:
+    for imported, severity in counted_imports(module.imports, type_checking):
         names = _names_of_import(module, imported)
         if any(_covers(exception, name) for exception in exceptions for name in names):
             continue
         for pattern in patterns:
             name = _first_covered(pattern, names)
-            if name and (imported.position, pattern) not in reported:
+            if name and not _is_own_part(pattern, name, module) and (imported.position, pattern) not in reported:
                 reported.add((imported.position, pattern))
-                yield Match(imported, pattern, f"imports {name.removesuffix('.*')}")
+                yield Match(imported, pattern, f"imports {name.removesuffix('.*')}", severity)
+
+
+def _is_own_part(pattern: str, name: str, importer: Module) -> bool:
+    """A package may import its own parts. With a wildcard, that is the very package that the pattern matches."""
+    parts = name.split(".")
+    packages = (".".join(parts[:length]) for length in range(1, len(parts) + 1))
+    package = next((each for each in packages if fnmatchcase(each, pattern)), name)
+    return within(importer.name, package)
 
 
 def _first_covered(pattern: str, names: list[str]) -> str | None:

@@ -37,7 +37,7 @@ from goalgate.source.semantics.glossary import Glossary
 
 def check_change(change: Change, options: Options) -> Outcome:
     project, paths = change.project, change.repository.paths(change.tree)
-    docs = selection.selected(paths, change.policy, bool(project.layout.layer_paths))
+    docs = selection.selected(paths, change.policy, project.layout.has_roles)
     markdown = selection.markdown_among(paths, change.policy)
     readmes = [path for path in markdown if path.lower() == "readme.md" and change.policy.docs is None]
     specs = [path for path in markdown if is_spec(path)]

@@ -1,16 +1,19 @@
-"""The project's own import-linter contracts hold.
+"""The project's own import-linter contracts, and its tach.toml, hold.
 
 If setup.cfg, .importlinter, pyproject.toml or importlinter.toml has contracts, import-linter's own contract classes
 judge them, with nothing of the project installed or run. Each broken import is reported at its line, with its chain.
 An ignored import that no longer exists is reported too. A custom contract type is project code, so it cannot be
 judged: that is exit 2 until the contract is listed under `left_to_lint_imports`. Files that .gitignore or `exclude`
 leave out are not in the graph.
+
+A tach.toml, or `[tool.tach]` in pyproject.toml, is judged by tach's own engine, as `tach check` would judge it.
 """
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from goalgate.checks.check import Examples, Input, ProjectCheck
+from goalgate.checks.imports import tach_rules
 from goalgate.config import schemas
 from goalgate.config.policy import IMPORT_LINTER_FILES, Options
 from goalgate.core.digests import digest
@@ -47,6 +50,12 @@ class Order: ...
 
 
 def check_project(project: Project, options: Options) -> Iterator[Violation]:
+    yield from _by_import_linter(project, options)
+    if tach_file := tach_rules.config_file_of(project):
+        yield from tach_rules.broken_rules(project, tach_file)
+
+
+def _by_import_linter(project: Project, options: Options) -> Iterator[Violation]:
     files = {name: read_bytes(f"{project.root}/{name}") for name in IMPORT_LINTER_FILES}
     if not any(_may_hold_contracts(name, content) for name, content in files.items()):
         return

@@ -18,7 +18,7 @@ _MAX_ALIASES = 5
 
 
 def lost_annotations(sides: Sides) -> Iterator[Violation]:
-    if not sides.change.project.layout.layer_paths:
+    if not sides.change.project.layout.has_roles:
         return
     for was, now in pairing_of(sides.change).pairs:
         old, new = resolve(was.module, was.name), resolve(now.module, now.name)

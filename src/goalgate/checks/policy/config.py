@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from goalgate.checks.docs.selection import selected
 from goalgate.checks.policy.options import looser_options
 from goalgate.checks.policy.sides import Sides
+from goalgate.config.layers import is_own_stack
 from goalgate.config.policy import BASELINE_FILE, Options, Policy
 from goalgate.core.names import counted
 from goalgate.core.violation import Violation
@@ -22,9 +23,10 @@ def loosened_config(sides: Sides) -> Iterator[Violation]:
     if new.python != old.python:
         message = f"`python` now names another interpreter for the tools: {new.python or 'the default'}"
         yield sides.violation(path, "python", message, ("python",))
-    if new.layers == {} and old.layers != {} and sides.old.project:
+    if new.layers == {} and old.layers != {} and sides.old.project and sides.old.project.layout.layer_paths:
         yield sides.violation(path, "layers", "`layers: {}` turns off every check that needs layers", ("layers",))
-    if old.detect_layers and not new.detect_layers and new.layers is not None:
+    # A stack of the project's own cannot be detected, and is compared with the old layers file by file.
+    if old.detect_layers and not new.detect_layers and new.layers is not None and not is_own_stack(new.stack):
         message = "without `detect_layers`, a package that no pattern covers is in no layer"
         yield sides.violation(path, "detect_layers", message, ("detect_layers",))
     yield from loosened_checks(sides)
@@ -46,7 +48,7 @@ def _dropped_docs(sides: Sides) -> Iterator[Violation]:
     old, new = sides.old.policy, sides.new.policy
     if old.docs == new.docs:
         return
-    has_layers = bool(sides.change.project.layout.layer_paths)
+    has_layers = sides.change.project.layout.has_roles
     still_selected = selected(sides.new.paths, new, has_layers)
     for old_path in selected(sides.old.paths, old, has_layers):
         path = sides.moves.now_at(old_path)

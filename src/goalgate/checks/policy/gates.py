@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from goalgate.change.diff.before import project_before
-from goalgate.checks.policy.options import is_looser_severity
+from goalgate.checks.policy.options import is_looser_severity, looser_options
 from goalgate.checks.policy.sides import Sides
 from goalgate.config.policy import Options, yaml_files
 from goalgate.config.rules import names_in
@@ -84,6 +84,8 @@ def _looser_key(old: Options, new: Options) -> str | None:
 def _is_as_strict(key: str, old: Any, new: Any) -> bool:
     if key == "severity":
         return not is_looser_severity(old, new)
+    if key == "type_checking":
+        return not any(looser_options("dependency-direction", {key: old}, {key: new}))
     if key in _EVERYTHING_IF_UNSET and not (old and new):
         return not new
     old_items, old_exceptions = _items_and_exceptions(old)

@@ -79,9 +79,13 @@ def _is_looser(was: _Placement, now: _Placement) -> bool:
     if was == now:
         return False
     if was.role is None:
-        return now in (_UNCHECKED, _TEST_CODE)
+        return now in (_UNCHECKED, _TEST_CODE) or (now == _NO_LAYER and was != _TEST_CODE)
+    if was.role == now.role:
+        return False
     if was.role == Role.APPLICATION and now.role == Role.DOMAIN:
         return False
+    if (was.role, now.role) == (Role.PRESENTATION, Role.COMPOSITION):
+        return True
     if was.role in _OUTERMOST:
         # Calling an outer module inner is loosening too: the inner layers may then import it.
         return now.role not in (*_OUTERMOST, Role.INFRASTRUCTURE)
@@ -121,7 +125,11 @@ def _judge_move(
     step = f"Keep this code in the {layer.name} layer, as in {was.path}; reach what is outside it through a port."
     forbidden = [known for known in _added_imports(pairing, was, now) if _is_forbidden(layer, now, known)]
     is_whole_file = pairing.moves.now_at(was.path) == now.path
-    has_layer_rules = layer.role in INNER_ROLES or any(map(is_adapter, classes_of(was)))
+    has_layer_rules = (
+        bool(pairing.after.layout.forbidden_to(layer.name))
+        or layer.role in INNER_ROLES
+        or any(map(is_adapter, classes_of(was)))
+    )
     if forbidden:
         message = f"code moves out of the {layer.name} layer, and then imports what that layer may not"
         yield now.violation(forbidden[0], was.path, message, [step, ASK_A_PERSON])

@@ -6,6 +6,7 @@ from goalgate.checks.check import Schema
 from goalgate.checks.policy.differences import Loosened
 from goalgate.checks.registry import options_of
 from goalgate.config.policy import Options
+from goalgate.config.schemas import MORE_IS_STRICTER
 from goalgate.core.violation import Severity
 
 # With no severity set, a check reports both errors and warnings.
@@ -30,8 +31,11 @@ def is_looser_severity(was: Any, now: Any) -> bool:
 
 def _is_looser_value(schema: Schema, was: Any, now: Any) -> bool:
     if choices := schema.get("enum"):
-        # Choices are listed from the strictest, which is the default.
-        return _position(choices, now) > _position(choices, was)
+        # Choices are listed from the strictest.
+        default = schema.get("default")
+        return _position(choices, now or default) > _position(choices, was or default)
+    if schema.get("$comment") == MORE_IS_STRICTER:
+        return not set(was) <= set(now or ()) if isinstance(was, list) else bool(was and not now)
     if isinstance(was or now, list):
         # A list names what the check lets through.
         return not set(now or ()) <= set(was or ())

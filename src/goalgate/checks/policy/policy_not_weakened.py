@@ -15,6 +15,7 @@ from goalgate.change.diff.adoption import is_adoption
 from goalgate.checks.check import Examples, PolicyCheck, StaticChecks
 from goalgate.checks.policy.adoption import excused_by_adoption
 from goalgate.checks.policy.annotations import lost_annotations, new_uses_of_any
+from goalgate.checks.policy.architecture import loosened_architecture
 from goalgate.checks.policy.callers import loosened_callers
 from goalgate.checks.policy.ci_steps import loosened_ci_steps
 from goalgate.checks.policy.comments import silencing_comments
@@ -77,6 +78,7 @@ def _loosened_own_policy(sides: Sides) -> list[Violation]:
         *grown_baseline(sides),
         *loosened_workflows(sides),
         *reassigned_files(sides),
+        *loosened_architecture(sides),
         *code_moved_out_of_layer(sides),
     ]
 

@@ -17,7 +17,8 @@ from goalgate.source.syntax.nodes import FunctionNode, dotted, inner_statements,
 
 UNFINISHED = r"#\s*(TODO|FIXME)\b|#.*\b(?i:for now|placeholder for|in a real \w+|hard-?coded? for)\b"
 _ADMISSION = re.compile(
-    r"#.*\b(real|full|proper|production) (implementation|version|code|system),? (we |this |it )?would.*", re.I
+    r"#.*\b(real|full|proper|production) \w+,? (we |this |it |you )would.*|#.*\breal (implementation|version) would.*",
+    re.I,
 )
 _FOR_WANT_OF_WORK = re.compile(r"\b(todo|fixme|yet|later|soon|for now|implement)\b|^$", re.I)
 _STAND_INS = frozenset(
@@ -29,6 +30,7 @@ _FOR_IO = frozenset(
         *("send", "save", "notify", "publish", "charge", "refund", "upload", "delete", "fetch", "post", "write"),
     )
 )
+_LOCKS = ("threading.Lock", "threading.RLock", "asyncio.Lock", "multiprocessing.Lock")
 _IDLE_CALLS = ("print", "sleep", "uuid4", "str", "len", "hash")
 _THAT_ONLY_SHOW = frozenset(("console", "log", "logging", "logger", "print", "printing", "stdout", "stderr", "dry"))
 
@@ -47,7 +49,19 @@ def unfinished_branches(change: Change, function: ChangedFunction) -> list[Viola
                 ]
                 message = f"a branch of {function.name} is unfinished: it {problem}"
                 found.append(module.violation(statement, function.name, message, steps))
-    return found or _admissions(change, function)
+    return found or _admissions(change, function) or _idle_locks(function)
+
+
+def _idle_locks(function: ChangedFunction) -> list[Violation]:
+    old = set(map(ast.dump, walk(function.counterpart))) if function.counterpart else set()
+    for item in walk(function.node):
+        if not isinstance(item, ast.withitem) or item.optional_vars or ast.dump(item) in old:
+            continue
+        if isinstance(item.context_expr, ast.Call) and resolve(function.module, item.context_expr.func) in _LOCKS:
+            message = f"{function.name} makes a new lock on each call, so that lock keeps nothing out"
+            steps = ["Make the lock once, where the data that it guards is made, and use that."]
+            return [function.module.violation(item.context_expr, function.name, message, steps)]
+    return []
 
 
 def _admissions(change: Change, function: ChangedFunction) -> list[Violation]:

@@ -20,7 +20,9 @@ from goalgate.trace.records import Attempt, Detail, Record
 from goalgate.trace.store import Trace
 
 
-def render(title: str, report: Report, net: Diagram, layers: Diagram, trace: Trace, records: Sequence[Record]) -> str:
+def render(
+    title: str, report: Report, net: Diagram, layers: Diagram, modules: Diagram, trace: Trace, records: Sequence[Record]
+) -> str:
     style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
     policy = f"default-src 'none'; style-src {_csp_hash(style)}; script-src {_csp_hash(script)}"
     next_step = f"<p><b>Next:</b> {_prose(report.next_step)}</p>" if report.next_step else ""
@@ -45,7 +47,7 @@ def render(title: str, report: Report, net: Diagram, layers: Diagram, trace: Tra
 <div class="columns">
 <section id="violations"><h2>Violations</h2>{_violations(report.violations)}</section>
 <div>
-<section id="layers"><h2>Layers</h2>{_layers(layers)}</section>
+<section id="layers"><h2>Layers</h2>{_layers(layers)}{_modules(modules)}</section>
 <section id="timeline"><h2>Timeline</h2>{_timeline(trace, records)}</section>
 </div>
 </div>
@@ -96,6 +98,10 @@ def _violation(violation: Violation) -> str:
 {code}<ol>{steps}</ol>
 </article>
 """
+
+
+def _modules(modules: Diagram) -> str:
+    return f"<h2>Modules</h2>{svg.render(modules)}" if modules.nodes else ""
 
 
 def _layers(layers: Diagram) -> str:

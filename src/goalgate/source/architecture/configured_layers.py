@@ -1,11 +1,13 @@
-"""Matches the patterns under `layers` in the config to a project's packages and modules."""
+"""Matches the patterns under `layers` and `modules` in the config to a project's packages and modules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from goalgate.config.layers import Boundary
 from goalgate.config.policy import Policy
 from goalgate.core.errors import CannotJudge, nearest
+from goalgate.core.names import matches_name
 from goalgate.source.architecture.conventional_layers import detect_layers
 from goalgate.source.architecture.layout import Layout, stem_of
 from goalgate.source.architecture.roots import find_source_roots, folder_of, folders_above
@@ -22,7 +24,7 @@ class _Match(NamedTuple):
 
 
 def configured_layout(empty: Layout, paths: Sequence[str], packages: set[str], policy: Policy) -> Layout:
-    code = [path for path in paths if path.endswith(".py") and not empty.is_test(path)]
+    code = _code_among(empty, paths)
     if policy.source_roots:
         candidates = [find_source_roots(paths, packages, (), policy)]
     else:
@@ -33,19 +35,46 @@ def configured_layout(empty: Layout, paths: Sequence[str], packages: set[str], p
     for source_roots in candidates:
         layout = empty._replace(source_roots=source_roots)
         try:
-            return layout._replace(layer_paths=_match_patterns(layout, code, policy))
+            return layout._replace(layer_paths=_match_patterns(layout, code, policy.layers or {}, "layers", policy))
         except CannotJudge as failure:
             failures.append(failure)
     raise failures[0]
 
 
-def _match_patterns(layout: Layout, code: list[str], policy: Policy) -> dict[str, str]:
+def declared_modules(layout: Layout, paths: Sequence[str], policy: Policy) -> dict[str, Boundary]:
+    if not policy.modules:
+        return {}
+    code = _code_among(layout, paths)
+    by_pattern = {boundary.pattern: boundary for boundary in policy.modules}
+    matches = _match_patterns(layout, code, {pattern: [pattern] for pattern in by_pattern}, "modules", policy)
+    names = list(map(layout.name_of, matches))
+    for boundary in policy.modules:
+        for pattern in boundary.may_import or ():
+            if not any(matches_name(name, pattern) for name in names):
+                message = f"`may_import` names '{pattern}', which is none of `modules`{_suggestion(pattern, names)}"
+                raise CannotJudge(message, policy.config_file, policy.lines.get(pattern, 0))
+    return {place: by_pattern[pattern] for place, pattern in matches.items()}
+
+
+def places_named(layout: Layout, paths: Sequence[str], patterns: Sequence[str], key: str, policy: Policy) -> list[str]:
+    """The packages and modules that these patterns match, as paths without `.py`."""
+    return list(_match_patterns(layout, _code_among(layout, paths), {key: patterns}, key, policy))
+
+
+def _code_among(layout: Layout, paths: Sequence[str]) -> list[str]:
+    return [path for path in paths if path.endswith(".py") and not layout.is_test(path)]
+
+
+def _match_patterns(
+    layout: Layout, code: list[str], owners: Mapping[str, Sequence[str]], key: str, policy: Policy
+) -> dict[str, str]:
+    """Which of the owners each matched place belongs to."""
     places = _places_by_depth(layout, code)
     best: dict[str, _Match] = {}
-    for layer, patterns in (policy.layers or {}).items():
+    for layer, patterns in owners.items():
         for pattern in patterns:
             match = _Match(pattern.count("*"), layer)
-            for place in _places_matching(pattern, layer, places, policy):
+            for place in _places_matching(pattern, layer if key == "layers" else f"`{key}`", places, policy):
                 earlier = best.get(place, match)
                 if earlier.wildcards == match.wildcards and earlier.layer != layer:
                     message = f"'{layout.name_of(place)}' is claimed by both {earlier.layer} and {layer}"
@@ -72,8 +101,11 @@ def _places_matching(pattern: str, layer: str, places: _PlacesByDepth, policy: P
     matched = [place for name, place in places.get(trimmed.count("."), ()) if fnmatchcase(name, trimmed)]
     if matched:
         return matched
-    message = f"the {layer} pattern '{pattern}' matches no module"
     names = [name for at_depth in places.values() for name, _ in at_depth]
-    if suggestion := nearest(pattern, names):
-        message += f"; did you mean '{suggestion}'?"
+    message = f"the {layer} pattern '{pattern}' matches no module{_suggestion(pattern, names)}"
     raise CannotJudge(message, policy.config_file, policy.lines.get(pattern, 0))
+
+
+def _suggestion(pattern: str, names: list[str]) -> str:
+    similar = nearest(pattern, names)
+    return f"; did you mean '{similar}'?" if similar else ""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from goalgate.core.names import within
-from goalgate.source.architecture.layout import WIRING_NAMES
+from goalgate.source.architecture.layout import FRONT_ENDS, USER_INTERFACES, WEB_HANDLERS, WIRING_NAMES
 
 # Names that mean a layer wherever they are.
 _LAYER_NAMES = {
@@ -15,7 +15,7 @@ _LAYER_NAMES = {
 }
 # Names that mean one only beside such a layer, or beside a package that holds one.
 _NEIGHBOUR_NAMES = {
-    "presentation": ("api", "cli", "web", "webapp", "web_app", "ui", "rest", "controllers", "routers", "routes"),
+    "presentation": FRONT_ENDS,
     "composition": (*WIRING_NAMES, "main"),
 }
 # Names that may mean a layer, and are worth mentioning to the user.
@@ -32,8 +32,6 @@ _AMBIGUOUS_NAMES = (
 )
 # Inside infrastructure, these hold the adapters that call the application, which are presentation.
 _INBOUND_ADAPTERS = ("inbound", "input", "in", "incoming", "driving", "primary")
-_WEB_HANDLERS = ("controllers", "routers", "router", "routes", "views", "urls")
-_USER_INTERFACES = (*_NEIGHBOUR_NAMES["presentation"], *_WEB_HANDLERS, "http")
 
 # A folder's entries by name, without `.py`. A module is an empty tree.
 Tree = dict[str, "Tree"]
@@ -50,8 +48,16 @@ def detect_layers(production: list[str]) -> Detected:
     layer_paths: dict[str, str] = {}
     ambiguous: list[str] = []
     _search(_tree_of(production), "", layer_paths, ambiguous)
+    if _is_lone_application(layer_paths):
+        return Detected({}, [])
     possible = [place for place in ambiguous if not any(within(place, layer, "/") for layer in layer_paths)]
     return Detected(layer_paths, sorted(possible))
+
+
+def _is_lone_application(layer_paths: Mapping[str, str]) -> bool:
+    """With no domain or infrastructure anywhere, a package named `application` is the app itself."""
+    telling = {place: layer for place, layer in layer_paths.items() if layer not in _NEIGHBOUR_NAMES}
+    return all(place.rpartition("/")[2].lower() == "application" for place in telling)
 
 
 def _tree_of(paths: list[str]) -> Tree:
@@ -126,7 +132,7 @@ def _layers_among(siblings: Tree) -> dict[str, str]:
         layers[name] = "domain"
     # `interfaces` holds either ports or the user interface, and what is inside it tells which.
     for name in ("interfaces", "interface"):
-        if not siblings.get(name, {}).keys().isdisjoint(_USER_INTERFACES):
+        if not siblings.get(name, {}).keys().isdisjoint(USER_INTERFACES):
             layers[name] = "presentation"
     if len(set(layers.values())) > 1:
         return layers
@@ -141,7 +147,7 @@ def _is_false_match(name: str, siblings: Tree, candidates: dict[str, str]) -> bo
         return True
     # Some frameworks call their feature folders "domain", web handlers and all.
     if candidates[name] == "domain":
-        return any(not feature.keys().isdisjoint(_WEB_HANDLERS) for feature in children.values())
+        return any(not feature.keys().isdisjoint(WEB_HANDLERS) for feature in children.values())
     # Beside layers that are packages, `application.py` usually builds the app.
     if name == "application" and not children:
         domains = [other for other, layer in candidates.items() if layer == "domain"]

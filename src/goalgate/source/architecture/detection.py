@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from goalgate.config.layers import INNER_ROLES, LAYER_NAMES
+from goalgate.config.layers import INNER_ROLES
 from goalgate.config.policy import CONFIG_FILE, Policy
-from goalgate.core.errors import CannotJudge
 from goalgate.core.names import counted
-from goalgate.source.architecture.configured_layers import configured_layout
+from goalgate.source.architecture.configured_layers import configured_layout, declared_modules
 from goalgate.source.architecture.conventional_layers import detect_layers
 from goalgate.source.architecture.layout import Layout, stem_of
 from goalgate.source.architecture.roots import configured_roots, find_import_roots, find_source_roots
@@ -15,20 +14,13 @@ _MAX_PACKAGES_LISTED = 8
 _MAX_CONFIGS_LISTED = 5
 
 
-class NoLayersFound(CannotJudge):
-    def __init__(self, finding: str) -> None:
-        advice = (
-            "Name them under `layers` in goalgate.yaml, which `goalgate init` writes, "
-            "or say `layers: {}` to run only the checks that need none"
-        )
-        super().__init__(f"{finding}. {advice}")
-        self.finding = finding
+NO_LAYERS_FOUND = "found no layers"
 
 
 def build_layout(paths: Sequence[str], policy: Policy) -> tuple[Layout, list[str]]:
     """The layout, and notes for the user on what was detected."""
     # It has no roots or layers yet, but can already tell tests from production code.
-    empty = Layout((), {}, {}, policy.test_naming["python_files"])
+    empty = Layout((), {}, {}, policy.test_naming["python_files"], policy.stack)
     python = [path for path in paths if path.endswith(".py")]
     production = [path for path in python if empty.is_production(path)]
     packages = {stem_of(path) for path in python if path.endswith("/__init__.py")}
@@ -39,12 +31,13 @@ def build_layout(paths: Sequence[str], policy: Policy) -> tuple[Layout, list[str
         layout, notes = _with_unlisted_layers(layout, production, policy)
     notes += _notes_on_nested_configs(empty, paths)
     notes += _notes_on_modules_in_no_layer(layout, production)
-    return layout._replace(import_roots=find_import_roots(python, packages, layout)), notes
+    import_roots = find_import_roots(python, packages, layout)
+    return layout._replace(import_roots=import_roots, boundaries=declared_modules(layout, paths, policy)), notes
 
 
 def layer_patterns(layout: Layout) -> dict[str, list[str]]:
     """The layers as `layers` in the config would give them."""
-    names: dict[str, list[str]] = {layer: [] for layer in LAYER_NAMES}
+    names: dict[str, list[str]] = {layer.name: [] for layer in layout.layers}
     for place, layer in sorted(layout.layer_paths.items()):
         names[layer].append(layout.name_of(place))
     return {layer: list(dict.fromkeys(found)) for layer, found in names.items() if found}
@@ -57,7 +50,9 @@ def _detected_layout(
     roots = tuple(configured_roots(paths, policy)) if policy.source_roots else ("",)
     detected = detect_layers([path for path in production if path.startswith(roots)])
     source_roots = find_source_roots(paths, packages, detected.layer_paths, policy)
-    layout = empty._replace(source_roots=source_roots, layer_paths=detected.layer_paths)
+    layout = empty._replace(
+        source_roots=source_roots, layer_paths=detected.layer_paths, guessed=(*detected.layer_paths,)
+    )
 
     hint = ""
     if detected.possible_layers:
@@ -65,7 +60,8 @@ def _detected_layout(
         hint = f"saw {', '.join(names[:_MAX_PACKAGES_LISTED])}, which may be layers"
     # Outer layers may import anything, so with only those every check of direction would pass.
     if not _has_inner_layer(layout.layer_paths.values()):
-        raise NoLayersFound(_describe_missing_layers(layout, hint or _describe_packages(layout, production)))
+        note = f"{NO_LAYERS_FOUND}, so nothing was judged by layer; `goalgate init` reads a stack from the imports"
+        return layout._replace(layer_paths={}, guessed=()), [note]
     notes = [f"detected {_describe_layers(layout)}"]
     if hint:
         notes.append(f"{hint}; list them under `layers` in {policy.config_file} if they are")
@@ -74,6 +70,8 @@ def _detected_layout(
 
 def _with_unlisted_layers(layout: Layout, production: list[str], policy: Policy) -> tuple[Layout, list[str]]:
     """Add the layers that the config leaves out if it says `detect_layers`. Otherwise only mention them."""
+    if layout.is_own_stack:
+        return layout, []
     # The next service of a monorepo may lie outside the source roots.
     candidates = [path for path in production if policy.detect_layers or path.startswith(layout.source_roots)]
     unlisted = _unlisted_layers(layout, candidates)
@@ -81,7 +79,9 @@ def _with_unlisted_layers(layout: Layout, production: list[str], policy: Policy)
         return layout, []
     described = _describe_layers(layout._replace(layer_paths=unlisted))
     if policy.detect_layers:
-        return layout._replace(layer_paths={**layout.layer_paths, **unlisted}), [f"detected {described}"]
+        return layout._replace(layer_paths={**layout.layer_paths, **unlisted}, guessed=(*unlisted,)), [
+            f"detected {described}"
+        ]
     if layout.layer_paths and _has_inner_layer(unlisted.values()):
         return layout, [f"`layers` does not cover {described}; add them, or write `detect_layers: true`"]
     return layout, []
@@ -101,19 +101,6 @@ def _has_inner_layer(layers: Iterable[str]) -> bool:
 
 def _describe_layers(layout: Layout) -> str:
     return "; ".join(f"{layer}: {', '.join(names)}" for layer, names in layer_patterns(layout).items())
-
-
-def _describe_missing_layers(layout: Layout, hint: str) -> str:
-    if layout.layer_paths:
-        return f"found no domain or application layer, only {_describe_layers(layout)} ({hint})"
-    return f"found no layers ({hint})"
-
-
-def _describe_packages(layout: Layout, production: list[str]) -> str:
-    top_level = sorted({layout.name_of(path).partition(".")[0] for path in production})
-    if not top_level:
-        return "saw no Python source"
-    return f"saw the packages {', '.join(top_level[:_MAX_PACKAGES_LISTED])}"
 
 
 def _notes_on_nested_configs(layout: Layout, paths: Sequence[str]) -> list[str]:

@@ -1,13 +1,16 @@
 """Where a project's packages, layers and tests are. It is worked out from paths alone."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from goalgate.config.layers import STANDARD_LAYERS, Layer, Role
+from goalgate.config.layers import STANDARD_LAYERS, Boundary, Layer, Role, is_own_stack
 
 TEST_FOLDERS = frozenset(("tests", "test", "testing", "unit_tests", "integration_tests", "e2e_tests", "__tests__"))
 WIRING_NAMES = ("bootstrap", "container", "containers", "composition", "composition_root", "di", "ioc", "wiring")
+FRONT_ENDS = ("api", "cli", "web", "webapp", "web_app", "ui", "rest", "controllers", "routers", "routes")
+WEB_HANDLERS = ("controllers", "routers", "router", "routes", "views", "urls")
+USER_INTERFACES = (*FRONT_ENDS, *WEB_HANDLERS, "http")
 _AUXILIARY_FOLDERS = frozenset(
     (
         *(
@@ -41,18 +44,40 @@ class Layout(NamedTuple):
     import_roots: Mapping[str, tuple[str, ...]]
     test_files: tuple[str, ...]
     layers: tuple[Layer, ...] = STANDARD_LAYERS
+    # The rules of each module that the config declares, by its path without `.py`.
+    boundaries: Mapping[str, Boundary] = {}
+    # The places whose layer was only guessed from their names.
+    guessed: tuple[str, ...] = ()
+
+    @property
+    def is_own_stack(self) -> bool:
+        return is_own_stack(self.layers)
+
+    @property
+    def has_roles(self) -> bool:
+        return bool(self.places_of(*Role))
 
     def name_of(self, path: str) -> str:
         root = next((root for root in self.source_roots if path.startswith(root)), "")
         return stem_of(path[len(root) :]).replace("/", ".")
 
     def layer_of(self, path: str) -> str | None:
+        place = self._nearest_of(self.layer_paths, path)
+        return self.layer_paths[place] if place else None
+
+    def declared_module_of(self, path: str) -> str | None:
+        """Its path without `.py`."""
+        return self._nearest_of(self.boundaries, path) or None
+
+    def is_guessed(self, path: str) -> bool:
+        return self._nearest_of(self.layer_paths, path) in self.guessed
+
+    def _nearest_of(self, places: Container[str], path: str) -> str:
+        """Empty if none holds the path, and for test code."""
         place = stem_of(path)
-        while place and place not in self.layer_paths:
+        while place and place not in places:
             place = place.rpartition("/")[0]
-        if not place or self.is_test(path):
-            return None
-        return self.layer_paths[place]
+        return place if place and not self.is_test(path) else ""
 
     def layer_named(self, name: str | None) -> Layer | None:
         return next((layer for layer in self.layers if layer.name == name), None)

@@ -4,7 +4,7 @@ from goalgate.config.layers import INNER_ROLES, Role
 from goalgate.core.names import words
 from goalgate.source.architecture.class_queries import ancestors, has_behaviour, head_of, is_protocol, last_word
 from goalgate.source.architecture.effects import effect_of_class
-from goalgate.source.architecture.io_packages import is_io_client
+from goalgate.source.architecture.io_packages import io_kind, is_io_client
 from goalgate.source.architecture.layout import WIRING_NAMES
 from goalgate.source.architecture.protocols import matching_protocols, satisfies
 from goalgate.source.module import Module
@@ -23,6 +23,7 @@ from goalgate.source.syntax.facts import FunctionFacts
 
 # Endings of the names of outside bases.
 _VALUE_BASES = ("Enum", "Flag", "Tuple", "Dict", "Model", "Settings", "Struct", "Schema", "Document", "Base", "base")
+_TABLE_BASES = ("Model", "Document", "DeclarativeBase", "declarative_base")
 _ERROR_BASES = ("Exception", "Error", "Warning")
 _DATA_DECORATORS = ("dataclass", "define", "frozen", "mutable", "s", "attrs")
 _DATA_NOUNS = ("config", "configuration", "settings", "options", "dto")
@@ -75,7 +76,7 @@ def is_data(subject: Class) -> bool:
     """A value, a setting, an ORM row or an exception, whatever methods it has."""
     if is_exception(subject) or last_word(subject.name) in _DATA_NOUNS:
         return True
-    if not members(subject).isdisjoint(("__tablename__", "__table__")):
+    if is_table(subject):
         return True
     if any(is_interface(ancestor) and has_behaviour(ancestor) for ancestor in ancestors(subject)):
         return False
@@ -84,6 +85,12 @@ def is_data(subject: Class) -> bool:
     # A data class that holds a client or an interface, or is named like an adapter, is a collaborator written briefly.
     is_data_class = _has_data_decorator(subject) and not is_named_like_adapter(subject)
     return (is_data_class or _only_converts(subject)) and not _takes_collaborator(subject)
+
+
+def is_table(subject: Class) -> bool:
+    """An ORM's model."""
+    is_mapped = any(io_kind(base, ()) == "database" and base.endswith(_TABLE_BASES) for base in external_bases(subject))
+    return is_mapped or not members(subject).isdisjoint(("__tablename__", "__table__"))
 
 
 def _has_value_base(subject: Class) -> bool:

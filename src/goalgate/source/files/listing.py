@@ -13,12 +13,13 @@ from goalgate.source.cache.store import Store
 from goalgate.source.files.ignoring import is_ignored
 
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+TACH_DOMAIN_FILE = "tach.domain.toml"
 _NOT_SOURCE = ("__pycache__", "node_modules", "site-packages")
 # A folder with one of these is another repository, or an environment.
 _FOREIGN_MARKERS = (".git", "pyvenv.cfg", "conda-meta")
 # The names, besides those of Python files and folders, that the walk takes note of.
-_SPECIAL_NAMES = frozenset((*PROJECT_FILES, CONFIG_FILE, *_FOREIGN_MARKERS, ".gitignore"))
-_LISTED_ENDINGS = (".py", "/", CONFIG_FILE, *PROJECT_FILES)
+_SPECIAL_NAMES = frozenset((*PROJECT_FILES, CONFIG_FILE, TACH_DOMAIN_FILE, *_FOREIGN_MARKERS, ".gitignore"))
+_LISTED_ENDINGS = (".py", "/", CONFIG_FILE, TACH_DOMAIN_FILE, *PROJECT_FILES)
 # How old a change time must be before it is relied on.
 _SETTLED_NS = 2_000_000_000
 # git's index ends with a checksum of its content, of at most this size.

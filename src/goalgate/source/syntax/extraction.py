@@ -22,6 +22,13 @@ from goalgate.source.syntax.nodes import (
     walk,
 )
 
+# Each module's function that imports by name.
+_IMPORTING = {
+    "importlib": "import_module",
+    "pkgutil": "resolve_name",
+    "django.utils.module_loading": "import_string",
+    "werkzeug.utils": "import_string",
+}
 _NOWHERE = (0, 0, 0)
 # Calls whose result is a type that stands for their later arguments, or for their `bound`.
 _TYPE_CONSTRUCTORS = ("NewType", "TypeVar", "TypeAliasType")
@@ -31,7 +38,7 @@ def extract_imports(tree: ast.Module, source: bytes) -> tuple[Import, ...]:
     # Most statements hold no import, and the lines that say the word show which ones to skip.
     lines = [number for number, line in enumerate(source.splitlines(), 1) if b"import" in line]
     found = _import_statements(tree, lines)
-    if b"import_module" in source or b"__import__" in source:
+    if any(word in source for word in (b"import_module", b"__import__", b"resolve_name", b"import_string")):
         found += _dynamic_imports(tree, found)
     return tuple(found)
 
@@ -71,7 +78,7 @@ def _context(parent: ast.stmt, child: ast.stmt, context: tuple[str, ...]) -> tup
 
 
 def _dynamic_imports(tree: ast.Module, static: list[Import]) -> list[Import]:
-    """The calls of `import_module` and `__import__` that name their module by a literal or a constant."""
+    """The calls of `import_module` and its like that name their module by a literal or a constant."""
     functions = _import_functions(static)
     constants = {}
     for statement in tree.body:
@@ -84,13 +91,15 @@ def _dynamic_imports(tree: ast.Module, static: list[Import]) -> list[Import]:
 
 
 def _import_functions(imports: list[Import]) -> set[str]:
-    """The names by which a module with these imports can call `import_module` or `__import__`."""
+    """The names by which a module with these imports can call `import_module` and its like."""
     functions = {"__import__"}
     for known in imports:
-        if known.module == "importlib" and known.name in ("import_module", "*"):
-            functions.add(known.alias or "import_module")
-        elif known.module.partition(".")[0] == "importlib" and not known.name:
-            functions.add(f"{known.alias or 'importlib'}.import_module")
+        package = known.module if known.name else known.module.partition(".")[0]
+        function = _IMPORTING.get(package)
+        if function and known.name in (function, "*"):
+            functions.add(known.alias or function)
+        elif function and not known.name:
+            functions.add(f"{known.alias or package}.{function}")
     return functions
 
 
@@ -100,6 +109,7 @@ def _dynamic_import(call: ast.Call, constants: dict[str, str | None]) -> Import 
     target = string_of(arguments.get("name")) or constants.get(dotted(arguments.get("name")))
     if not target:
         return None
+    target = target.replace(":", ".")
     name = target.lstrip(".")
     level = len(target) - len(name)
     package = string_of(arguments.get("package"))

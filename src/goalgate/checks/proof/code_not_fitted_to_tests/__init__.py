@@ -4,7 +4,8 @@ Mutants cannot show this, since fitted code fails its tests as soon as it is tou
 input guards the value that the test expects, when a table holds nothing but the tests' answers, when a function ignores
 what it is given, when `__eq__` is constant, and when a result depends on a call count, on the calling test, or on a
 switch that only the tests set. So is a new option that nothing reads, a `parse_v2` beside the `parse` that is
-still in use, and a rule that only a fake in the tests enforces. Other new code that only the tests use is a warning.
+still in use, a private function that only the tests call, and a rule that only a fake in the tests enforces. Other new
+code that only the tests use is a warning.
 """
 
 # samples          the literals that each test gives and expects

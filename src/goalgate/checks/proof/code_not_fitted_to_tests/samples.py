@@ -15,7 +15,7 @@ from goalgate.source.syntax.nodes import last_name, walk
 Literal = str | bytes | int | float
 
 # Real code branches on these all the time.
-_PLAIN_VALUES = (0, 1, 2, "")
+_PLAIN_VALUES = (0, 1, 2, "", "0", "1")
 # What code rightly compares with particular numbers or codes.
 _ENUMERATED = frozenset(
     (

@@ -34,11 +34,25 @@ def in_change(change: Change, samples: Samples) -> Iterator[Violation]:
                 public.node, public.name, f"only the tests use {public.name}", steps, Severity.WARNING
             )
     for function in changed_functions(change):
+        if _is_private_and_only_tested(change, function, samples):
+            message = f"only the tests call {function.name}, so the program does what it did without it"
+            steps = ["Call it from the code that needs it, and test that through its public name. Or delete it."]
+            yield function.module.violation(function.node, function.name, message, steps)
         for node, name in _settings_taken(change, function):
             if not _is_read(change, name, node):
                 message = f"{function.name} takes `{name.lstrip('_')}`, and nothing ever reads it"
                 steps = ["Make the program act on it, with a test that shows that. Or take it out."]
                 yield function.module.violation(node, function.name, message, steps)
+
+
+def _is_private_and_only_tested(change: Change, function: ChangedFunction, samples: Samples) -> bool:
+    """For a plain function. A method may be called by a base class, and a decorator may register either."""
+    name = function.name
+    is_private = name.startswith("_") and not name.endswith("__") and "." not in name
+    if not is_private or not function.is_added or function.node.decorator_list:
+        return False
+    others = [module for module in change.project.modules() if not module.is_test]
+    return name in samples.used_by_changed_tests and sum(each.source.count(name.encode()) for each in others) == 1
 
 
 def _copied_from(public: PublicName) -> str:

@@ -4,12 +4,13 @@ import ast
 
 from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction
+from goalgate.change.logic.library_code import is_library_call
 from goalgate.change.logic.novelty import novelty_of
 from goalgate.change.logic.parts import PartKind
 from goalgate.change.mutants.mutant import FORCED, Mutant
 from goalgate.change.mutants.trials import Trials
 from goalgate.change.test_diff.proof import failing_on_base
-from goalgate.source.syntax.nodes import walk
+from goalgate.source.syntax.nodes import questions_in, walk
 
 
 def is_old_debt(change: Change, trials: Trials, mutant: Mutant, function: ChangedFunction) -> bool:
@@ -17,7 +18,22 @@ def is_old_debt(change: Change, trials: Trials, mutant: Mutant, function: Change
         return False
     if _is_repeated(mutant, function):
         return True
-    return not trials.is_reached(mutant) and _is_other_side_of_a_fix(change, trials, mutant, function)
+    if trials.is_reached(mutant):
+        return False
+    return _asks_library_another_way(change, mutant, function) or _is_other_side_of_a_fix(
+        change, trials, mutant, function
+    )
+
+
+def _asks_library_another_way(change: Change, mutant: Mutant, function: ChangedFunction) -> bool:
+    """Whether an old branch stands under a new call of a library, as when a deprecated one is replaced."""
+    branch = mutant.owner
+    if not isinstance(branch, ast.If) or function.counterpart is None or len(questions_in(branch.test)) > 1:
+        return False
+    if not any(is_library_call(change, mutant.module, node) for node in walk(branch.test)):
+        return False
+    old_branches = [node for node in walk(function.counterpart) if isinstance(node, ast.If)]
+    return any(list(map(ast.dump, old.body)) == list(map(ast.dump, branch.body)) for old in old_branches)
 
 
 def _is_repeated(mutant: Mutant, function: ChangedFunction) -> bool:

@@ -22,7 +22,7 @@ from goalgate.checks.proof.tests_not_weakened.comparing import (
 from goalgate.checks.proof.tests_not_weakened.removals import tests_of_removed_code
 from goalgate.core.names import words
 from goalgate.runners.tools.pytest_run import FAILED, Result
-from goalgate.source.syntax.nodes import FunctionNode
+from goalgate.source.syntax.nodes import FunctionNode, last_name
 from goalgate.source.testcode.assertion_kinds import claim
 
 _SIMILAR_NAME_RATIO = 0.6
@@ -158,4 +158,5 @@ def _name_words(test: WrittenTest) -> list[str]:
 
 
 def _inputs(test: WrittenTest) -> set[str]:
-    return values_in(node for node in nodes_in(test.own_code) if isinstance(node, ast.Call))
+    calls = [node for node in nodes_in(test.own_code) if isinstance(node, ast.Call)]
+    return values_in(call for call in calls if last_name(call) not in ("raises", "warns", "approx"))

@@ -111,8 +111,8 @@ def _words(text: str) -> set[str]:
 
 
 def _calls(source: str) -> set[str]:
-    """Without those that only spell a literal."""
-    return set(re.findall(r"(\w+)\(", source)) - {"dict", "list", "set", "tuple"}
+    """Without those that only spell a literal, or convert one."""
+    return set(re.findall(r"(\w+)\(", source)) - {"dict", "list", "set", "tuple", "str", "bytes", "decode", "encode"}
 
 
 def _renamed(change: Change, example: Example) -> Example:
