@@ -64,8 +64,8 @@ def test_configured_roots_and_patterns(repo):
 def test_what_is_unsure_is_said_and_not_guessed(repo):
     repo.write({"shop/services/a.py": "import shop.db.b", "shop/db/b.py": ""})
     result = repo.run("check")
-    assert result.code == 2
-    assert "saw shop.db, shop.services" in result.text
+    assert result.code == 0
+    assert "found no layers, so no import was judged by its direction" in result.text
     result = repo.write({"shop/domain/c.py": ""}).run("check")
     assert result.code == 0
     assert "2 modules in no layer" in result.text
@@ -103,8 +103,32 @@ def test_odd_paths_and_links(repo, tmp_path):
     assert repo.json("check").places() == [(path, 1) for path in sorted([*odd, "shop/domain/in.py"])]
 
 
-def test_outer_layers_alone_are_no_pass(repo):
-    result = repo.write({"shop/adapters/sql.py": "", "shop/core/order.py": "import shop.adapters.sql"}).json("check")
-    assert result.code == 2
-    assert "only infrastructure: shop.adapters (saw shop.core" in result.data["error"]
-    assert "shop.core" in repo.run("init").stdout
+def test_without_an_inner_layer_the_other_checks_still_give_a_verdict(repo):
+    repo.write({"shop/adapters/sql.py": "", "shop/core/order.py": "import shop.adapters.sql"})
+    result = repo.write({"tests/test_order.py": "def test_it():\n    assert True"}).json("check")
+    assert result.blocked_by == {"tests-assert-something"}
+    assert [note for note in result.data["notes"] if "layer" in note] == [result.data["notes"][0]]
+
+
+def test_a_lone_application_package_is_the_app_itself(repo):
+    result = repo.write({"application/mail.py": "import requests\ndef send():\n    requests.post('u')"}).run("check")
+    assert (result.code, "found no layers" in result.text) == (0, True)
+
+
+def test_routes_under_application_are_taken_for_what_they_are(repo):
+    uses_database = "from shop.infrastructure import db\n"
+    route = "from fastapi import APIRouter\nrouter = APIRouter()\n"
+    files = {"shop/domain/a.py": "", "shop/infrastructure/db.py": "", "shop/application/place.py": uses_database}
+    files |= {"shop/application/api/orders.py": uses_database + route, "shop/application/api/start.py": uses_database}
+    result = repo.write(files).json("check")
+    assert result.places() == [("shop/application/place.py", 1)]
+    assert "took shop.application.api for presentation" in " ".join(result.data["notes"])
+    layers = "layers: {application: [shop.application], infrastructure: [shop.infrastructure]}"
+    assert len(repo.write({"goalgate.yaml": layers}).json("check").places()) == 3
+
+
+def test_orm_models_in_a_guessed_domain_are_its_design_unless_there_are_others(repo):
+    table = "from django.db import models\nclass Order(models.Model): ...\n"
+    repo.write({"shop/domain/order.py": table, "shop/domain/report.py": "from django.db import connection"})
+    assert repo.json("check").places() == [("shop/domain/report.py", 1)]
+    assert len(repo.write({"shop/infrastructure/rows.py": table}).json("check").places()) == 2

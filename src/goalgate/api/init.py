@@ -31,7 +31,7 @@ def init(session: Session, config: str | None) -> str:
     project = Project(session.root, undecided, Store())
     stack = Stack({}, []) if project.layout.layer_paths else read_stack(project)
     if stack.layers:
-        text = config_with_stack((), stack.layers, stack.contexts)
+        text = config_with_stack(stack.layers, stack.contexts, stack.has_upward_types)
     else:
         text = first_config(*_roots_and_layers(project, undecided), _main_package(project))
     write_atomically(target, text.encode())

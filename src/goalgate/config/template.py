@@ -36,8 +36,15 @@ _REST = """\
 workflow: sdlc
 
 # exclude: [migrations/]
+"""
+_EXAMPLE_OPTION = """\
 # checks:
 #   dependency-direction: {type_checking: warn}
+"""
+_UPWARD_TYPES = """\
+checks:
+  # This project imports upward for annotations alone.
+  dependency-direction: {type_checking: allow}
 """
 
 
@@ -48,15 +55,14 @@ def first_config(source_roots: Sequence[str], layers: Mapping[str, Sequence[str]
         text += _yaml({"layers": {layer: list(patterns) for layer, patterns in layers.items()}})
     else:
         text += _NO_LAYERS.format(package=package)
-    return text + _DETECTING + _REST
+    return text + _DETECTING + _REST + _EXAMPLE_OPTION
 
 
-def config_with_stack(source_roots: Sequence[str], layers: Mapping[str, Sequence[str]], contexts: Sequence[str]) -> str:
+def config_with_stack(layers: Mapping[str, Sequence[str]], contexts: Sequence[str], has_upward_types: bool) -> str:
     items = _yaml([{layer: list(patterns)} for layer, patterns in layers.items()])
-    text = (
-        _beginning(source_roots) + _STACK_COMMENT + _LAYERS_COMMENT + f"layers:\n{indent(items, '  ')}" + _FOR_A_STACK
-    )
-    return text + "".join(_CONTEXTS.format(pattern=pattern) for pattern in contexts) + _REST
+    text = _beginning(()) + _STACK_COMMENT + _LAYERS_COMMENT + "layers:\n" + indent(items, "  ") + _FOR_A_STACK
+    text += "".join(_CONTEXTS.format(pattern=pattern) for pattern in contexts)
+    return text + _REST + (_UPWARD_TYPES if has_upward_types else _EXAMPLE_OPTION)
 
 
 def _beginning(source_roots: Sequence[str]) -> str:

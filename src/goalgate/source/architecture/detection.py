@@ -14,9 +14,6 @@ _MAX_PACKAGES_LISTED = 8
 _MAX_CONFIGS_LISTED = 5
 
 
-NO_LAYERS_FOUND = "found no layers"
-
-
 def build_layout(paths: Sequence[str], policy: Policy) -> tuple[Layout, list[str]]:
     """The layout, and notes for the user on what was detected."""
     # It has no roots or layers yet, but can already tell tests from production code.
@@ -60,7 +57,7 @@ def _detected_layout(
         hint = f"saw {', '.join(names[:_MAX_PACKAGES_LISTED])}, which may be layers"
     # Outer layers may import anything, so with only those every check of direction would pass.
     if not _has_inner_layer(layout.layer_paths.values()):
-        note = f"{NO_LAYERS_FOUND}, so nothing was judged by layer; `goalgate init` reads a stack from the imports"
+        note = "found no layers, so no import was judged by its direction; `goalgate init` reads them from the imports"
         return layout._replace(layer_paths={}, guessed=()), [note]
     notes = [f"detected {_describe_layers(layout)}"]
     if hint:

@@ -14,6 +14,10 @@ _FEW_IMPORTS = 4
 # A package with this share of the files is the project, and its parts are what there is to stack.
 _MOST_OF_THE_CODE = 0.7
 _SHARED_BY_CHANCE = ("__init__", "__main__", "utils", "util", "base", "common", "helpers", "types", "exceptions")
+_USUAL_NAMES = (
+    *("main", "cli", "urls", "api", "routes", "views", "handlers", "services", "forms", "repositories", "crud"),
+    *("models", "core", "config", "settings", "utils"),
+)
 _GENERATED = ("migrations", "alembic")
 
 
@@ -22,6 +26,8 @@ class Stack(NamedTuple):
     layers: dict[str, tuple[str, ...]]
     # Patterns for the sibling packages that are alike inside, such as the apps of a Django site.
     contexts: list[str]
+    # Whether imports under TYPE_CHECKING go against it, as they do where a project uses them to avoid cycles.
+    has_upward_types: bool = False
 
 
 def read_stack(project: Project) -> Stack:
@@ -41,7 +47,12 @@ def read_stack(project: Project) -> Stack:
     for level in levels:
         patterns = sorted(level, key=lambda part: (-sizes[part], part))
         layers[_name_for(patterns, links, parts, layers)] = tuple(patterns)
-    return Stack(layers, [".".join([*top, "*"])] if shared else [])
+    depths = {part: depth for depth, level in enumerate(levels) for part in level}
+    for_types = [link for link in links if "type_checking" in link.context]
+    has_upward_types = any(
+        depths.get(parts[each.importer], 0) > depths.get(parts[each.target], 0) for each in for_types
+    )
+    return Stack(layers, [".".join([*top, "*"])] if shared else [], has_upward_types)
 
 
 def _package_to_look_into(names: list[list[str]]) -> list[str]:
@@ -142,8 +153,9 @@ def _merged(costs: dict[Edge, float], groups: dict[str, list[str]], into: str, o
 
 
 def _name_for(patterns: list[str], links: list[Link], parts: Mapping[str, str], taken: Mapping[str, object]) -> str:
-    """That of the part with the most imports to and from it."""
+    """That of a part with a usual name for a layer; else of the one with the most imports to and from it."""
     traffic = Counter(parts[path] for link in links for path in (link.importer, link.target))
-    busiest = max(patterns, key=lambda pattern: traffic[pattern])
+    usual = [pattern for name in _USUAL_NAMES for pattern in patterns if pattern.rpartition(".")[2].strip("_") == name]
+    busiest = usual[0] if usual else max(patterns, key=lambda pattern: traffic[pattern])
     name = busiest.rpartition(".")[2].strip("_")
     return name if name and name not in taken and name != "tests" else busiest.replace("*.", "")
