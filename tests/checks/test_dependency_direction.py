@@ -146,3 +146,30 @@ def test_many_forbidden_imports_are_no_excuse(repo):
     assembly = f"# shop/application/runtime.py\n{imports.format('error')}def build_runtime(): ...\n"
     use_case = f"# shop/application/checkout.py\n{imports.format('error')}def check_out(): ...\n"
     assert_marks(repo, CHECK, parts + assembly + use_case)
+
+
+def test_other_ways_to_import_by_name_count_and_each_remedy_fits_what_is_imported(repo):
+    listing = """
+        # shop/infrastructure/parts.py
+        import sqlite3
+        class Gone(Exception): ...
+        def connect(): return sqlite3.connect("x")
+        # shop/infrastructure/text.py
+        def slug(text): return text.lower()
+        settings = {}
+        # shop/domain/order.py
+        import pkgutil
+        pkgutil.resolve_name("shop.infrastructure.db:SqlOrders")  # error
+        from shop.infrastructure.parts import Gone  # error
+        from shop.infrastructure.parts import connect  # error
+        from shop.infrastructure.text import slug  # error
+        from shop.infrastructure.text import settings  # error
+    """
+    _, *found = assert_marks(repo, "dependency-direction", listing).errors
+    expected = [
+        "or catch it in the outer layer",
+        "It does I/O (database)",
+        "Move `shop.infrastructure.text.slug`",
+        "as parameters",
+    ]
+    assert [words in each["remediation"][0] for words, each in zip(expected, found, strict=True)] == [True] * 4

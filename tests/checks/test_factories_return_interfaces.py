@@ -27,9 +27,13 @@ def test_adapters_are_found_however_the_result_is_written(repo):
             def create_port(self) -> Mailer: return Smtp()
             def create_unknown(self, kind): return kind()
             def _create_private(self) -> Smtp: ...
-            def newest(self) -> Smtp: ...
+            def get_mailer(self) -> Smtp: ...  # error
+            def from_path(self) -> adapters.CsvReader: ...
         def create_mailer() -> Smtp: ...  # warning
         def create_reader() -> adapters.CsvReader: ...
+        # shop/infrastructure/factories.py
+        from shop.infrastructure import Smtp
+        def mailer_for(settings) -> Smtp: ...  # error
     """
     assert "`shop.domain.ports.Mailer`, which `SmtpMailer` implements" in messages_and_remedies(
         assert_marks(repo, CHECK, listing)

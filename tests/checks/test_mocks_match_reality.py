@@ -129,3 +129,16 @@ def test_targets_and_methods_written_in_other_ways(repo):
         Mock(spec=Orders, load=Mock())  # error
     """
     assert_marks(repo, CHECK, listing)
+
+
+def test_a_folder_of_tests_hides_no_library_and_a_walrus_binds_a_name(repo):
+    listing = """
+        # shop/domain/fines.py
+        if (DAILY := 5) is None: pass
+        # tests/requests/test_fetch.py
+        from unittest.mock import patch
+        def test_it():
+            patch("requests.get"), patch("shop.domain.fines.DAILY")
+            patch("shop.domain.fines.WEEKLY")  # error
+    """
+    assert_marks(repo, "mocks-match-reality", listing)

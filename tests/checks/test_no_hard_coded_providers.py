@@ -22,7 +22,7 @@ def test_literals_that_choose_are_errors(repo):
         from shop.domain.llm import ClientFactory
         MODEL = "claude-3-5-sonnet-20241022"  # error
         class Summary:
-            def __init__(self, factory: ClientFactory, model="gpt-4o"):  # error
+            def __init__(self, factory: ClientFactory, model="gpt-4o"):  # warning
                 self.factory = factory
                 self.provider = "anthropic"  # error
                 self.url = "https://openrouter.ai/api/v1"  # error
@@ -40,18 +40,19 @@ def test_literals_that_choose_are_errors(repo):
                 body["model"] = "gpt-4" if path else None  # error
                 openai.OpenAI().chat.completions.create(model="our-own")  # error
                 llm.use(self._settings("llm.model", "gpt-4o"))  # warning
-                llm.use(body.get("model", "gpt-4o"))  # error
+                llm.use(body.get("model", "gpt-4o"))  # warning
                 llm.use(AgentConfig("openai", "gpt-4o"))  # error
-                if not body: raise ValueError(provider="openai")  # warning
+                if not body: raise ValueError(provider="openai")
+                llm.post(json=body)
                 return os.getenv("MODEL", "gpt-4o")  # warning
         @dataclass
         class Request:
-            model: str = "gpt-4o-mini"  # error
+            model: str = "gpt-4o-mini"  # warning
         # shop/infrastructure/llm.py
         class Gateway:
             DEFAULT_PROVIDER = "openai"  # warning
             PAYMENTS = "https://api.stripe.com"  # warning
-            def report(self): return {"provider": "OpenAI"}  # warning
+            def report(self): return {"provider": "OpenAI"}
             def __init__(self, url="https://openrouter.ai/api/v1"): ...  # warning
             def pick(self, provider="openai"): ...  # warning
             def ask(self, model="gpt-4o"): ...  # warning
@@ -129,20 +130,51 @@ def test_templates_and_demonstrations_choose_no_model(repo):
     assert_marks(repo, CHECK, listing)
 
 
-def test_tuple_assignments_are_judged_name_by_name(repo):
+def test_a_variable_decides_only_where_it_is_used_and_nothing_else_sets_it(repo):
     listing = """
-        # shop/application/summary.py
-        class Summary:
-            def __init__(self, rest):
-                self.model, self.retries = "gpt-4o", 3  # error
-                fast, slow = (
-                    "gpt-4o-mini",  # error
-                    "gpt-4o",  # error
-                )
-                provider, retries = "openai", 3  # error
-                label, alias = "gpt-4o", "default"
-                first, *others = "gpt-4o", "gpt-4"
-                known = "gpt-4o", "gpt-4"
+        # shop/infrastructure/writer.py
+        import os, logging, tiktoken
+        FIXED = "gpt-4o"  # error
+        FALLBACK = "gpt-4o"  # warning
+        LOGGED = "gpt-4o"
+        RELAY = "https://api.groq.com/openai/v1"  # error
+        class Writer:
+            EMBEDDING_MODEL = "house-embed-2"  # error
+            def __init__(self, model=None):
+                self.fast, self.retries = "gpt-4o", 3  # error
+                self.slow = "gpt-4o"  # warning
+                if model:
+                    self.slow = model
+            def write(self, llm, http):
+                logging.info("using %s", LOGGED), tiktoken.encoding_for_model("gpt-4o")
+                llm.ask(model=FIXED), llm.ask(model=os.getenv("MODEL", FALLBACK))
+                llm.ask(model=self.fast), llm.ask(model=self.slow)
+                llm.embeddings.create(model=self.EMBEDDING_MODEL)
+                http.post(f"{RELAY}/chat")
+    """
+    assert_marks(repo, CHECK, listing, LLM)
+    assert repo.json("check").places(CHECK, "warning") == []
+
+
+def test_catalogues_labels_and_an_adapters_own_name_decide_nothing(repo):
+    listing = """
+        # shop/infrastructure/chained.py
+        from dataclasses import dataclass
+        from langchain_anthropic import ChatAnthropic
+        @dataclass
+        class Answer:
+            model: str
+        class Chat:
+            def __init__(self, model): ...
+            def ask(self): ...
+        def offer(register, metrics, model):
+            register(Chat("gpt-4.1")), register(Chat("gpt-4.1-mini")), register(Chat(model="gpt-5"))
+            metrics.record_call(model="gpt-4o"), Answer(model="gpt-4o"), metrics.use(provider="anthropic")
+            if model == "best":
+                return ChatAnthropic(model="claude-3-opus")
+            return {"provider": "anthropic", "model": "claude-3-opus", "usage": 3}, {"model": "Golf", "doors": 3}
+        def request_for(texts):
+            return {"model": "jina-embeddings-v2", "input": texts}  # error
     """
     assert_marks(repo, CHECK, listing, LLM)
 

@@ -66,3 +66,26 @@ def test_an_adapters_demonstration_is_a_warning(repo):
         "pytest" in os.environ.get("_", "")  # error
     """
     assert_marks(repo, CHECK, listing)
+
+
+def test_the_projects_own_fakes_and_switches_count_too(repo):
+    listing = """
+        # shop/testing/__init__.py
+        class FakeOrders: ...
+        def run_suite(): ...
+        # tests/helpers.py
+        def rows(): ...
+        # shop/tools.py
+        import os
+        from shop.testing import run_suite
+        from shop.testing import FakeOrders  # error
+        from tests.helpers import rows  # error
+        if os.getenv("TESTING"): pass
+        # shop/application/pay.py
+        import os
+        def pay(settings, exam):
+            if os.getenv("TESTING"): return 0  # error
+            if settings.environment == "test": return 0  # error
+            if settings.environment == "staging" or exam.kind == "test": return 1
+    """
+    assert_marks(repo, "no-test-doubles-in-production", listing)

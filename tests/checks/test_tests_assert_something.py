@@ -249,3 +249,28 @@ def test_a_test_may_not_write_the_output_that_it_expects(repo):
             assert text == golden.read_text()
     """
     assert_marks(repo, "tests-assert-something", listing)
+
+
+def test_a_test_with_no_assertion_is_shown_only_if_it_looks_unfinished(repo):
+    repo.write("""
+        # tests/test_it.py
+        import unittest
+        from shop import total
+        def test_does_not_raise():
+            total([])
+        def test_unread():
+            result = total([])
+        def test_swallowed():
+            try:
+                total([])
+            except Exception:
+                pass
+        class Pages(unittest.TestCase):
+            def test_home(self):
+                self.assertPage("home")
+    """)
+    result = repo.json("check")
+    assert (result.places(), result.places(severity="warning")) == (
+        [("tests/test_it.py", 7)],
+        [("tests/test_it.py", 5)],
+    )

@@ -136,3 +136,10 @@ def test_check_runs_no_command_and_any_stops_at_the_first_that_holds(repo):
     assert [repo.run("check").code, repo.run("check", "--check", "second").code] == [0, 2]
     assert ci(repo, {"shop/rate.py": "RATE = 1\n"}).code == 0
     assert not (repo.root / "ran").exists()
+
+
+def test_a_wildcard_lets_each_package_import_its_own_parts(repo):
+    repo.write({"gates/own.yaml": "rules:\n  private: {forbid: {imports: [shop.*.internal]}}"})
+    repo.write({f"shop/{app}/internal/b.py": "" for app in ("mail", "pay")})
+    repo.write({"shop/mail/internal/a.py": "import shop.mail.internal.b\nimport shop.pay.internal.b"})
+    assert repo.json("check").places("private") == [("shop/mail/internal/a.py", 2)]

@@ -4,7 +4,7 @@ import yaml
 
 LIBRARY = {
     "web/__init__.py": "from web._client import Client",
-    "web/_client.py": "from web._models import Request, Response\nfrom web.transports.http import send\nclass Client: ...",
+    "web/_client.py": "from web._models import Request, Response\nimport web.transports.http\nclass Client: ...",
     "web/transports/http.py": "from web._models import Request\ndef send(): ...",
     "web/_models.py": "from web._utils import quote, split\nclass Request: ...\nclass Response: ...",
     "web/_utils.py": "def quote(): ...\ndef split():\n    from web._models import Request",

@@ -91,7 +91,7 @@ def test_what_does_not_parse_is_located(repo):
     assert (result.code, result.places("parses")) == (1, [(path, line) for path, (_, line) in broken.items()])
 
 
-def test_samples_and_templates_that_do_not_parse_only_warn(repo):
+def test_samples_and_templates_that_do_not_parse_only_warn_and_only_on_request(repo):
     listing = """
         # tests/fixtures/broken.py
         def (:  # warning
@@ -105,4 +105,5 @@ def test_samples_and_templates_that_do_not_parse_only_warn(repo):
         # shop/domain/templates/letter.py
         {% for name in names %}  # error
     """
-    assert reported(repo.write(listing).json("check")) == marks_in(listing)
+    assert reported(repo.write(listing).json("check", "--check", "parses")) == marks_in(listing)
+    assert repo.json("check").places(severity="warning") == []

@@ -253,3 +253,67 @@ def test_a_skeleton_is_wired_in_production_code_or_not_at_all(repo):
     for path in ("shop/presentation/console.py", "shop/application/facade.py"):
         assert repo.write({path: wiring}).json("check", *CHECKS).errors == []
         repo.write({path: None})
+
+
+INJECTOR = "from dependency_injector import providers\norders = providers.Singleton(SqlOrders)\n"
+# Each is the style whose decorators the service has, and wiring whose verdict must agree with a real run.
+VARIANTS = [
+    ("", INJECTOR + "report = providers.Factory(Report).add_kwargs(orders=orders)()"),
+    ("", INJECTOR + "report = providers.Factory(providers.Factory, Report)(orders=orders)()"),
+    ("", INJECTOR + "report = providers.Factory(provides=Report, orders=orders)()"),
+    ("", INJECTOR + "report = providers.Factory(provides=Report)()"),
+    ("", INJECTOR.replace("(SqlOrders)", "('.infrastructure.sql.SqlOrders')") + "report = Report(orders())"),
+    ("kink", "from kink import di\ndi['sql'] = SqlOrders()\ndi.add_alias(Orders, 'sql')\nreport = Report()"),
+    (
+        "injector",
+        "from injector import Injector\n"
+        "report = Injector().create_object(Report, additional_kwargs={'orders': SqlOrders()})",
+    ),
+    ("", "from injector import Injector\nreport = Injector(lambda b: b.bind(Orders, to=SqlOrders)).get(Report)"),
+]
+
+
+@pytest.mark.parametrize(("style", "wiring"), VARIANTS)
+def test_the_verdict_on_rarer_forms_agrees_with_a_run(repo, style, wiring):
+    heads = {"adapter_head": "", "service_head": "", "constructor_head": "", **HEADS.get(style, {})}
+    repo.write(PROJECT.format(wiring=wiring, taken="Orders", home="shop.domain.ports", **heads))
+    assert repo.json("check", *CHECKS).blocked_by == (set() if run(repo).code == 0 else {"container-specified"})
+
+
+def test_a_port_may_come_from_wireups_config_or_from_security(repo):
+    marked = "Annotated[Orders, Inject(config='orders')]"
+    head = "from typing import Annotated\nfrom wireup import Inject, injectable\n@injectable"
+    wiring = (
+        "import wireup\n"
+        "container = wireup.create_sync_container(injectables=[Report], config={'orders': SqlOrders()})\n"
+        "report = container.get(Report)"
+    )
+    heads = {"adapter_head": "", "service_head": head, "constructor_head": ""}
+    repo.write(PROJECT.format(wiring=wiring, taken="Orders", home="shop.domain.ports", **heads))
+    repo.replace("shop/application/report.py", "orders: Orders", f"orders: {marked}")
+    assert (run(repo).stdout, repo.json("check", *CHECKS).errors) == ("3\n", [])
+    secured = "from typing import Annotated\nfrom fastapi import Security\n"
+    secured += "def report(o: Annotated[Orders, Security(SqlOrders)]):"
+    heads["service_head"] = ""
+    repo.write(
+        PROJECT.format(wiring=secured + "\n    return Report(o)", taken="Orders", home="shop.domain.ports", **heads)
+    )
+    assert repo.json("check", *CHECKS).errors == []
+
+
+def test_an_adapter_built_on_the_spot_bypasses_the_function_that_chooses_one(repo):
+    build(repo, "by hand").write("""
+        # shop/infrastructure/choice.py
+        from shop.domain.ports import Orders
+        from shop.infrastructure.sql import SqlOrders
+        class NoOrders(Orders):
+            def count(self) -> int:
+                return 0
+        def orders_for(kind) -> Orders:
+            return SqlOrders() if kind == "sql" else NoOrders()
+    """)
+    [found] = repo.json("check", *CHECKS).errors
+    assert "bypassing orders_for" in found["message"]
+    repo.replace("shop/main.py", "SqlOrders(),", "orders_for('sql'),")
+    repo.replace("shop/main.py", "sql import SqlOrders", "choice import orders_for")
+    assert repo.json("check", *CHECKS).errors == []

@@ -25,5 +25,5 @@ def assert_marks(repo, check, listing, base=PORTS_AND_ADAPTERS, project=FLAT_SHO
     """Lay `base` and then the listing over the sample project, and assert that the check reports just the marks."""
     result = repo.write(project).write(base).write(listing).json("check", "--check", check)
     assert result.code in (0, 1), result
-    assert reported(result) == marks_in(listing)
+    assert reported(result) == marks_in(listing), reported(result) ^ marks_in(listing)
     return result

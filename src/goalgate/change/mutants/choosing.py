@@ -15,7 +15,7 @@ from goalgate.change.logic.value_edits import value_edits, with_other_boundary
 from goalgate.change.mutants.emptying import has_behaviour
 from goalgate.change.mutants.mutant import Fault, Mutant
 from goalgate.change.reverts import reverted_commit
-from goalgate.source.syntax.nodes import operands_in, questions_in, string_of, walk
+from goalgate.source.syntax.nodes import is_stub, operands_in, questions_in, string_of, walk
 
 # Each is far from the original for most inputs, 0 and 1 among them.
 _SWAPPED_OPERATORS = {
@@ -55,7 +55,7 @@ def mutants_of(change: Change) -> list[Mutant]:
 
 
 def _sites_in(function: ChangedFunction, novelty: Novelty) -> Iterator[_Site]:
-    new_parts = novelty.new_in(function)
+    new_parts = [] if is_stub(function.node) else novelty.new_in(function)
     if has_behaviour(function.module, function.node) and (new_parts or function.is_added):
         yield _Site(Fault.EMPTIED, function.node)
         if any(isinstance(found.node, ast.Return) for found in new_parts):

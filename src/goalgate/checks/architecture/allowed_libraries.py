@@ -21,7 +21,7 @@ def unlisted_libraries(module: Module, layer: Layer, type_checking: str) -> Iter
         name = resolve_import(module, imported) if located or imported.name else External(imported.module)
         if not isinstance(name, External) or _is_allowed(name, layer.may_use):
             continue
-        library = name.partition(".")[0]
+        library = str(name).partition(".")[0]
         re_exporters = route(*located) if located else []
         if (imported.position, library) in reported or any(each.layer == layer.name for each in re_exporters):
             continue

@@ -1,7 +1,8 @@
 """The container gives services ports, and leaves the choice of an adapter to the factory that exists to make it.
 
-A service that is given an adapter under its concrete type cannot be given another. Where a port has a factory, wiring
-one fixed adapter to that port bypasses the factory and the configuration behind it. Binding a port to its adapter,
+A service that is given an adapter under its concrete type cannot be given another. Where a port has a factory, or a
+function that chooses among its adapters, wiring one fixed adapter to it bypasses the configuration behind that.
+Binding a port to its adapter,
 binding a use case to itself, wiring adapters to adapters, and giving a fixed adapter to the factory itself or to a
 decorator of the same port are all fine. It is a warning where the fixed adapter is a stand-in, such as a `DummyMailer`,
 under an `if`. Wiring that is computed at run time is not followed.
@@ -15,6 +16,7 @@ from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config.policy import Options
 from goalgate.core.names import words
 from goalgate.core.violation import Severity, Violation
+from goalgate.source.architecture.effects import names_called_by
 from goalgate.source.architecture.roles import (
     adapters_with_ports,
     factories_for,
@@ -26,6 +28,7 @@ from goalgate.source.architecture.roles import (
     is_service,
     ports_of,
 )
+from goalgate.source.architecture.wiring.choosers import choosers_of
 from goalgate.source.architecture.wiring.model import Binding, Injection, Wiring
 from goalgate.source.architecture.wiring.needs import Need, needs_by_type
 from goalgate.source.architecture.wiring.origins import Origin
@@ -33,7 +36,7 @@ from goalgate.source.architecture.wiring.reading import wiring_of
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import parameters
 from goalgate.source.semantics.symbols import Class, Function, Type, resolve
-from goalgate.source.syntax.nodes import walk
+from goalgate.source.syntax.nodes import dotted, walk
 
 _PROJECT = """
 # shop/domain/ports.py
@@ -110,6 +113,25 @@ def _check_injection(wiring: Wiring, injection: Injection) -> Iterator[Violation
             adapter = _only_adapter(injection.supplied)
             if adapter:
                 yield _bypasses_factory(module, recipient, adapter, port)
+        elif isinstance(port, Class) and _is_inner(consumer) and is_interface(port):
+            yield from _bypasses_chooser(module, recipient, injection, port)
+
+
+def _bypasses_chooser(module: Module, recipient: _Recipient, injection: Injection, port: Class) -> Iterator[Violation]:
+    """The adapter is built here, beside a function that would have picked one by the settings."""
+    adapter, scope = _only_adapter(injection.supplied), injection.scope
+    written = [injection.at, *scope.values.get(dotted(injection.at), ())]
+    is_built_here = any(isinstance(node, ast.Call) and scope.symbol(node.func) == adapter for node in written)
+    if adapter is None or not is_built_here or _is_under_if(module, recipient.at):
+        return
+    for chooser in choosers_of(port):
+        if adapter.name in {name.rpartition(".")[2] for name in names_called_by(chooser)}:
+            consumer, name = recipient.consumer, recipient.parameter
+            message = f"{adapter.name} is hard-wired to `{name}` of {consumer.name}, bypassing {chooser.name}"
+            steps = [f"Wire `{name}` to the result of {chooser.qualified}, which chooses the {port.name}."]
+            causes = (consumer.module, adapter.module, chooser.module)
+            yield module.violation(recipient.at, recipient.symbol, message, steps, causes=causes)
+            return
 
 
 def _requested_types(wiring: Wiring, injection: Injection) -> list[Type]:

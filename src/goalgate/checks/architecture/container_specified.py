@@ -119,6 +119,8 @@ def _unwired(graph: WiringGraph, port: Class, need: Need) -> Violation:
 def _remedy(graph: WiringGraph, port: Class, need: Need, adapter: Class) -> str:
     service, name = need.consumer, need.parameter.name
     constructions = graph.constructions.get(service, [])
+    if steps := [construction.missing_step for _, construction in constructions if construction.missing_step]:
+        return steps[0]
     if graph.advice and all(construction.autowired for _, construction in constructions):
         example = graph.advice.format(port=port.name, adapter=adapter.name)
         return f"Bind {port.qualified} to {adapter.qualified} in the container: `{example}`."

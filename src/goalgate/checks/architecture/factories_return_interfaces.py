@@ -1,10 +1,11 @@
 """A factory's creating methods return interfaces, not adapters.
 
 A caller that is promised a concrete adapter comes to depend on it, and the factory can no longer choose. A factory
-is a class named `*Factory` or `*FactoryImpl`; its creating methods are `create*`, `build*`, `make*`, `new*` and
-`__call__`. Without an annotation, what the method plainly returns counts, also from a dict of classes in its module.
-A creating function that returns an adapter though a port exists is a warning. Entities, values and third-party types
-may be returned freely.
+is a class named `*Factory` or `*FactoryImpl`. Its `create*`, `build*`, `make*`, `new*` and `__call__` may return no
+adapter, and its other public methods, such as `get_*` and `from_*`, none that has a port. Without an annotation, what
+the method plainly returns counts, also from a dict of classes in its module. Nor may a function in a module named
+`factory` or `factories` be annotated to return an adapter that has a port; a creating function elsewhere is a warning.
+Entities, values and third-party types may be returned freely.
 """
 
 import re
@@ -15,7 +16,8 @@ from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
-from goalgate.source.architecture.creation import creating_methods
+from goalgate.source.architecture.class_queries import last_word
+from goalgate.source.architecture.creation import public_methods
 from goalgate.source.architecture.reach import reaches_outside
 from goalgate.source.architecture.roles import adapters_among, adapters_with_ports, is_creating, ports_of
 from goalgate.source.module import Module
@@ -42,14 +44,19 @@ _CREATING_FUNCTION = rb"def (?<!  def )(?<!\tdef )(?<! async def )(?:create|buil
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
-    for creator in creating_methods(module):
-        if adapters := adapters_among(creator.products):
+    for creator in public_methods(module):
+        find = adapters_among if is_creating(creator.node.name) else adapters_with_ports
+        if adapters := find(creator.products):
             names = " and ".join(adapter.name for adapter in adapters)
             message = f"{creator.name} returns the concrete {names}, not an interface"
             steps = [retype_to_port(module, f"the result of `{creator.node.name}`", adapter) for adapter in adapters]
             yield module.violation(creator.node, creator.name, message, steps, causes=defining_modules(adapters))
-    if module.is_production and re.search(_CREATING_FUNCTION, module.source):
+    if module.is_production and (_holds_factories(module) or re.search(_CREATING_FUNCTION, module.source)):
         yield from _creating_functions(module)
+
+
+def _holds_factories(module: Module) -> bool:
+    return last_word(module.name) in ("factory", "factories")
 
 
 def _creating_functions(module: Module) -> Iterator[Violation]:
@@ -57,14 +64,22 @@ def _creating_functions(module: Module) -> Iterator[Violation]:
         return
     for scope in scopes_of(module):
         node = scope.node
-        if not (isinstance(node, FunctionNode) and node in module.tree.body and is_creating(node.name)):
+        if not isinstance(node, FunctionNode) or node not in module.tree.body or node.name.startswith("_"):
+            continue
+        if not is_creating(node.name) and not _holds_factories(module):
             continue
         adapters = adapters_with_ports(scope.result_types())
         if adapters:
             adapter = adapters[0]
             message = f"{node.name} returns the concrete {adapter.name}, though {ports_of(adapter)[0].name} exists"
             step = retype_to_port(module, f"the result of `{node.name}`", adapter)
-            yield module.violation(node, node.name, message, [step], Severity.WARNING, defining_modules([adapter]))
+            severity = Severity.ERROR if _is_factory_of_port(module, node) else Severity.WARNING
+            yield module.violation(node, node.name, message, [step], severity, defining_modules([adapter]))
+
+
+def _is_factory_of_port(module: Module, function: FunctionNode) -> bool:
+    """In a module of factories, whose author has promised the concrete type."""
+    return _holds_factories(module) and function.returns is not None
 
 
 CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), needs_layers=True)

@@ -1,8 +1,8 @@
 """Every Python file parses.
 
 No other check can see into a file that does not, so leaving it out would be a pass for code that nobody judged.
-Syntax up to Python 3.15 is read on any supported Python. A broken sample among test data is a warning, and so is
-a Jinja template or a shell script in a `templates` folder outside the layers.
+Syntax up to Python 3.15 is read on any supported Python. A broken sample among test data is not shown by default, nor
+is a Jinja template or a shell script in a `templates` folder outside the layers.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from goalgate.source.module import Module
 _FAILS = "# shop/domain/order.py\ndef total(:\n    return 0\n"
 _PASSES = "# shop/domain/order.py\ntype Lines[T] = list[T]\n"
 
-_DATA_FOLDERS = ("fixtures", "data", "resources")
+_DATA_FOLDERS = ("fixtures", "data", "resources", "example", "examples", "samples", "cases", "files", "projects")
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
@@ -26,7 +26,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             module.name,
             f"this file does not parse: {problem.message}",
             [f"Fix the file, then run `goalgate validate-edit {quote(module.path)}`."],
-            Severity.WARNING if _is_sample(module) or _is_template(module) else Severity.ERROR,
+            Severity.MINOR if _is_sample(module) or _is_template(module) else Severity.ERROR,
         )
         yield violation._replace(column=problem.column, end_column=problem.column + 1)
 
@@ -37,7 +37,8 @@ def _folders(module: Module) -> list[str]:
 
 def _is_sample(module: Module) -> bool:
     """A project that reads Python may keep broken samples among its test data."""
-    return module.is_test and any(folder.endswith(_DATA_FOLDERS) for folder in _folders(module))
+    is_collected = module.project.layout.holds_tests(module.path)
+    return module.is_test and not is_collected and any(folder.endswith(_DATA_FOLDERS) for folder in _folders(module))
 
 
 def _is_template(module: Module) -> bool:

@@ -20,6 +20,7 @@ from goalgate.change.mutants.mutant import Fault, Mutant
 from goalgate.change.mutants.trials import Trials
 from goalgate.checks.check import ChangeCheck, Examples, Runs
 from goalgate.checks.proof.mutation_limits import OPTIONS, SECONDS, more_time, names_of, out_of_time
+from goalgate.checks.proof.tests_catch_mutants.untestable import may_be_tested_elsewhere
 from goalgate.config.policy import Options
 from goalgate.core.names import counted
 from goalgate.core.violation import Severity, Violation, errors
@@ -42,7 +43,8 @@ def check_change(change: Change, options: Options) -> Outcome:
     violations = []
     for mutant, function in functions.items():
         if trials.noticed.get(mutant.number) is False:
-            severity = Severity.ERROR if mutant in required else Severity.WARNING
+            is_excused = not trials.is_reached(mutant) and may_be_tested_elsewhere(change, function)
+            severity = Severity.ERROR if mutant in required and not is_excused else Severity.WARNING
             violations.append(_unnoticed(function, trials.is_reached(mutant), trials.tests_of(mutant), severity))
     untried = [mutant for mutant in functions if mutant.number not in trials.noticed]
     if not errors(violations) and (names := [mutant.name for mutant in untried if mutant in required]):

@@ -18,10 +18,13 @@ from goalgate.config.layers import Role
 from goalgate.config.policy import Options
 from goalgate.core.errors import nearest
 from goalgate.core.violation import Severity, Violation
+from goalgate.source.architecture.class_queries import has_behaviour
+from goalgate.source.architecture.effects import effect_of_class
+from goalgate.source.architecture.roles import is_adapter, is_container, is_data, is_interface
 from goalgate.source.module import Module
 from goalgate.source.project import Project
 from goalgate.source.semantics.glossary import Glossary, type_names
-from goalgate.source.semantics.symbols import classes_of
+from goalgate.source.semantics.symbols import Class, classes_of
 
 _GOES_AWAY = r"(?i)\b(remov|delet|drop|renam|replac|retir|gone|becom|former|no longer|instead of)|->|→"
 
@@ -88,9 +91,20 @@ def _undefined(change: Change, spec: Spec, named: dict[str, int]) -> Iterator[Vi
         if elsewhere:
             message += f"; it is in {elsewhere[0].module.path}"
             steps = [f"Move {name} to {home}.", f"Or, if it is not a domain type, describe it outside {DOMAIN_MODEL}."]
+            if _belongs_outside(elsewhere[0]):
+                steps = [f"{name} is no domain type, so describe it outside {DOMAIN_MODEL}, or without backticks."]
         elif similar := nearest(name, in_domain, 0.7):
             steps.append(f"Or, if `{similar}` is meant, correct the spec.")
         yield in_text(document.path, document.lines, line, name, message, steps, marked=name)
+
+
+def _belongs_outside(subject: Class) -> bool:
+    """The domain's own checks would refuse it."""
+    is_service_of_application = (
+        subject.module.role == Role.APPLICATION and not is_data(subject) and has_behaviour(subject)
+    )
+    is_outer = is_adapter(subject) or is_container(subject) or effect_of_class(subject) is not None
+    return is_outer or (is_service_of_application and not is_interface(subject))
 
 
 def _domain_names(glossary: Glossary) -> list[str]:

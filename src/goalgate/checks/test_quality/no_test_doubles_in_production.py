@@ -1,9 +1,10 @@
 """Production code uses no mocks, and does not ask whether it is being tested.
 
-Code that takes another path under test leaves the real path untested. It is an error to import `unittest.mock`, to
-look for pytest or unittest in `sys.modules` or `sys.argv`, to read pytest's environment variables, and to recognise
-a mock by its attributes or its class name. Test code, scripts, examples and pytest plugins may do all of that,
-and it is a warning under an infrastructure module's `if __name__ == "__main__":`.
+Code that takes another path under test leaves the real path untested. It is an error to import `unittest.mock` or a
+fake from the tests, to look for pytest or unittest in `sys.modules` or `sys.argv`, to read pytest's environment
+variables, and to recognise a mock by its attributes or its class name. In the inner layers, so is a branch on `TESTING`
+or on an environment named "test". Test code, scripts, examples and pytest plugins may do all of that. It is a warning
+in a settings module, and under an infrastructure module's `if __name__ == "__main__":`.
 """
 
 import ast
@@ -11,6 +12,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from goalgate.checks.check import Examples, ModuleCheck
+from goalgate.checks.test_quality.made_for_tests import imported_fakes, switches_for_tests
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
 from goalgate.core.names import within
@@ -61,7 +63,13 @@ class _Finding(NamedTuple):
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
-    if not module.is_production or not any(word in module.source for word in (b"mock", *_SIGNS)) or _is_plugin(module):
+    if not module.is_production or not (b"test" in module.source.lower() or b"ock" in module.source):
+        return
+    if _is_plugin(module):
+        return
+    yield from imported_fakes(module)
+    yield from switches_for_tests(module)
+    if not any(word in module.source for word in (b"mock", *_SIGNS)):
         return
     imports = list(_mock_imports(module))
     first_on_line: dict[int, _Finding] = {}
@@ -72,7 +80,8 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             f"Remove the path that exists for tests from {module.name}, so that they run the code that ships.",
             "Take the collaborator that tests must replace as a parameter, and let them pass a fake.",
         ]
-        severity = Severity.WARNING if _is_demonstration(module, finding.line) else Severity.ERROR
+        is_setting = not isinstance(finding.place, Import) and "settings" in module.name.split(".")
+        severity = Severity.WARNING if is_setting or _is_demonstration(module, finding.line) else Severity.ERROR
         yield module.violation(finding.place, finding.symbol, finding.message, steps, severity)
 
 

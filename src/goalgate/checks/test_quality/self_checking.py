@@ -68,7 +68,16 @@ def _uses_fixtures(test: Test, nodes: list[ast.AST]) -> bool:
     """Whether it is given anything, as a parameter or through `self`."""
     on_self = [node.attr for node in nodes if isinstance(node, ast.Attribute) and dotted(node.value) == "self"]
     has_parameter = any(argument.arg != "self" for argument in test.node.args.args)
-    return has_parameter or not all(name.startswith("assert") for name in on_self)
+    return has_parameter or not all(map(_is_unittests_own, on_self))
+
+
+def _is_unittests_own(method: str) -> bool:
+    """An assertion that a project or a framework adds may itself run the code."""
+    if not method.startswith("assert"):
+        return False
+    from unittest import TestCase
+
+    return hasattr(TestCase, method)
 
 
 def _only_asks_its_mock(module: Module, test: Test, nodes: list[ast.AST]) -> bool:

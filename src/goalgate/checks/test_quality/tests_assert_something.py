@@ -4,7 +4,8 @@ A test that cannot fail reports success whatever the code does. It is an error w
 assertion is useless: `assert True`, `x == x`, `… or True`, one that an `except` swallows, one that is never reached.
 It is one too when the test asks only a mock, a copy of the code, or a file of expected output, of its own making.
 An asserted tuple and a mock's misspelt `called_once_with` are errors even beside real assertions. A test that only
-calls code is a warning, since not raising may be its point. So is a swallowed assertion in a script that lies outside
+calls code is not shown by default, since not raising may be its point; it is an error if it also catches every error,
+and a warning if it ends with a result that it never reads. So is a swallowed assertion in a script that lies outside
 the test folders, runs its own tests and has them return their verdicts. Helpers are followed, across test modules
 too; pytest's naming settings say what a test is; `raises`, unittest's methods and `raise AssertionError` all count.
 """
@@ -50,6 +51,7 @@ _REMEDIES = {
     Reason.UNREACHABLE: "Remove the early exit or the condition that keeps it from running.",
     Reason.DISCARDED: "Put `assert` in front of it.",
 }
+_EVERY_ERROR = ("Exception", "BaseException")
 # pytest-bdd's steps do the asserting, a subclass writes an abstract test, and a skipped one claims nothing.
 _NEEDS_NO_BODY = {"scenario", "abstractmethod", "skip"}
 
@@ -67,9 +69,39 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             continue
         if _does_nothing(test):
             yield module.violation(test.node, test.name, f"{test.name} is empty", [_assert_the_result(test)])
+        elif _swallows_everything(test) and not _is_script(module):
+            message = f"{test.name} cannot fail: it asserts nothing, and catches every error"
+            yield module.violation(test.node, test.name, message, ["Take the `try` away.", _assert_the_result(test)])
         else:
             message = f"{test.name} asserts nothing, so it only shows that the code does not raise"
-            yield module.violation(test.node, test.name, message, [_assert_the_result(test)], Severity.WARNING)
+            severity = Severity.WARNING if _leaves_result_unread(test) and not _is_script(module) else Severity.MINOR
+            yield module.violation(test.node, test.name, message, [_assert_the_result(test)], severity)
+
+
+def _is_script(module: Module) -> bool:
+    return any(map(is_main_guard, module.tree.body))
+
+
+def _swallows_everything(test: Test) -> bool:
+    """Whether it ends with the call that it is there for, in a `try` or a `suppress` that lets nothing through."""
+    match real_body(test.node)[-1]:
+        case ast.Try(handlers=[ast.ExceptHandler(type=caught, body=body)], orelse=[], finalbody=[]):
+            calls = {last_name(node) for statement in body for node in walk(statement) if isinstance(node, ast.Call)}
+            is_quiet = calls <= {"print"} and not any(isinstance(each, ast.Raise | ast.Return) for each in body)
+            return is_quiet and (caught is None or last_name(caught) in _EVERY_ERROR)
+        case ast.With(items=[ast.withitem(context_expr=ast.Call(args=[caught]) as manager)]):
+            return last_name(manager) == "suppress" and last_name(caught) in _EVERY_ERROR
+    return False
+
+
+def _leaves_result_unread(test: Test) -> bool:
+    """Whether it ends by keeping or printing a result, as if the assertion had been left out."""
+    match real_body(test.node)[-1]:
+        case ast.Assign(targets=[ast.Name(id=name)], value=ast.Call() | ast.Await()):
+            return not name.startswith("_")
+        case ast.Expr(value=ast.Call(func=ast.Name(id="print"), args=shown_values)):
+            return not all(isinstance(value, ast.Constant) for value in shown_values)
+    return False
 
 
 def _severity(module: Module, test: Test, reason: Reason) -> Severity | None:

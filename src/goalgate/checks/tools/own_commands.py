@@ -26,9 +26,9 @@ def _callers_on_base(change: Change) -> list[str]:
 
 
 def lowered_outside_commands(change: Change, tool: str, violations: list[Violation]) -> list[Violation]:
-    """A finding in a script, an example or a benchmark is a warning if each command keeps the tool elsewhere."""
+    """A finding outside the production code is a warning if each command keeps the tool away from there."""
     layout = change.project.layout
-    beside = [each for each in violations if not layout.is_production(each.path) and not layout.is_test(each.path)]
+    beside = [each for each in violations if not layout.is_production(each.path)]
     commands = commands_on_base(change, tool) if beside else []
     if not commands:
         return violations

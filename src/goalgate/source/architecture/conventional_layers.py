@@ -30,6 +30,7 @@ _AMBIGUOUS_NAMES = (
     "application",
     "domain",
 )
+_OF_USE_CASES = ("commands", "queries", "ports", "use_cases", "usecases", "interactors")
 # Inside infrastructure, these hold the adapters that call the application, which are presentation.
 _INBOUND_ADAPTERS = ("inbound", "input", "in", "incoming", "driving", "primary")
 
@@ -48,16 +49,18 @@ def detect_layers(production: list[str]) -> Detected:
     layer_paths: dict[str, str] = {}
     ambiguous: list[str] = []
     _search(_tree_of(production), "", layer_paths, ambiguous)
-    if _is_lone_application(layer_paths):
+    if _is_lone_application(layer_paths, production):
         return Detected({}, [])
     possible = [place for place in ambiguous if not any(within(place, layer, "/") for layer in layer_paths)]
     return Detected(layer_paths, sorted(possible))
 
 
-def _is_lone_application(layer_paths: Mapping[str, str]) -> bool:
-    """With no domain or infrastructure anywhere, a package named `application` is the app itself."""
+def _is_lone_application(layer_paths: Mapping[str, str], production: list[str]) -> bool:
+    """With no other layer and no folder of use cases, a package named `application` is the app itself."""
     telling = {place: layer for place, layer in layer_paths.items() if layer not in _NEIGHBOUR_NAMES}
-    return all(place.rpartition("/")[2].lower() == "application" for place in telling)
+    use_cases = tuple(f"{place}/{name}/" for place in telling for name in _OF_USE_CASES)
+    is_only_application = all(place.rpartition("/")[2].lower() == "application" for place in telling)
+    return is_only_application and not any(path.startswith(use_cases) for path in production)
 
 
 def _tree_of(paths: list[str]) -> Tree:

@@ -27,6 +27,11 @@ class Creator(NamedTuple):
 
 
 def creating_methods(module: Module) -> Iterator[Creator]:
+    return (creator for creator in public_methods(module) if is_creating(creator.node.name))
+
+
+def public_methods(module: Module) -> Iterator[Creator]:
+    """A method that is not named like one that creates, such as `get_client`, may do so all the same."""
     if not module.is_production or not _may_declare_factory(module):
         return
     scopes = {scope.node: scope for scope in scopes_of(module)}
@@ -35,7 +40,11 @@ def creating_methods(module: Module) -> Iterator[Creator]:
         if factory is None or isinstance(node, FunctionNode) or not is_factory(factory):
             continue
         # The last of several overloads is the real one.
-        by_name = {method.name: method for method in methods_of(node) if is_creating(method.name)}
+        by_name = {
+            method.name: method
+            for method in methods_of(node)
+            if is_creating(method.name) or not method.name.startswith("_")
+        }
         for method in by_name.values():
             yield Creator(factory, method, scopes[method], _products(factory, scopes[method]))
 

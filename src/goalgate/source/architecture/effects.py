@@ -77,12 +77,17 @@ def _search(start: Function | Variable) -> Effect | None:
     return on_a_file
 
 
+def names_called_by(caller: Function | Variable) -> tuple[str, ...]:
+    module = caller.module
+    return module.derived("calls", lambda: extract_calls(module.tree)).get(caller.name, ())
+
+
 def _steps_from(caller: Function | Variable) -> list[_Step]:
     def find() -> list[_Step]:
         if _is_ambient(caller):
             return []
         module = caller.module
-        names = module.derived("calls", lambda: extract_calls(module.tree)).get(caller.name, ())
+        names = names_called_by(caller)
         owner = resolve(module, caller.name.rpartition(".")[0])
         owner = owner if isinstance(owner, Class) else None
         methods_called = [name[1:] for name in names if name.startswith(".")]

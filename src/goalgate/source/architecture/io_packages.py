@@ -12,7 +12,8 @@ _BY_KIND = {
         qdrant_client pinecone weaviate pymilvus pymssql asyncmy prisma piccolo lancedb influxdb_client
         snowflake couchdb""",
     "HTTP": """requests httpx aiohttp urllib3 urllib.request http.client http.server pycurl websockets grpc smtplib
-        aiosmtplib ftplib imaplib paramiko selenium playwright httpcore niquests curl_cffi gql""",
+        aiosmtplib telebot telegram discord github gitlab jira yagmail ftplib imaplib paramiko selenium
+        playwright httpcore niquests curl_cffi gql""",
     "web": """fastapi starlette flask quart sanic falcon bottle tornado litestar pyramid werkzeug uvicorn aiogram ninja
         django.http django.views django.shortcuts django.urls django.core.mail django.core.cache rest_framework""",
     "queue": """celery kombu pika aio_pika kafka aiokafka confluent_kafka nats rq dramatiq arq faststream taskiq zmq
@@ -23,7 +24,8 @@ _BY_KIND = {
     "LLM": """openai anthropic litellm cohere mistralai groq ollama together replicate google.generativeai google.genai
         google.adk vertexai langchain langchain_openai langchain_anthropic langchain_community langchain_google_genai
         langchain_ollama langchain_groq langchain_aws langchain_mistralai langchain_cohere langchain_huggingface
-        llama_index instructor marvin pydantic_ai huggingface_hub voyageai""",
+        llama_index instructor marvin pydantic_ai huggingface_hub voyageai
+        langchain_deepseek langchain_xai langchain_together crewai autogen agno dspy smolagents""",
 }
 IO_PACKAGES = {package: kind for kind, packages in _BY_KIND.items() for package in packages.split()}
 _CLIENT_NOUNS = """client session sessionmaker engine connection connect pool cursor database collection redis valkey

@@ -36,6 +36,7 @@ _FAMILIES = (
     r"|gemini-(?:\d|pro|flash|embedding)|(?:meta-|code)?llama-?\d|mi[sx]tral-(?:\d|large|medium|small|tiny|nemo)"
     r"|codestral-|deepseek-(?:chat|coder|reasoner|[rv]\d)|text-(?:embedding|davinci)-|whisper-(?:1|large)|dall-e-\d"
     r"|command-r\b|qwen-?\d|qwen-(?:max|plus|turbo)|grok-(?:\d|beta)|gemma-?\d|phi-\d|nomic-embed"
+    r"|voyage-(?:\d|large|code)|embed-(?:english|multilingual|v\d)|models/(?:embedding|text-embedding)"
 )
 # A model's family, after up to three prefixes, as in `openrouter/openai/gpt-4o`.
 _MODEL = rf"(?:[\w-]{{1,30}}[/.:]){{0,3}}(?:{_FAMILIES})"
@@ -43,6 +44,7 @@ _FILE_SUFFIXES = (".py", ".json", ".jsonl", ".txt", ".md", ".yaml", ".yml", ".cs
 # These mean a model only where a model is asked for.
 _AMBIGUOUS_MODELS = ("o1", "o3", "mistral", "mixtral", "llama", "codellama", "phi3", "phi4", "claude", "gemini")
 _LLM_TERMS = rb"(?i)llm|prompt|completion|openai|anthropic|openrouter|ollama|gemini|temperature|max_tokens"
+_BEFORE_A_MODEL = ("model=", "model_name=", "model_id=", "modelid=", "model = ", "model_name = ", "model.: ")
 
 
 @cache
@@ -50,7 +52,7 @@ def candidates() -> re.Pattern[bytes]:
     """Matches at the opening quote of any string that may be one of these names, in lower-cased source."""
     names = "|".join((*_PROVIDERS.split(), *_AMBIGUOUS_MODELS, "default"))
     hosts = "|".join(map(re.escape, _HOSTS))
-    keywords = "|".join(f"(?<={name}=.)" for name in ("model", "model_name"))
+    keywords = "|".join(f"(?<={name}.)" for name in _BEFORE_A_MODEL)
     return re.compile(rf"""["'](?:(?:{names})["']|https?://(?:{hosts})|{_MODEL}|{keywords})""".encode())
 
 

@@ -65,11 +65,9 @@ def _indirectly_bound(module: Module) -> list[str]:
 
 
 def _set_at_run_time(module: Module) -> frozenset[str]:
-    names: set[str] = set()
+    names = set(_indirectly_bound(module))
     for node in module.nodes:
-        if isinstance(node, ast.Global):
-            names.update(node.names)
-        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             names.add(node.attr)
         elif isinstance(node, ast.Call) and last_name(node) in ("setattr", "__setattr__") and len(node.args) > 1:
             names.add(string_of(node.args[-2]) or _ANY_NAME)

@@ -99,7 +99,8 @@ def _located(module: Module, text: str) -> tuple[Symbol, str]:
     if located is None:
         return None, ""
     target, path = located
-    return (target, path) if _is_ours(target) else (None, "")
+    is_top_level = text.replace(":", ".").removesuffix(f".{path}").isidentifier()
+    return (target, path) if _is_ours(target, is_top_level) else (None, "")
 
 
 def _holder(scope: Scope, target: ast.expr) -> tuple[Symbol, str]:
@@ -112,7 +113,7 @@ def _holder(scope: Scope, target: ast.expr) -> tuple[Symbol, str]:
     return (instance_of if isinstance(instance_of, Class) else None), ""
 
 
-def _is_ours(module: Module) -> bool:
+def _is_ours(module: Module, is_top_level: bool) -> bool:
     """A top-level folder with no `__init__.py` and no layers may only share its name with an installed package."""
     holds_layers = any(place.startswith(f"{module.stem}/") for place in module.project.layout.layer_paths)
-    return module.path in module.project.files or "." in module.name or holds_layers
+    return module.path in module.project.files or not is_top_level or holds_layers

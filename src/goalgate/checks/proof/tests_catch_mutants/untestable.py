@@ -35,7 +35,7 @@ def is_hard_to_test(change: Change, trials: Trials, mutant: Mutant, function: Ch
         handlers = [node for node in walk(function.node) if isinstance(node, ast.ExceptHandler)]
         if any(mutant.node in walk(handler) and _is_for_accidents(mutant.module, handler) for handler in handlers):
             return True
-        if function.node.name in _used_by_tests_left_out(change) or _has_test_for_another_platform(change):
+        if may_be_tested_elsewhere(change, function):
             return True
     if not needs_the_real_thing(change, function) or _is_business_rule(mutant):
         return False
@@ -51,6 +51,11 @@ def is_for_another_platform(trials: Trials, mutant: Mutant) -> bool:
         if is_in_condition or (mutant.node in walk(probe.owner) and not trials.is_reached(mutant)):
             return True
     return False
+
+
+def may_be_tested_elsewhere(change: Change, function: ChangedFunction) -> bool:
+    """By a test that does not run on this machine."""
+    return function.node.name in _used_by_tests_left_out(change) or _has_test_for_another_platform(change)
 
 
 def _is_for_accidents(module: Module, handler: ast.ExceptHandler) -> bool:

@@ -55,6 +55,8 @@ class Construction(NamedTuple):
     autowired: bool = False
     # There may be more arguments than can be seen here.
     is_open: bool = False
+    # What would make the container find the other arguments, where it does not.
+    missing_step: str = ""
 
 
 class Wiring:

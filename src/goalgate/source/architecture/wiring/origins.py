@@ -5,7 +5,7 @@ import ast
 from goalgate.source.architecture.roles import is_factory, is_interface
 from goalgate.source.module import Module
 from goalgate.source.semantics.inference import Scope, scopes_of
-from goalgate.source.semantics.symbols import Class, Function, Variable, resolve, resolve_qualified
+from goalgate.source.semantics.symbols import Class, Function, Variable, descend, resolve, resolve_qualified
 from goalgate.source.syntax.nodes import FunctionNode, dotted, parameters_of, string_of, walk
 
 # None stands for a choice made elsewhere: by a factory, by configuration, or by code that cannot be followed.
@@ -56,12 +56,17 @@ def dependency_marker(scope: Scope, node: ast.AST | None) -> ast.Call | None:
     return None
 
 
-def named_by_string(scope: Scope, node: ast.expr) -> Class | Function | None:
-    """dependency-injector takes a dotted path in place of a class or function. A relative one is not followed."""
-    path = string_of(node) or ""
-    if "." not in path or path.startswith("."):
+def named_by_string(scope: Scope, node: ast.AST) -> Class | Function | None:
+    """As in "shop.db.Orders", "shop.db:Orders", ".db.Orders", or "Orders" for one in the same module."""
+    module, path = scope.module, (string_of(node) or "").replace(":", ".")
+    name = path.lstrip(".")
+    if not name.replace(".", "").isidentifier():
         return None
-    found = resolve_qualified(scope.module, path)
+    if level := len(path) - len(name):
+        located = module.project.locate(name, module, level)
+        found = descend(*located) if located else None
+    else:
+        found = resolve_qualified(module, name) if "." in name else resolve(module, name)
     return found if isinstance(found, Class | Function) else None
 
 
@@ -87,7 +92,9 @@ def _of_call(scope: Scope, call: ast.Call, depth: int) -> list[Origin]:
 
 def _of_wrapped(scope: Scope, call: ast.Call, depth: int) -> list[Origin]:
     if not call.args:
-        return _of_each(scope, [keyword.value for keyword in call.keywords if keyword.arg == "dependency"], depth)
+        return _of_each(
+            scope, [keyword.value for keyword in call.keywords if keyword.arg in ("dependency", "provides")], depth
+        )
     wrapped = call.args[0]
     if named := named_by_string(scope, wrapped):
         return [named if isinstance(named, Class) else None]

@@ -15,7 +15,7 @@ LIBRARIES = {
     "injector": (b"bind", b"provider", b"Injector"),
     "punq": (b"register",),
     "lagom": (b"]", b"define", b"dependency_definition"),
-    "kink": (b"]", b"inject"),
+    "kink": (b"]", b"inject", b"add_alias"),
     "svcs": (b"register_", b"autowire"),
     "wireup": (b"injectable", b"service", b"instance"),
     "fastapi": (b"Depends", b"Security", b"dependency_overrides"),

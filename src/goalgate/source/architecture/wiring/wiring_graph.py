@@ -7,12 +7,13 @@ from goalgate.config.layers import Role
 from goalgate.source.architecture.class_queries import ancestors
 from goalgate.source.architecture.roles import implements, is_factory, is_interface
 from goalgate.source.architecture.wiring.model import Binding, Construction, Wiring
+from goalgate.source.architecture.wiring.origins import named_by_string
 from goalgate.source.architecture.wiring.reading import wiring_of
 from goalgate.source.module import Module
 from goalgate.source.project import Project
 from goalgate.source.semantics.hierarchy import lineage, methods
 from goalgate.source.semantics.inference import Scope
-from goalgate.source.semantics.symbols import Class, Symbol, resolve, resolve_qualified
+from goalgate.source.semantics.symbols import Class, Symbol, resolve
 from goalgate.source.syntax import standard_decorators
 from goalgate.source.syntax.nodes import last_name, string_of, walk
 
@@ -105,7 +106,7 @@ def _value_nodes(scope: Scope) -> list[ast.AST]:
             nodes += walk(node.args)
         elif node not in in_types:
             nodes.append(node)
-        elif last_name(node) == "Depends":
+        elif last_name(node) in ("Depends", "Security"):
             # `Annotated[Port, Depends(Adapter)]` is wiring, although it is in an annotation.
             nodes += walk(node)
     return nodes
@@ -125,8 +126,4 @@ def _type_nodes(scope: Scope) -> set[ast.AST]:
 def _symbol_named_by(scope: Scope, node: ast.AST) -> Symbol:
     if isinstance(node, ast.Name | ast.Attribute):
         return scope.symbol(node)
-    # "shop.db.Orders", or "shop.db:Orders".
-    path = (string_of(node) or "").replace(":", ".")
-    if "." in path and path.replace(".", "").isidentifier():
-        return resolve_qualified(scope.module, path)
-    return None
+    return named_by_string(scope, node) if "." in (string_of(node) or "") else None

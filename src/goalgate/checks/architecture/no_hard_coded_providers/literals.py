@@ -1,16 +1,17 @@
-"""Tells whether a string literal chooses a model, a provider or a provider's URL, or only mentions one."""
+"""Tells whether a string literal names a model, a provider or a provider's URL."""
 
 import ast
+import re
 from itertools import pairwise
+from typing import NamedTuple
 
 from goalgate.core.names import words
 from goalgate.source.architecture import providers
 from goalgate.source.architecture.class_queries import has_behaviour, last_word
-from goalgate.source.architecture.io_packages import io_kind
 from goalgate.source.architecture.providers import MODEL, PROVIDER, URL
 from goalgate.source.architecture.roles import is_creating
-from goalgate.source.semantics.symbols import Class, External
-from goalgate.source.syntax.literals import ASSIGNED, PASSED, Literal, Use, Uses
+from goalgate.source.semantics.symbols import Class
+from goalgate.source.syntax.literals import ASSIGNED, Literal, Use, Uses
 from goalgate.source.syntax.nodes import last_name, string_of, unpacked, walk
 
 CONFIGURATION_WORDS = ("config", "configs", "configuration", "conf", "settings", "setting", "env")
@@ -26,6 +27,13 @@ _READING_CALLS = (
     *("get", "pop", "append", "add", "remove", "discard", "register"),
     *("print", "echo", "debug", "info", "warning", "error", "exception", "getLogger"),
 )
+
+
+class Named(NamedTuple):
+    # MODEL, PROVIDER or URL.
+    kind: str
+    # False for a text that is only given as a `model`, as those of cars, devices and ORMs are too.
+    is_known: bool = True
 
 
 def is_declaration(literal: Literal) -> bool:
@@ -55,31 +63,27 @@ def _lists_several(collection: ast.AST) -> bool:
     return False
 
 
-def kind_chosen(literal: Literal, use: Use, uses: Uses) -> str | None:
-    """MODEL, PROVIDER or URL; None if the literal chooses none of them."""
-    if _noun_of(use.receiver) in (*_PROSE, *_MODEL_PROPERTIES):
+def named_by(literal: Literal, use: Use, uses: Uses) -> Named | None:
+    if noun_of(use.receiver) in (*_PROSE, *_MODEL_PROPERTIES):
         return None
     called = last_name(use.call)
     is_only_read = not use.receiver and called in _READING_CALLS
     if providers.providers_at(literal.text):
         # `get` of a URL is a request.
-        return None if is_only_read and called != "get" else URL
+        return None if is_only_read and called != "get" else Named(URL)
     if is_only_read or isinstance(literal.node, ast.JoinedStr):
         return None
-    return _model_or_provider(literal, use, uses)
-
-
-def _model_or_provider(literal: Literal, use: Use, uses: Uses) -> str | None:
-    if _noun_of(use.receiver) in ("model", "llm") and _is_meant_as_model(literal, use, uses):
-        return MODEL
     if providers.is_model(literal.text):
-        return None if _only_labels_model(literal, use) else MODEL
+        return None if _only_labels_model(literal, use) else Named(MODEL)
+    if noun_of(use.receiver) in ("model", "llm") and _is_meant_as_model(literal, use, uses):
+        return Named(MODEL)
     if providers.is_provider(literal.text) and _asks_for_provider(use):
-        return PROVIDER
-    return None
+        return Named(PROVIDER)
+    is_like_an_id = re.fullmatch(r"[\w.:/@-]+", literal.text)
+    return Named(MODEL, is_known=False) if noun_of(use.receiver) == "model" and is_like_an_id else None
 
 
-def _noun_of(name: str) -> str:
+def noun_of(name: str) -> str:
     """The last word of a name that says what it holds; empty if there is none."""
     meaningful = [word for word in words(name) if word not in _FILLER_WORDS]
     return meaningful[-1] if meaningful else ""
@@ -88,39 +92,26 @@ def _noun_of(name: str) -> str:
 def _only_labels_model(literal: Literal, use: Use) -> bool:
     """`GPT_4 = "gpt-4"` gives a model a name, and a key such as "fast" maps to one; neither chooses it."""
     receiver_words = set(words(use.receiver))
-    if use.how == ASSIGNED and use.receiver and receiver_words <= {"model", *words(literal.text)}:
+    if use.how == ASSIGNED and receiver_words - {"model"} and receiver_words <= {"model", *words(literal.text)}:
         return True
     return isinstance(literal.above[-1], ast.Dict) and "model" not in receiver_words
 
 
 def _asks_for_provider(use: Use) -> bool:
     """As `provider="openai"`, `create("openai")` and `get_client("openai")` do."""
-    if _noun_of(use.receiver) in ("provider", "vendor", "backend", "llm"):
+    if noun_of(use.receiver) in ("provider", "vendor", "backend", "llm"):
         return True
     called = last_name(use.call)
     is_bare_creating_verb = is_creating(called) and len(words(called)) == 1
-    selects = is_bare_creating_verb or _noun_of(called) in ("provider", "client", "llm")
+    selects = is_bare_creating_verb or noun_of(called) in ("provider", "client", "llm")
     return selects and use.receiver in ("", "name", "kind")
 
 
 def _is_meant_as_model(literal: Literal, use: Use, uses: Uses) -> bool:
-    """Cars, devices and ORMs have models too."""
-    if providers.is_model(literal.text):
-        return True
-    callee = uses.callee(use.call, literal.above) if use.call else None
-    if isinstance(callee, External):
-        return io_kind(callee, ()) == "LLM"
+    """For a word such as "default" or "mistral"."""
     if literal.text == "default":
+        callee = uses.callee(use.call, literal.above) if use.call else None
         is_record = isinstance(callee, Class) and not has_behaviour(callee)
         may_be_other_model = use.receiver == "model" and (use.call is None or is_record)
         return not may_be_other_model or providers.mentions_llms(uses.module.source)
-    if providers.may_be_model(literal.text):
-        return providers.mentions_llms(uses.module.source)
-    return _is_passed_to_llm_endpoint(use)
-
-
-def _is_passed_to_llm_endpoint(use: Use) -> bool:
-    """As in `client.chat.completions.create(model=…)`, whatever the client's type."""
-    if use.how != PASSED or use.call is None:
-        return False
-    return any(last_name(node) in ("completions", "embeddings") for node in walk(use.call.func))
+    return providers.may_be_model(literal.text) and providers.mentions_llms(uses.module.source)

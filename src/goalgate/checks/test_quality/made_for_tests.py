@@ -1,0 +1,56 @@
+"""For `no-test-doubles-in-production`: the project's own fakes and switches."""
+
+import ast
+from collections.abc import Iterator
+
+from goalgate.core.names import words
+from goalgate.core.violation import Violation
+from goalgate.source.architecture.layout import TEST_FOLDERS
+from goalgate.source.module import Module
+from goalgate.source.syntax.nodes import last_name, questions_in, shown, string_of, walk
+
+_FAKES = frozenset(("fake", "fakes", "stub", "stubs", "mock", "mocks", "dummy", "spy", "doubles", "fixtures"))
+_SWITCHES = (("testing",), ("is", "testing"), ("test", "mode"), ("is", "test"), ("under", "test"))
+_ENVIRONMENTS = frozenset(("env", "environment", "stage"))
+
+
+def imported_fakes(module: Module) -> Iterator[Violation]:
+    """A library may ship a `testing` package and name it, so outside the layers only what is plainly a fake counts."""
+    reported = set()
+    for imported in module.imports:
+        if "test" not in f"{imported.module}.{imported.name}" or "type_checking" in imported.context:
+            continue
+        target, name = module.project.target_of(module, imported) or (module, "")
+        *folders, file = target.path.split("/")
+        is_in_tests = not TEST_FOLDERS.isdisjoint(folders) or file == "conftest.py"
+        if not is_in_tests or target.path not in module.project.files or imported.position in reported:
+            continue
+        is_fake = not _FAKES.isdisjoint(words(f"{file} {name}")) and not module.is_package
+        if is_fake or module.is_inner or target.name.partition(".")[0] in ("tests", "conftest"):
+            reported.add(imported.position)
+            what = f"{target.name}.{name}".rstrip(".")
+            steps = [
+                f"Take the collaborator as a parameter, and let only the tests pass `{name or target.name}`.",
+                f"Or, if {module.name} really needs it, move it out of the tests.",
+            ]
+            yield module.violation(imported, what, f"production code imports {what}, which is test code", steps)
+
+
+def switches_for_tests(module: Module) -> Iterator[Violation]:
+    for node in module.nodes if module.is_inner else ():
+        for question in questions_in(node.test) if isinstance(node, ast.If | ast.IfExp) else ():
+            if _asks_if_under_test(question):
+                message = f"production code behaves differently under test: `{shown(question)}`"
+                steps = ["Remove that branch, and let the tests pass a fake for what it avoids."]
+                yield module.violation(question, shown(question), message, steps)
+
+
+def _asks_if_under_test(question: ast.expr) -> bool:
+    nodes = walk(question)
+    spoken = [words(string_of(node) or last_name(node)) for node in nodes]
+    reads_settings = any(each[-1:] in (("getenv",), ("environ",), ("settings",), ("config",)) for each in spoken)
+    if not reads_settings:
+        return False
+    is_named_test = any(string_of(node) in ("test", "testing") for node in nodes)
+    is_environment = is_named_test and any(not _ENVIRONMENTS.isdisjoint(each[-1:]) for each in spoken)
+    return is_environment or any(each[-len(switch) :] == switch for each in spoken for switch in _SWITCHES)
