@@ -60,7 +60,7 @@ def test_literals_that_choose_are_errors(repo):
             def ping(self): self.ask(model="gpt-3.5-turbo")  # error
             def other(self): self.use(base_url="https://api.groq.com/openai/v1")  # error
     """
-    assert "to shop/settings.py" in messages_and_remedies(assert_marks(repo, CHECK, listing, LLM))
+    assert "from shop/settings.py" in messages_and_remedies(assert_marks(repo, CHECK, listing, LLM))
 
 
 def test_literals_that_only_describe_or_compare_pass(repo):

@@ -5,9 +5,10 @@ is an error when a model's name, a provider's name or a known provider's URL is 
 in a request: directly, or by way of a variable or an attribute that nothing else sets.
 
 A catalogue, a label in a record or a log, a comparison, an adapter's own name or URL, and a branch that a setting picks
-decide nothing. Nor does a fallback, written in place or given a name, though a default model in an inner layer is a
-warning. Settings modules and classes, tests, examples and `constants` modules are left alone. Models are known by
-family (GPT, Claude, Gemini, Llama and so on); any other name counts where it goes to an LLM library or into a request.
+decide nothing. Nor does a fallback, written in place or given a name, though one in a factory, or a default model in
+an inner layer, is a warning. Settings modules and classes, tests, examples and `constants` modules are left alone.
+Models are known by family (GPT, Claude, Gemini, Llama and so on); any other name counts where it goes to an LLM library
+or into a request.
 """
 
 # literals    which strings name a model, a provider or a URL
@@ -100,7 +101,9 @@ def _severity(module: Module, literal: Literal, named: Named, weight: Weight) ->
         # A payment or mail provider's own adapter is often named for its job alone.
         is_of_another_trade = not all(map(providers.is_provider, providers.providers_at(literal.text)[:1]))
         return Severity.MINOR if is_of_another_trade and not module.is_inner else Severity.ERROR
-    return Severity.WARNING if module.is_inner and named.kind == MODEL else Severity.MINOR
+    # A factory is there to leave the choice open.
+    is_in_factory = any(last_word(name) == "factory" for name in enclosing_names(literal))
+    return Severity.WARNING if is_in_factory or (module.is_inner and named.kind == MODEL) else Severity.MINOR
 
 
 def _settings_module(project: Project) -> str:
