@@ -69,3 +69,25 @@ def test_an_adapter_with_its_ports_name_is_told_apart(repo):
     assert "offer shop.infrastructure.mail.Mailer as shop.domain.ports.Mailer" in messages_and_remedies(
         assert_marks(repo, CHECK, listing)
     )
+
+
+def test_among_ports_an_adapter_that_adds_nothing_is_not_offered_by_its_own_type(repo):
+    listing = """
+        # shop/infrastructure/relay.py
+        class Relay:
+            def send(self, text: str) -> None: ...
+            def close(self): return 1
+        class Batcher(Relay):
+            def flush(self): return 1
+        # shop/container.py
+        from shop.domain.ports import Mailer, Orders
+        from shop.infrastructure.relay import Batcher, Relay
+        class Container:
+            orders: Orders
+            archive: Orders
+            mailer: Mailer
+            alerts: Relay  # error
+            digest: Batcher
+        def build_relay() -> Relay: ...
+    """
+    assert_marks(repo, "container-injects-abstractions", listing)

@@ -105,3 +105,15 @@ def test_a_technology_or_a_lone_third_party_client_is_a_warning(repo):
             def create(self) -> httpx.Client: ...  # warning
     """
     assert_marks(repo, CHECK, listing, PRODUCTS)
+
+
+def test_a_function_named_for_one_port_makes_no_other(repo):
+    listing = """
+        # shop/wiring.py
+        from shop.domain.ports import Mailer, Orders
+        def build_receipt_mailer() -> Orders: ...  # error
+        def build_mailer() -> Mailer: ...
+        def build_archive() -> Orders: ...
+        def get_orders_mailer() -> Mailer: ...
+    """
+    assert_marks(repo, "factory-names-match-purpose", listing)

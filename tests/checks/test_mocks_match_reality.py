@@ -142,3 +142,19 @@ def test_a_folder_of_tests_hides_no_library_and_a_walrus_binds_a_name(repo):
             patch("shop.domain.fines.WEEKLY")  # error
     """
     assert_marks(repo, "mocks-match-reality", listing)
+
+
+def test_creating_a_name_that_no_code_mentions_is_no_excuse(repo):
+    listing = """
+        # shop/domain/order.py
+        import shop.domain.prices as prices
+        def price(): return getattr(prices, "override", None)
+        # tests/test_it.py
+        from unittest.mock import patch
+        from shop.domain import prices
+        def test_it(monkeypatch):
+            patch("shop.domain.prices.override", create=True)
+            patch("shop.domain.prices.publish", create=True)  # error
+            monkeypatch.setattr(prices, "announce", 1, raising=False)  # error
+    """
+    assert_marks(repo, "mocks-match-reality", listing)

@@ -151,6 +151,8 @@ def test_a_variable_decides_only_where_it_is_used_and_nothing_else_sets_it(repo)
                 llm.ask(model=self.fast), llm.ask(model=self.slow)
                 llm.embeddings.create(model=self.EMBEDDING_MODEL)
                 http.post(f"{RELAY}/chat")
+                llm.settings.model = "gpt-4o"  # error
+                http.response.model = "gpt-4o"
     """
     assert_marks(repo, CHECK, listing, LLM)
     assert repo.json("check").places(CHECK, "warning") == []

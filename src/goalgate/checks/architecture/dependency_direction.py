@@ -9,6 +9,7 @@ layer. A module that only puts the parts together belongs under `composition` in
 the stack, where it may import anything.
 """
 
+import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from goalgate.source.architecture.roles import is_container_module
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import Defined, Symbol, resolve_import
 from goalgate.source.syntax.facts import Import
+from goalgate.source.syntax.nodes import dotted, last_name, walk
 
 _OPTIONS = {"type_checking": schemas.type_checking("forbid")}
 _FAILS = """
@@ -65,7 +67,18 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         found = _follow(module, imported, search)
         if found and (imported.position, found.outer) not in reported:
             reported.add((imported.position, found.outer))
-            yield _violation(module, imported, found, forbidden, severity)
+            is_only_guessed = layout.is_guessed(module.path) and _only_marks_injection(module, imported)
+            yield _violation(module, imported, found, forbidden, Severity.WARNING if is_only_guessed else severity)
+
+
+def _only_marks_injection(module: Module, imported: Import) -> bool:
+    """As in `Provide[Container.orders]`, which is how dependency-injector is meant to be asked for a port."""
+    if b"Provide[" not in module.source:
+        return False
+    markers = [node for node in module.nodes if isinstance(node, ast.Subscript) and last_name(node.value) == "Provide"]
+    in_markers = {node for marker in markers for node in walk(marker)}
+    uses = [node for node in module.nodes if dotted(node) == (imported.alias or imported.name)]
+    return bool(uses) and in_markers.issuperset(uses)
 
 
 def _is_wiring(module: Module) -> bool:

@@ -20,6 +20,7 @@ from goalgate.source.architecture.class_queries import last_word
 from goalgate.source.architecture.creation import public_methods
 from goalgate.source.architecture.reach import reaches_outside
 from goalgate.source.architecture.roles import adapters_among, adapters_with_ports, is_creating, ports_of
+from goalgate.source.architecture.wiring.reading import is_place_for_wiring
 from goalgate.source.module import Module
 from goalgate.source.semantics.inference import scopes_of
 from goalgate.source.syntax.nodes import FunctionNode
@@ -73,13 +74,18 @@ def _creating_functions(module: Module) -> Iterator[Violation]:
             adapter = adapters[0]
             message = f"{node.name} returns the concrete {adapter.name}, though {ports_of(adapter)[0].name} exists"
             step = retype_to_port(module, f"the result of `{node.name}`", adapter)
-            severity = Severity.ERROR if _is_factory_of_port(module, node) else Severity.WARNING
+            severity = Severity.ERROR if _is_factory_of_port(module, node) else _severity_elsewhere(module)
             yield module.violation(node, node.name, message, [step], severity, defining_modules([adapter]))
 
 
 def _is_factory_of_port(module: Module, function: FunctionNode) -> bool:
     """In a module of factories, whose author has promised the concrete type."""
     return _holds_factories(module) and function.returns is not None
+
+
+def _severity_elsewhere(module: Module) -> Severity:
+    """Wiring may well name what it builds, and `container-injects-abstractions` judges that."""
+    return Severity.MINOR if is_place_for_wiring(module) else Severity.WARNING
 
 
 CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), needs_layers=True)

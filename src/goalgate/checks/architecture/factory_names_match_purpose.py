@@ -7,23 +7,24 @@ initials and common abbreviations match.
 It is only a warning where the factory is named for a whole family or a technology, as `InfrastructureFactory` and
 `OCRFactory` are. So is a result of a third-party type, whose bases goalgate cannot see, unless that is an I/O client
 and another method makes what the factory is named for.
+
+A function such as `build_mailer` is reported only if it is named for one port, and annotated to return another.
 """
 
 import sys
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterator
 
+from goalgate.checks.architecture.misnamed_functions import misnamed_functions
+from goalgate.checks.architecture.name_matching import any_matches, name_matches, type_matches
 from goalgate.checks.architecture.remedies import defining_modules, name_of
 from goalgate.checks.check import Examples, ModuleCheck
-from goalgate.config.layers import Role
 from goalgate.config.policy import Options
 from goalgate.core.names import singular, words
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.class_queries import ancestors, last_word
 from goalgate.source.architecture.creation import Creator, creating_methods
-from goalgate.source.architecture.roles import is_client, is_factory, is_interface, is_service, ports_of
+from goalgate.source.architecture.roles import is_client, is_factory
 from goalgate.source.module import Module
-from goalgate.source.semantics.hierarchy import external_bases, lineage
 from goalgate.source.semantics.symbols import Class, Type
 from goalgate.source.syntax.nodes import dotted, walk
 
@@ -39,22 +40,10 @@ _FAMILIES = (
     *("entity", "aggregate", "persistence", "data", "ui", "gui"),
 )
 _CLIENT_SYNONYMS = ("client", "connection", "session", "database", "model", "provider", "backend", "adapter")
-_ABBREVIATIONS = {
-    "repo": "repository",
-    "config": "configuration",
-    "conn": "connection",
-    "db": "database",
-    "app": "application",
-    "msg": "message",
-    "doc": "document",
-    "ctx": "context",
-    "env": "environment",
-    "spec": "specification",
-    "cmd": "command",
-}
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
+    yield from misnamed_functions(module)
     creators = list(creating_methods(module))
     for creator in filter(_is_misnamed, creators):
         factory = creator.factory
@@ -90,9 +79,9 @@ def _is_misnamed(creator: Creator) -> bool:
     if not subject or not named_products(creator):
         return False
     # An alias says what the author calls the product.
-    if any(_name_matches(name, subject) for name in _bare_names_in_result(creator)):
+    if any(name_matches(name, subject) for name in _bare_names_in_result(creator)):
         return False
-    return not _any_matches(creator.products, subject) and not _is_named_for_variant(creator, subject)
+    return not any_matches(creator.products, subject) and not _is_named_for_variant(creator, subject)
 
 
 def _bare_names_in_result(creator: Creator) -> list[str]:
@@ -127,7 +116,7 @@ def _is_client_among_other_products(factory: Class, product: Type, siblings: lis
     """Whether a factory makes an I/O client besides the project's classes that it is named for."""
     if not is_client(factory.module, product):
         return False
-    return any(_any_matches(_classes_among(other.products), _subject(factory)) for other in siblings)
+    return any(any_matches(_classes_among(other.products), _subject(factory)) for other in siblings)
 
 
 def _is_named_for_technology(factory: Class, noun: str, siblings: list[Creator]) -> bool:
@@ -136,7 +125,7 @@ def _is_named_for_technology(factory: Class, noun: str, siblings: list[Creator])
         return False
     for creator in siblings:
         for built in _classes_among(_built_by(creator)):
-            if _matches(built, _subject(factory)) or f".{noun}." in built.module.name:
+            if type_matches(built, _subject(factory)) or f".{noun}." in built.module.name:
                 return True
     return False
 
@@ -153,55 +142,8 @@ def _built_by(creator: Creator) -> list[Type]:
 def _is_named_for_variant(creator: Creator, subject: list[str]) -> bool:
     """`PostgresFactory(RepositoryFactory)` builds a `PostgresRepository`: its name says which kind."""
     inherited_subjects = [_subject(base) for base in ancestors(creator.factory) if is_factory(base)]
-    matches_a_base = any(_any_matches(creator.products, inherited) for inherited in inherited_subjects if inherited)
-    return matches_a_base and _any_matches(_built_by(creator), subject)
-
-
-def _any_matches(types: Iterable[Type], subject: list[str]) -> bool:
-    return any(_matches(kind, subject) for kind in types)
-
-
-def _matches(kind: Type, subject: list[str]) -> bool:
-    """Whether a type is what the subject names: by its own name, a base's or a port's, or by its role."""
-    if not isinstance(kind, Class):
-        return _name_matches(kind, subject)
-    names = [*(base.name for base in lineage(kind)), *external_bases(kind)]
-    if any(_name_matches(name, subject) for name in names) or _plays_role(kind, singular(subject[-1])):
-        return True
-    return any(_name_matches(port.name, subject) for port in ports_of(kind))
-
-
-def _plays_role(kind: Class, noun: str) -> bool:
-    """Classes are seldom named for these roles: `PlaceOrder` is a use case all the same."""
-    if noun in ("adapter", "port"):
-        return is_interface(kind) or kind.module.role == Role.INFRASTRUCTURE
-    if noun in ("case", "usecase", "interactor", "service"):
-        return kind.module.role == Role.APPLICATION and is_service(kind) and not is_interface(kind)
-    return False
-
-
-def _name_matches(name: str, subject: list[str]) -> bool:
-    name_words = words(name)
-    # Either side may write as two words what the other writes as one: `UseCase` and `Usecase`.
-    terms = [*name_words, *(first + second for first, second in pairwise(name_words))]
-    nouns = [subject[-1], "".join(subject[-2:])]
-    if not set(map(_normalised, nouns)).isdisjoint(map(_normalised, terms)):
-        return True
-    # With few words, initials would match by chance.
-    if len(name_words) + len(subject) <= 3:
-        return False
-    # `UowFactory` makes a `UnitOfWork`, and `UnitOfWorkFactory` a `Uow`.
-    noun_is_initials = any(len(noun) > 2 and noun in _initials(name_words) for noun in nouns)
-    return noun_is_initials or _initials(subject[-3:]) in terms
-
-
-def _initials(phrase: Iterable[str]) -> str:
-    return "".join(word[0] for word in phrase)
-
-
-def _normalised(word: str) -> str:
-    # Without a final e, `statuses` meets `status` and `houses` still meets `house`.
-    return _ABBREVIATIONS.get(singular(word), singular(word)).removesuffix("e")
+    matches_a_base = any(any_matches(creator.products, inherited) for inherited in inherited_subjects if inherited)
+    return matches_a_base and any_matches(_built_by(creator), subject)
 
 
 def better_name(factory: Class, product: Type) -> str:

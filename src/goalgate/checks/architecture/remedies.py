@@ -6,11 +6,19 @@ from collections.abc import Iterable
 from goalgate.config.layers import INNER_ROLES, Role
 from goalgate.source.architecture.class_queries import last_word
 from goalgate.source.architecture.effects import Effect, effect_of, effect_of_class
-from goalgate.source.architecture.io_packages import io_kind
-from goalgate.source.architecture.roles import is_adapter, is_exception, is_interface, is_wiring, ports_of
+from goalgate.source.architecture.io_packages import io_kind, io_package
+from goalgate.source.architecture.roles import (
+    is_adapter,
+    is_data,
+    is_exception,
+    is_interface,
+    is_table,
+    is_wiring,
+    ports_of,
+)
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import external_bases, lineage, methods
-from goalgate.source.semantics.symbols import Class, Defined, Function, Symbol, Type, Variable
+from goalgate.source.semantics.symbols import Class, Defined, Function, Symbol, Type, Variable, classes_of
 from goalgate.source.syntax.nodes import dotted
 
 _MAX_METHODS_LISTED = 4
@@ -57,11 +65,37 @@ def invert_dependency(user: Module, used: Symbol, home: Module) -> list[str]:
     behind_a_port = f"a port for `{name}` in {package}, and have the composition root pass in the implementation."
     if effect := _effect_behind(used):
         return [f"It does I/O ({effect.kind}), so declare {behind_a_port}"]
-    if isinstance(used, Class) and any(io_kind(base, ()) for base in external_bases(used)):
+    if isinstance(used, Class) and _is_shaped_by_the_outside(used):
         return [f"Use a type of {package} here, and have the {home.layer} layer translate to and from `{name}`."]
     if _uses_io_package(home):
         return [f"Declare {behind_a_port}", f"Or, if `{name}` does no I/O, move it into {package}."]
-    return [f"Move `{name}` into {package}, and import it from there.", f"Or declare {behind_a_port}"]
+    own_layer = user.project.layout.nearest(user.project.layout.places_of(user.role or Role.DOMAIN), user.stem)
+    move = f"Move `{name}` into {own_layer}, and import it from there."
+    return [move] if isinstance(used, Class) and is_data(used) else [move, f"Or declare {behind_a_port}"]
+
+
+def _is_shaped_by_the_outside(subject: Class) -> bool:
+    """A table, or the body of a request or a response."""
+    is_body = last_word(subject.name) in ("schema", "request", "response") or subject.module.role == Role.PRESENTATION
+    return (
+        is_table(subject)
+        or any(io_kind(base, ()) for base in external_bases(subject))
+        or (is_body and is_data(subject))
+    )
+
+
+def port_over(user: Module, library: str) -> Class | None:
+    """The port of the one adapter that wraps the library already, if there is just one."""
+    project = user.project
+    package = io_package(library, project.policy.io_packages)
+    wrapping = [
+        module
+        for module in project.modules(Role.INFRASTRUCTURE)
+        if package and any(io_package(each.module, project.policy.io_packages) == package for each in module.imports)
+    ]
+    adapters = [subject for module in wrapping for subject in classes_of(module) if is_adapter(subject)]
+    ports = {ports_of(adapter)[0] for adapter in adapters if ports_of(adapter)}
+    return ports.pop() if len(ports) == 1 else None
 
 
 def _holds_settings(symbol: Symbol) -> bool:
@@ -108,7 +142,9 @@ def retype_to_port(user: Module, what: str, concrete: Type) -> str:
     """How `what`, which is typed as an adapter or a library's client, gets an interface for its type."""
     package = inner_package(user)
     if not isinstance(concrete, Class):
-        return f"Declare a port in {package} for what `{concrete}` is used for, and annotate {what} with it."
+        step = f"Declare a port in {package} for what `{concrete}` is used for, and annotate {what} with it."
+        known = port_over(user, concrete)
+        return f"{step} `{known.qualified}` has an adapter over that library, and may serve." if known else step
     if ports := ports_of(concrete):
         return f"Annotate {what} as `{as_imported(user, ports[0].qualified)}`, which `{concrete.name}` implements."
     return (

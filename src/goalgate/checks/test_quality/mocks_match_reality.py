@@ -3,7 +3,8 @@
 A mock answers to any name, so a test of a method that nobody wrote passes while production fails. It is an error to
 patch a project name that does not exist, and to set or assert a method that a mock's spec lacks. A mock with no spec
 is held to the port that it is passed or annotated as. Fixtures are followed, into conftest.py too. Third-party
-targets, `create=True`, and modules and classes that make names at run time are left alone.
+targets, and modules and classes that make names at run time, are left alone. So is `create=True` or `raising=False`,
+unless no code mentions the name at all.
 """
 
 import ast
@@ -16,14 +17,15 @@ from goalgate.config import schemas
 from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.roles import implementers, is_interface
+from goalgate.source.cache.tracking import UNTRACKED
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import members, methods
 from goalgate.source.semantics.inference import Scope, scopes_of
 from goalgate.source.semantics.missing_names import class_lacks, may_be_set_at_run_time
 from goalgate.source.semantics.symbols import Class, Missing, Symbol, descend
-from goalgate.source.syntax.nodes import assigned, dotted, string_of, walk
+from goalgate.source.syntax.nodes import assigned, dotted, last_name, string_of, walk
 from goalgate.source.testcode.mocks import Mocks, makes_mock
-from goalgate.source.testcode.patches import patched_by
+from goalgate.source.testcode.patches import may_create, patched_by
 
 _OPTIONS = {
     "missing": schemas.choice(
@@ -91,8 +93,18 @@ def _violation(module: Module, node: ast.expr, holder: Module | Class, name: str
 
 def _patched(scope: Scope, call: ast.Call) -> Iterator[_Absence]:
     for start, path in patched_by(scope, call):
-        if absence := _first_absent(call, start, path):
+        absence = _first_absent(call, start, path)
+        if absence and (not may_create(call) or _is_read_nowhere(scope.module, call, absence.name)):
             yield absence
+
+
+def _is_read_nowhere(test: Module, call: ast.Call, name: str) -> bool:
+    """A name that is made only for a test does nothing unless the project, or the test itself, reads it."""
+    project = test.project
+    if last_name(call) == "delattr" or name.isupper() or test.source.count(name.encode()) > 1:
+        return False
+    project.tracker.reading.add(UNTRACKED)
+    return not any(name.encode() in module.source for module in project.modules() if not module.is_test)
 
 
 def _first_absent(call: ast.Call, symbol: Symbol, path: str) -> _Absence | None:

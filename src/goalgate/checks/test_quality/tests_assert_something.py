@@ -61,7 +61,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         return
     for test in tests_in(module):
         for flaw in test.flaws:
-            if severity := _severity(module, test, flaw.reason):
+            if severity := _severity(module, test, flaw):
                 yield _flawed_assertion(module, test, flaw, severity)
         if finding := checks_only_itself(module, test):
             yield finding
@@ -104,10 +104,14 @@ def _leaves_result_unread(test: Test) -> bool:
     return False
 
 
-def _severity(module: Module, test: Test, reason: Reason) -> Severity | None:
+def _severity(module: Module, test: Test, flaw: Flaw) -> Severity | None:
     """None for a flaw that is not worth reporting."""
+    reason = flaw.reason
     if reason in _MISTAKES:
         return Severity.ERROR
+    if test.assertions and reason is Reason.ALWAYS_TRUE and isinstance(getattr(flaw.node, "test", None), ast.Compare):
+        # Beside others, `x == x` is how a test shows that its class's `==` is reflexive.
+        return Severity.MINOR
     if test.assertions or _skips_itself(test):
         return Severity.WARNING if reason in (Reason.ALWAYS_TRUE, Reason.SWALLOWED) else None
     if reason is Reason.SWALLOWED and _reports_to_script(module, test):

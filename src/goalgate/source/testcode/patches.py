@@ -13,13 +13,13 @@ _MAX_DEPTH = 5
 
 
 def patched_by(scope: Scope, call: ast.Call) -> list[tuple[Symbol, str]]:
-    """Each name that must exist for the call to work, as a symbol and a dotted path from it."""
+    """Each name that the call replaces, as a symbol and a dotted path from it."""
     kind = _kind(scope, call)
     if not kind:
         return []
     keywords = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
     target = call.args[0] if call.args else keywords.get("target")
-    if target is None or _may_create(keywords):
+    if target is None:
         return []
     text = _text_of(scope, target)
     start, path = _holder(scope, target) if text is None else _located(scope.module, text)
@@ -31,8 +31,9 @@ def patched_by(scope: Scope, call: ast.Call) -> list[tuple[Symbol, str]]:
     return [(start, attribute)] if attribute and kind == "object" else []
 
 
-def _may_create(keywords: dict[str, ast.expr]) -> bool:
+def may_create(call: ast.Call) -> bool:
     """Whether `create=` or `raising=` may allow a target that does not exist."""
+    keywords = {keyword.arg: keyword.value for keyword in call.keywords}
     for option, default in (("create", False), ("raising", True)):
         if option in keywords and getattr(keywords[option], "value", None) is not default:
             return True

@@ -20,10 +20,11 @@ _MAX_DEPTH = 4
 _MODELS_OF_A_CATALOGUE = 3
 _OF_A_REQUEST = frozenset(("messages", "prompt", "input", "inputs", "contents", "texts", "max_tokens", "temperature"))
 _OF_A_RESPONSE = frozenset(("choices", "usage", "object", "created", "tokens", "cost", "latency", "response", "status"))
-_SENT_AS = ("json", "data", "body", "payload", "content", "")
+_SENT_AS = ("json", "data", "body", "payload", "content", "update", "")
 _ENDPOINTS = ("completions", "embeddings", "messages", "responses")
 # Records whose fields say what a later call is to use.
 _ORDERS = ("request", "config", "configuration", "params", "parameters", "options", "settings", "command")
+_RECORDS = ("response", "result", "info", "metadata", "usage", "record")
 # What only writes a model's name down, or looks something up about it.
 _ABOUT_A_MODEL = frozenset(
     (
@@ -60,6 +61,10 @@ class Deciding:
             if isinstance(target, ast.Subscript):
                 is_sent = named.is_known and named.kind == MODEL and self._is_sent(target.value)
                 return Weight.DECIDES if is_sent else Weight.NOTHING
+            if isinstance(target, ast.Attribute) and dotted(target.value) not in ("self", "cls"):
+                # It overrides what another object was configured with.
+                is_override = named.is_known and last_word(last_name(target.value)) not in _RECORDS
+                return Weight.DECIDES if is_override else Weight.NOTHING
             if last_name(target) == use.receiver:
                 return self._of_variable(named, target, above, depth)
         return Weight.NOTHING
@@ -186,4 +191,4 @@ def _calls_a_model(call: ast.Call, callee: Symbol) -> bool:
 def _makes_a_record(call: ast.Call, callee: Symbol) -> bool:
     if isinstance(callee, Class):
         return is_data(callee) or not has_behaviour(callee)
-    return callee is None and last_word(last_name(call)) in ("response", "result", "info", "metadata", "usage")
+    return callee is None and last_word(last_name(call)) in _RECORDS

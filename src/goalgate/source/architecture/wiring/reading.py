@@ -31,7 +31,7 @@ def wiring_of(module: Module, anywhere: bool = False) -> Wiring | None:
     """`anywhere` looks for hand-written wiring in all production code, not only where it is usually kept."""
     if not module.is_production:
         return None
-    expects_wiring = anywhere or _is_place_for_wiring(module)
+    expects_wiring = anywhere or is_place_for_wiring(module)
     libraries = [library for library in LIBRARIES if _may_use(module, library, expects_wiring)]
     if not expects_wiring and not libraries:
         return None
@@ -58,7 +58,7 @@ def _imports(module: Module, library: str) -> bool:
     return any(not imported.level and imported.module.partition(".")[0] == library for imported in module.imports)
 
 
-def _is_place_for_wiring(module: Module) -> bool:
+def is_place_for_wiring(module: Module) -> bool:
     if module.role == Role.COMPOSITION:
         return True
     if module.role == Role.DOMAIN:

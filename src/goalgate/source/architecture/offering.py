@@ -1,0 +1,69 @@
+"""The types under which a module's functions, or a container's fields, hand out the project's collaborators."""
+
+import ast
+from typing import NamedTuple
+
+from goalgate.source.architecture.roles import adapters_with_ports, implementers, is_interface, ports_of
+from goalgate.source.module import Module
+from goalgate.source.semantics.hierarchy import members, methods
+from goalgate.source.semantics.symbols import Class, classes_in
+from goalgate.source.syntax.nodes import FunctionNode, dotted, last_name
+
+_LIFE_CYCLE = frozenset(
+    (
+        "create",
+        "connect",
+        "disconnect",
+        "close",
+        "aclose",
+        "start",
+        "stop",
+        "shutdown",
+        "initialize",
+        "setup",
+        "dispose",
+    )
+)
+_ONLY_KEEPING = ("cache", "lru_cache", "cached_property", "property", "staticmethod", "classmethod")
+
+
+class Offer(NamedTuple):
+    node: ast.AST
+    name: str
+    # A port, or an adapter that has one.
+    kind: Class
+
+
+def offers_in(module: Module, body: list[ast.stmt]) -> list[Offer]:
+    """A provider of a DI library is left out, since its result is the key that it is bound to."""
+    found = []
+    for statement in body:
+        if isinstance(statement, FunctionNode) and all(
+            last_name(used) in _ONLY_KEEPING for used in statement.decorator_list
+        ):
+            name, annotation = statement.name, statement.returns
+        elif isinstance(statement, ast.AnnAssign):
+            name, annotation = dotted(statement.target), statement.annotation
+        else:
+            continue
+        kinds = [kind for kind in classes_in(module, annotation) if _is_port(kind) or adapters_with_ports([kind])]
+        if len(kinds) == 1 and not name.startswith("_"):
+            found.append(Offer(statement, name, kinds[0]))
+    return found
+
+
+def _is_port(kind: Class) -> bool:
+    return is_interface(kind) and bool(implementers(kind))
+
+
+def against_the_grain(offers: list[Offer]) -> list[Offer]:
+    """Those that name an adapter which offers no more than its ports do, among others that mostly name ports."""
+    concrete = [offer for offer in offers if not is_interface(offer.kind)]
+    if len(offers) - len(concrete) <= len(concrete):
+        return []
+    return [offer for offer in concrete if _adds_nothing(offer.kind)]
+
+
+def _adds_nothing(adapter: Class) -> bool:
+    own = {name for name in methods(adapter) if not name.startswith("_")} - _LIFE_CYCLE
+    return own <= {name for port in ports_of(adapter) for name in members(port)}
