@@ -91,3 +91,27 @@ def test_among_ports_an_adapter_that_adds_nothing_is_not_offered_by_its_own_type
         def build_relay() -> Relay: ...
     """
     assert_marks(repo, "container-injects-abstractions", listing)
+
+
+def test_a_fastapi_provider_may_name_adapters_if_that_is_the_modules_habit(repo):
+    listing = """
+        # shop/application/desk.py
+        from shop.domain.ports import Mailer
+        class Desk:
+            def __init__(self, mailer: Mailer): ...
+        # shop/infrastructure/relay.py
+        class Relay:
+            def send(self, text: str) -> None: ...
+        # shop/dependencies.py
+        from fastapi import Depends
+        from shop.application.desk import Desk
+        from shop.domain.ports import Mailer
+        from shop.infrastructure.relay import Relay
+        def desk(mailer: Relay = Depends(Relay)):
+            return Desk(mailer)  # error
+        def front(first: Mailer = Depends(Relay), second: Mailer = Depends(Relay)): ...
+    """
+    assert_marks(repo, "container-injects-abstractions", listing)
+    assert_marks(
+        repo, "container-injects-abstractions", listing.replace("  # error", "").replace(": Mailer =", ": Relay =")
+    )

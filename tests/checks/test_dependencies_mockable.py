@@ -228,3 +228,17 @@ def test_presentation_does_not_go_round_the_wiring(repo):
             SmtpMailer().send("not wired anywhere")
     """
     assert_marks(repo, CHECK, listing)
+
+
+def test_a_class_in_services_that_takes_ports_is_a_use_case(repo):
+    listing = """
+        # shop/services/history.py
+        import sqlite3
+        from shop.domain.ports import Mailer
+        class History:
+            def __init__(self, mailer: Mailer): ...
+            def keep(self): sqlite3.connect("x")  # error
+        class Store:
+            def keep(self): sqlite3.connect("x")
+    """
+    assert_marks(repo, CHECK, listing)

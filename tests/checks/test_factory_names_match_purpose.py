@@ -112,6 +112,9 @@ def test_a_function_named_for_one_port_makes_no_other(repo):
         # shop/wiring.py
         from shop.domain.ports import Mailer, Orders
         def build_receipt_mailer() -> Orders: ...  # error
+        def make_mailer():  # error
+            from shop.infrastructure.adapters import SqlOrders
+            return SqlOrders()
         def build_mailer() -> Mailer: ...
         def build_archive() -> Orders: ...
         def get_orders_mailer() -> Mailer: ...

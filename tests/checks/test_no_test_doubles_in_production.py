@@ -89,3 +89,18 @@ def test_the_projects_own_fakes_and_switches_count_too(repo):
             if settings.environment == "staging" or exam.kind == "test": return 1
     """
     assert_marks(repo, "no-test-doubles-in-production", listing)
+
+
+def test_tests_in_unusual_places_and_shipped_helpers_may_mock(repo):
+    listing = """
+        # shop/tests_e2e/e2e_login.py
+        from unittest import mock
+        # shop/testing.py
+        from unittest import mock
+        # shop/checks.py
+        from unittest import TestCase, mock
+        class Login(TestCase): ...
+        # shop/infrastructure/testing.py
+        from unittest import mock  # error
+    """
+    assert_marks(repo, "no-test-doubles-in-production", listing)

@@ -21,7 +21,7 @@ from goalgate.config.policy import Options
 from goalgate.core.names import words
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.effects import names_called_by
-from goalgate.source.architecture.offering import against_the_grain, offers_in
+from goalgate.source.architecture.offering import against_the_grain, offers_among
 from goalgate.source.architecture.roles import (
     adapters_with_ports,
     factories_for,
@@ -41,7 +41,7 @@ from goalgate.source.architecture.wiring.reading import wiring_of
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import parameters
 from goalgate.source.semantics.symbols import Class, Function, Type, class_nodes, resolve
-from goalgate.source.syntax.nodes import dotted, walk
+from goalgate.source.syntax.nodes import dotted, parameters_of, walk
 
 _PROJECT = """
 # shop/domain/ports.py
@@ -103,7 +103,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
 def _offered_as_concrete(module: Module) -> Iterator[Violation]:
     classes = [(f"{subject.name}.", node.body) for subject, node in class_nodes(module) if not is_factory(subject)]
     for prefix, body in (("", module.tree.body), *classes):
-        for node, name, adapter in against_the_grain(offers_in(module, body)):
+        for node, name, adapter in against_the_grain(offers_among(module, body)):
             port = ports_of(adapter)[0]
             message = f"{prefix}{name} is offered as the concrete {adapter.name}, where its neighbours name their ports"
             steps = [retype_to_port(module, f"`{name}`", adapter)]
@@ -116,7 +116,7 @@ def _check_injection(wiring: Wiring, injection: Injection) -> Iterator[Violation
     if _is_inner(consumer):
         declared = adapters_with_ports(injection.declared)
         adapters = declared or adapters_with_ports(_requested_types(wiring, injection))
-        if adapters:
+        if adapters and (declared or _matters_how_it_is_asked_for(wiring, adapters[0])):
             yield _given_concrete_type(module, recipient, adapters[0], is_declared=bool(declared))
             return
     elif isinstance(consumer, Function):
@@ -148,6 +148,16 @@ def _bypasses_chooser(module: Module, recipient: _Recipient, injection: Injectio
             causes = (consumer.module, adapter.module, chooser.module)
             yield module.violation(recipient.at, recipient.symbol, message, steps, causes=causes)
             return
+
+
+def _matters_how_it_is_asked_for(wiring: Wiring, adapter: Class) -> bool:
+    """FastAPI finds a dependency by its function, so there the type is only a habit, which counts if it is kept."""
+    module = wiring.module
+    if not any(imported.module.partition(".")[0] == "fastapi" for imported in module.imports):
+        return True
+    functions = [node for scope, node in wiring.functions() if scope in wiring.providers]
+    taken = [parameter for function in functions for parameter, _ in parameters_of(function)]
+    return any(offer.kind == adapter for offer in against_the_grain(offers_among(module, taken)))
 
 
 def _requested_types(wiring: Wiring, injection: Injection) -> list[Type]:

@@ -8,7 +8,7 @@ It is only a warning where the factory is named for a whole family or a technolo
 `OCRFactory` are. So is a result of a third-party type, whose bases goalgate cannot see, unless that is an I/O client
 and another method makes what the factory is named for.
 
-A function such as `build_mailer` is reported only if it is named for one port, and annotated to return another.
+A function such as `build_mailer` is reported only if it is named for one port or use case, and returns another.
 """
 
 import sys

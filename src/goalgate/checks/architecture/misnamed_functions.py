@@ -8,14 +8,16 @@ from goalgate.config.layers import INNER_ROLES
 from goalgate.core.names import words
 from goalgate.core.violation import Violation
 from goalgate.source.architecture.effects import names_called_by
-from goalgate.source.architecture.roles import implementers, is_adapter, is_interface, ports_of
+from goalgate.source.architecture.roles import implements, is_adapter, is_interface, is_service, ports_of
 from goalgate.source.module import Module
 from goalgate.source.project import Project
-from goalgate.source.semantics.symbols import Class, Function, classes_in, classes_of, resolve
-from goalgate.source.syntax.nodes import methods_of
+from goalgate.source.semantics.hierarchy import parameters
+from goalgate.source.semantics.inference import scopes_of
+from goalgate.source.semantics.symbols import Class, Function, classes_of, resolve
+from goalgate.source.syntax.nodes import FunctionNode
 
 _VERBS = ("create", "build", "make", "new", "get", "provide")
-_ANNOTATED_FUNCTION = rb"(?m)^(?:async )?def (?:create|build|make|new|get|provide)_"
+_CREATING_FUNCTION = rb"(?m)^(?:async )?def (?:create|build|make|new|get|provide)_"
 # These say what sort of class it is, and not which.
 _OF_ANY_PORT = frozenset(("i", "abstract", "base", "port", "interface", "protocol", "service", "client", "adapter"))
 
@@ -24,38 +26,54 @@ def misnamed_functions(module: Module) -> Iterator[Violation]:
     if (
         not module.is_production
         or not module.project.layout.has_roles
-        or not re.search(_ANNOTATED_FUNCTION, module.source)
+        or not re.search(_CREATING_FUNCTION, module.source)
     ):
         return
-    for node in methods_of(module.tree):
-        verb, *subject = words(node.name) or ("",)
-        function, products = resolve(module, node.name), classes_in(module, node.returns)
-        if verb not in _VERBS or len(products) != 1 or not isinstance(function, Function):
+    for scope in scopes_of(module):
+        node = scope.node
+        if not isinstance(node, FunctionNode) or node not in module.tree.body:
             continue
-        [product] = products
-        if not (is_interface(product) or (is_adapter(product) and ports_of(product))):
+        verb, *subject = words(node.name) or ("",)
+        function, products = resolve(module, node.name), scope.result_types() if verb in _VERBS else []
+        if len(products) != 1 or not isinstance(function, Function) or not isinstance(product := products[0], Class):
             continue
         telling = [word for word in subject if word not in _OF_ANY_PORT]
-        named = _port_named(module.project, telling)
-        if named and named != product and not _fits(function, product, telling[-1]):
+        named = _collaborator_named(module.project, telling) if _is_collaborator(product) else None
+        if named and named != product and not _fits(function, product, telling, named):
             message = f"{node.name} is named for {named.name}, and creates {product.name}"
-            better = "_".join((verb, *(word for word in words(product.name) if word not in _OF_ANY_PORT)))
-            steps = [f"Rename it, as to `{better}`, with all its references.", f"Or have it return a {named.name}."]
+            better = "_".join((verb, *(word for word in words(product.name) if word != "i")))
+            steps = [f"Have it return a {named.name}.", f"Or rename it, as to `{better}`, with all its references."]
             yield module.violation(node, node.name, message, steps, causes=(product.module, named.module))
 
 
-def _port_named(project: Project, subject: list[str]) -> Class | None:
-    """The one whose name, but for words such as `Port`, is how the subject ends."""
+def _is_collaborator(subject: Class) -> bool:
+    """A port, an adapter of one, or a service that is given one."""
+    if is_interface(subject):
+        return subject.module.is_inner
+    takes = [kind for _, types in parameters(subject) for kind in types if isinstance(kind, Class)]
+    return bool(is_adapter(subject) and ports_of(subject)) or (is_service(subject) and any(map(is_interface, takes)))
+
+
+def _collaborator_named(project: Project, subject: list[str]) -> Class | None:
+    """The one of the inner layers whose name, but for words such as `Port`, is how the subject ends."""
 
     def find() -> dict[tuple[str, ...], Class]:
-        interfaces = [found for module in project.modules(*INNER_ROLES) for found in classes_of(module)]
-        ports = [found for found in interfaces if is_interface(found) and implementers(found)]
-        return {tuple(word for word in words(port.name) if word not in _OF_ANY_PORT): port for port in ports}
+        inner = [found for module in project.modules(*INNER_ROLES) for found in classes_of(module)]
+        return {_telling_words(found): found for found in inner if _is_collaborator(found)}
 
-    ports = project.tracker.memoised("@ports by words", find)
-    return next((ports[key] for start in range(len(subject)) if (key := tuple(subject[start:])) in ports), None)
+    by_words = project.tracker.memoised("@collaborators by words", find)
+    endings = (tuple(subject[start:]) for start in range(len(subject)))
+    return next((by_words[ending] for ending in endings if ending in by_words), None)
 
 
-def _fits(function: Function, product: Class, noun: str) -> bool:
-    """By the type that it promises, or by a class that it builds."""
-    return type_matches(product, [noun]) or any(name_matches(name, [noun]) for name in names_called_by(function))
+def _telling_words(subject: Class) -> tuple[str, ...]:
+    return tuple(word for word in words(subject.name) if word not in _OF_ANY_PORT)
+
+
+def _fits(function: Function, product: Class, subject: list[str], named: Class) -> bool:
+    """Whether the product's own name is in the function's, or it or a class that is built is of the named sort."""
+    if implements(product, named) or set(_telling_words(product)) <= set(subject):
+        return True
+    # Every repository is a repository, so the word that tells which one is the first.
+    telling = [_telling_words(named)[0]]
+    return type_matches(product, telling) or any(name_matches(name, telling) for name in names_called_by(function))

@@ -83,7 +83,12 @@ def _judge(config: Contracts, options: dict[str, Any], graph: grimp.ImportGraph)
     except InvalidContractOptions as error:
         problems = " ".join(f"{option}: {problem}" for option, problem in error.errors.items())
         raise CannotJudge(f"contract '{name}': {problems}", config.path) from None
-    except (ValueError, TypeError, AttributeError, GrimpException) as error:
+    except ValueError as error:
+        # As when it names a module that is gone. The other contracts and checks can still be judged.
+        steps = ("Correct the contract, or restore the module that it names. Until then it guards nothing.",)
+        yield Breach(name, f"it does not fit the code: {str(error).rstrip('.')}", steps, ())
+        return
+    except (TypeError, AttributeError, GrimpException) as error:
         raise CannotJudge(f"contract '{name}': {error}", config.path) from None
     yield from _stale_ignores(name, check.warnings, stale_ignore_level)
     findings = [*_forbidden_chains(check.metadata), *_other_findings(kind, check.metadata)]

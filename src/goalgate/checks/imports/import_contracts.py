@@ -2,7 +2,7 @@
 
 If setup.cfg, .importlinter, pyproject.toml or importlinter.toml has contracts, import-linter's own contract classes
 judge them, with nothing of the project installed or run. Each broken import is reported at its line, with its chain.
-An ignored import that no longer exists is reported too. A custom contract type is project code, so it cannot be
+A module or ignored import that no longer exists is reported too. A custom contract type is project code, so it cannot be
 judged: that is exit 2 until the contract is listed under `left_to_lint_imports`. Files that .gitignore or `exclude`
 leave out are not in the graph.
 
@@ -117,7 +117,7 @@ def _violations(graph: "ImportGraph", config: "Contracts", breach: "Breach") -> 
 
 
 def _in_contract_file(project: Project, config: "Contracts", breach: "Breach", message: str) -> Violation:
-    """For an ignored import that no longer exists."""
+    """For a module or an ignored import that no longer exists."""
     from goalgate.checks.locating import in_text, line_holding
 
     lines = (read_text(project.root, config.path) or "").split("\n")

@@ -2,7 +2,7 @@
 
 No other check can see into a file that does not, so leaving it out would be a pass for code that nobody judged.
 Syntax up to Python 3.15 is read on any supported Python. A broken sample among test data is not shown by default, nor
-is a Jinja template or a shell script in a `templates` folder outside the layers.
+is a Jinja template or a shell script in a `templates` or `hooks` folder outside the layers.
 """
 
 from collections.abc import Iterator
@@ -42,7 +42,9 @@ def _is_sample(module: Module) -> bool:
 
 
 def _is_template(module: Module) -> bool:
-    if module.layer is not None or not any(folder in ("template", "templates") for folder in _folders(module)):
+    is_among_templates = any("template" in folder for folder in _folders(module))
+    is_test_support = module.is_test and not module.project.layout.holds_tests(module.path)
+    if module.layer is not None or not (is_among_templates or is_test_support or "hooks" in _folders(module)):
         return False
     first_line = module.source.partition(b"\n")[0].rstrip()
     is_shell = b"#!" in first_line and first_line.endswith(b"sh")

@@ -3,7 +3,7 @@
 Code that takes another path under test leaves the real path untested. It is an error to import `unittest.mock` or a
 fake from the tests, to look for pytest or unittest in `sys.modules` or `sys.argv`, to read pytest's environment
 variables, and to recognise a mock by its attributes or its class name. In the inner layers, so is a branch on `TESTING`
-or on an environment named "test". Test code, scripts, examples and pytest plugins may do all of that. It is a warning
+or on an environment named "test". Test code and its helpers, scripts and pytest plugins may do that. It is a warning
 in a settings module, and under an infrastructure module's `if __name__ == "__main__":`.
 """
 
@@ -15,10 +15,11 @@ from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.checks.test_quality.made_for_tests import imported_fakes, switches_for_tests
 from goalgate.config.layers import Role
 from goalgate.config.policy import Options
-from goalgate.core.names import within
+from goalgate.core.names import within, words
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.module import Module
-from goalgate.source.semantics.symbols import External, resolve, resolve_import
+from goalgate.source.semantics.hierarchy import external_bases
+from goalgate.source.semantics.symbols import External, classes_of, resolve, resolve_import
 from goalgate.source.syntax.facts import FunctionFacts, Import
 from goalgate.source.syntax.nodes import assigned, dotted, is_main_guard, last_name, string_of, walk
 
@@ -65,7 +66,7 @@ class _Finding(NamedTuple):
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
     if not module.is_production or not (b"test" in module.source.lower() or b"ock" in module.source):
         return
-    if _is_plugin(module):
+    if _is_plugin(module) or _serves_tests(module):
         return
     yield from imported_fakes(module)
     yield from switches_for_tests(module)
@@ -129,6 +130,21 @@ def _is_demonstration(module: Module, line: int) -> bool:
 
 def _is_mock_library(symbol: object) -> bool:
     return isinstance(symbol, External) and any(within(symbol, library) for library in _LIBRARIES)
+
+
+def _serves_tests(module: Module) -> bool:
+    """A library may ship helpers for its users' tests, and tests may lie where pytest's settings do not look."""
+    if module.layer is not None and module.role is not None:
+        return False
+    is_named_so = words(module.name.rpartition(".")[2])[:1] in (
+        ("testing",),
+        ("testutils",),
+        ("testutil",),
+        ("testcases",),
+    )
+    return is_named_so or any(
+        base.endswith("TestCase") for found in classes_of(module) for base in external_bases(found)
+    )
 
 
 def _is_plugin(module: Module) -> bool:

@@ -9,6 +9,8 @@ from goalgate.source.syntax.nodes import FunctionNode, assigned, dotted, last_na
 from goalgate.source.testcode.assertion_kinds import is_unittest_assertion
 from goalgate.source.testcode.discovery import Test
 
+# These give a test nothing to work on.
+_PLAIN_MARKS = ("asyncio", "anyio", "trio", "unit")
 _REACHING_OUT = ("open", "eval", "exec", "compile", "globals", "super", "getattr", "hasattr", "vars", "input")
 
 
@@ -19,7 +21,7 @@ def checks_only_itself(module: Module, test: Test) -> Violation | None:
         message = f"{test.name} cannot fail: it writes its result to the file that it then compares it with"
         steps = ["Take the write out, or do it only on request, as when an environment variable is set."]
         return module.violation(assertion, test.name, message, steps)
-    if test.node.decorator_list:
+    if not all(last_name(used) in _PLAIN_MARKS for used in test.node.decorator_list):
         return None
     nodes = [node for statement in test.node.body for node in walk(statement)]
     if _only_asks_its_mock(module, test, nodes):
@@ -93,7 +95,13 @@ def _only_asks_its_mock(module: Module, test: Test, nodes: list[ast.AST]) -> boo
     has_real_code = any(getattr(node, "arg", last_name(node)) in ("wraps", "side_effect") for node in nodes)
     is_all_mock = all(dotted(call.func).partition(".")[0] in mocks or is_unittest_assertion(call) for call in calls)
     calls_a_mock = any(dotted(call.func).partition(".")[0] in mocks for call in calls)
-    return calls_a_mock and is_all_mock and not has_real_code and asserted <= mocks
+    answers = {dotted(target) for node in nodes for target, value in assigned(node) if _is_call_of(value, mocks)}
+    return calls_a_mock and is_all_mock and not has_real_code and asserted <= mocks | answers
+
+
+def _is_call_of(value: ast.expr, mocks: set[str]) -> bool:
+    call = value.value if isinstance(value, ast.Await) else value
+    return isinstance(call, ast.Call) and dotted(call.func).partition(".")[0] in mocks
 
 
 def _helper_in_place_of_code(module: Module, test: Test, nodes: list[ast.AST]) -> str:

@@ -19,7 +19,7 @@ from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.layout import TEST_FOLDERS
 from goalgate.source.module import Module
-from goalgate.source.syntax.nodes import dotted, is_main_guard, last_name, real_body, shown, walk
+from goalgate.source.syntax.nodes import assigned, dotted, is_main_guard, last_name, real_body, shown, walk
 from goalgate.source.testcode.assertions import Flaw, Reason
 from goalgate.source.testcode.discovery import Test, decorator_names, tests_in
 
@@ -51,6 +51,7 @@ _REMEDIES = {
     Reason.UNREACHABLE: "Remove the early exit or the condition that keeps it from running.",
     Reason.DISCARDED: "Put `assert` in front of it.",
 }
+_ONLY_RUNNING = ("", "print", "len", "list", "str", "asyncio.run", "time.sleep", "suppress", "contextlib.suppress")
 _EVERY_ERROR = ("Exception", "BaseException")
 # pytest-bdd's steps do the asserting, a subclass writes an abstract test, and a skipped one claims nothing.
 _NEEDS_NO_BODY = {"scenario", "abstractmethod", "skip"}
@@ -112,11 +113,19 @@ def _severity(module: Module, test: Test, flaw: Flaw) -> Severity | None:
     if test.assertions and reason is Reason.ALWAYS_TRUE and isinstance(getattr(flaw.node, "test", None), ast.Compare):
         # Beside others, `x == x` is how a test shows that its class's `==` is reflexive.
         return Severity.MINOR
+    if test.assertions and reason is Reason.SWALLOWED and _notes_failures(test):
+        return Severity.MINOR
     if test.assertions or _skips_itself(test):
         return Severity.WARNING if reason in (Reason.ALWAYS_TRUE, Reason.SWALLOWED) else None
     if reason is Reason.SWALLOWED and _reports_to_script(module, test):
         return Severity.WARNING
     return Severity.ERROR
+
+
+def _notes_failures(test: Test) -> bool:
+    """A handler that keeps word of the error, for a later assertion to read."""
+    handlers = [node for node in walk(test.node) if isinstance(node, ast.ExceptHandler)]
+    return any(assigned(statement) for handler in handlers for statement in handler.body)
 
 
 def _flawed_assertion(module: Module, test: Test, flaw: Flaw, severity: Severity) -> Violation:
@@ -156,9 +165,10 @@ def _assert_the_result(test: Test) -> str:
     flawed = {part for flaw in test.flaws for part in walk(flaw.node)}
     last_called = ""
     for statement in test.node.body:
-        for node in walk(statement):
-            if isinstance(node, ast.Call) and node not in flawed:
-                last_called = dotted(node.func)
+        calls = [node for node in walk(statement) if isinstance(node, ast.Call) and node not in flawed]
+        # The outermost is the one whose result the statement is for.
+        names = [dotted(call.func) or last_name(call) for call in calls]
+        last_called = next((name for name in names if name not in _ONLY_RUNNING), last_called)
     subject = f"`{last_called}(…)`" if last_called else "the code under test"
     return f"In {test.name}, compare what {subject} returns or changes with the value that you expect."
 

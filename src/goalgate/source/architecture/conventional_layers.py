@@ -15,7 +15,8 @@ _LAYER_NAMES = {
 }
 # Names that mean one only beside such a layer, or beside a package that holds one.
 _NEIGHBOUR_NAMES = {
-    "presentation": FRONT_ENDS,
+    "infrastructure": ("persistence", "integrations", "gateways", "outbound"),
+    "presentation": (*FRONT_ENDS, "inbound"),
     "composition": (*WIRING_NAMES, "main"),
 }
 # Names that may mean a layer, and are worth mentioning to the user.
@@ -25,7 +26,6 @@ _AMBIGUOUS_NAMES = (
     "interfaces",
     "interface",
     "repositories",
-    "persistence",
     "db",
     "application",
     "domain",
@@ -57,7 +57,11 @@ def detect_layers(production: list[str]) -> Detected:
 
 def _is_lone_application(layer_paths: Mapping[str, str], production: list[str]) -> bool:
     """With no other layer and no folder of use cases, a package named `application` is the app itself."""
-    telling = {place: layer for place, layer in layer_paths.items() if layer not in _NEIGHBOUR_NAMES}
+    telling = {
+        place: layer
+        for place, layer in layer_paths.items()
+        if not _layer_by_name(place.rpartition("/")[2], _NEIGHBOUR_NAMES)
+    }
     use_cases = tuple(f"{place}/{name}/" for place in telling for name in _OF_USE_CASES)
     is_only_application = all(place.rpartition("/")[2].lower() == "application" for place in telling)
     return is_only_application and not any(path.startswith(use_cases) for path in production)

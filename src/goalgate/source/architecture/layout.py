@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 from goalgate.config.layers import STANDARD_LAYERS, Boundary, Layer, Role, is_own_stack
 
-TEST_FOLDERS = frozenset(("tests", "test", "testing", "unit_tests", "integration_tests", "e2e_tests", "__tests__"))
+_KINDS_OF_TESTS = ("unit", "integration", "e2e", "functional", "acceptance", "smoke", "system", "regression", "ui")
+TEST_FOLDERS = frozenset(
+    (
+        *("tests", "test", "testing", "__tests__", "e2e", "unittests", "testsuite", "test_suite"),
+        *(name for kind in _KINDS_OF_TESTS for name in (f"{kind}_tests", f"tests_{kind}", f"{kind}-tests")),
+    )
+)
 WIRING_NAMES = ("bootstrap", "container", "containers", "composition", "composition_root", "di", "ioc", "wiring")
 FRONT_ENDS = ("api", "cli", "web", "webapp", "web_app", "ui", "rest", "controllers", "routers", "routes")
 WEB_HANDLERS = ("controllers", "routers", "router", "routes", "views", "urls")

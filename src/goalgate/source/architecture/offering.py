@@ -1,6 +1,7 @@
 """The types under which a module's functions, or a container's fields, hand out the project's collaborators."""
 
 import ast
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from goalgate.source.architecture.roles import adapters_with_ports, implementers, is_interface, ports_of
@@ -34,22 +35,27 @@ class Offer(NamedTuple):
     kind: Class
 
 
-def offers_in(module: Module, body: list[ast.stmt]) -> list[Offer]:
+def offers_among(module: Module, declarations: Iterable[ast.AST]) -> list[Offer]:
     """A provider of a DI library is left out, since its result is the key that it is bound to."""
     found = []
-    for statement in body:
-        if isinstance(statement, FunctionNode) and all(
-            last_name(used) in _ONLY_KEEPING for used in statement.decorator_list
-        ):
-            name, annotation = statement.name, statement.returns
-        elif isinstance(statement, ast.AnnAssign):
-            name, annotation = dotted(statement.target), statement.annotation
-        else:
-            continue
+    for statement in declarations:
+        match statement:
+            case ast.FunctionDef() | ast.AsyncFunctionDef() if _is_plain(statement):
+                name, annotation = statement.name, statement.returns
+            case ast.AnnAssign():
+                name, annotation = dotted(statement.target), statement.annotation
+            case ast.arg():
+                name, annotation = statement.arg, statement.annotation
+            case _:
+                continue
         kinds = [kind for kind in classes_in(module, annotation) if _is_port(kind) or adapters_with_ports([kind])]
         if len(kinds) == 1 and not name.startswith("_"):
             found.append(Offer(statement, name, kinds[0]))
     return found
+
+
+def _is_plain(function: FunctionNode) -> bool:
+    return all(last_name(used) in _ONLY_KEEPING for used in function.decorator_list)
 
 
 def _is_port(kind: Class) -> bool:

@@ -4,7 +4,8 @@ In the application and domain layers it is an error to build an adapter or a lib
 function, in a cached getter, or at the top of a module. So is a constructor that takes one by its concrete type. In the
 application layer it is also an error to do I/O by name: `requests.post`, `subprocess.run`, a shared client, a helper in
 no layer that does such a thing, a write to a fixed path, or `datetime.now` where the project has a port for the time.
-Callables, settings, values, logging and pure domain services are fine.
+Callables, settings, values, logging and pure domain services are fine. Where layers are detected, a class in a
+`services` folder that takes ports, and implements none, is held to the same.
 
 It is a warning where a parameter can replace the client, and where a factory builds adapters in an inner layer, since
 its imports are the real problem.
@@ -52,6 +53,8 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         yield from infrastructure.in_module(module)
     elif module.role == Role.PRESENTATION:
         yield from presentation.in_module(module)
+    elif module.layer is None and module.project.layout.guessed:
+        yield from inner_layers.in_unlayered_services(module)
 
 
 CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), needs_layers=True)

@@ -16,10 +16,11 @@ from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.io_packages import FILE
 from goalgate.source.architecture.io_sites import Site, clock_reads, io_sites
 from goalgate.source.architecture.reach import reaches_outside
-from goalgate.source.architecture.roles import is_factory, is_service
+from goalgate.source.architecture.roles import implementers, is_factory, is_interface, is_service, ports_of
 from goalgate.source.module import Module
+from goalgate.source.semantics.hierarchy import parameters
 from goalgate.source.semantics.inference import Scope, scopes_of
-from goalgate.source.semantics.symbols import Class, types_in
+from goalgate.source.semantics.symbols import Class, classes_of, types_in
 from goalgate.source.syntax.nodes import FunctionNode, dotted, last_name, string_of, walk
 
 _WRITING_CALLS = ("write_text", "write_bytes", "remove", "unlink", "rmtree")
@@ -39,6 +40,23 @@ def in_module(module: Module) -> Iterator[Violation]:
         if module.role == Role.APPLICATION and isinstance(scope.node, FunctionNode):
             yield from _io_by_name(scope, built)
             yield from _clock_by_name(scope)
+
+
+def in_unlayered_services(module: Module) -> Iterator[Violation]:
+    """A folder named `services` may hold anything. A class there that takes ports and implements none is a use case."""
+    if not module.is_production or "services" not in module.path.split("/"):
+        return
+    use_cases = [subject for subject in classes_of(module) if _takes_a_port(subject) and not ports_of(subject)]
+    for scope in scopes_of(module) if use_cases else ():
+        if scope.owner in use_cases and isinstance(scope.node, FunctionNode):
+            built = [each for each in built_in(scope) if not isinstance(each.kind, Class) and not each.replaced_by]
+            yield from (builds_its_own(each, Severity.ERROR) for each in built)
+            yield from _io_by_name(scope, built, through_helpers=False)
+
+
+def _takes_a_port(subject: Class) -> bool:
+    kinds = [kind for _, types in parameters(subject) for kind in types if isinstance(kind, Class)]
+    return any(kind.module.is_inner and is_interface(kind) and implementers(kind) for kind in kinds)
 
 
 def _concrete_parameters(scope: Scope, service: Class) -> Iterator[Violation]:
@@ -72,10 +90,12 @@ def _is_called_in_functions(names: set[str], scopes: list[Scope]) -> bool:
     return any(dotted(node) in names for statement in bodies for node in walk(statement))
 
 
-def _io_by_name(scope: Scope, built: list[Built]) -> Iterator[Violation]:
+def _io_by_name(scope: Scope, built: list[Built], through_helpers: bool = True) -> Iterator[Violation]:
     module, name = scope.module, scope.name
     reported = {dotted(getattr(each.node, "func", None)) for each in built}
     for site in io_sites(scope):
+        if site.helper and not through_helpers:
+            continue
         callee = dotted(site.call.func) or site.effect.call
         if callee in reported or (site.effect.kind == FILE and not _writes_to_fixed_path(scope, site)):
             continue

@@ -103,6 +103,8 @@ class Deciding:
             keys = {string_of(key) for key in mapping.keys}
         else:
             keys = {keyword.arg for keyword in mapping.keywords}
+        if named.kind == URL:
+            return Weight.DECIDES if self._is_sent(mapping) else Weight.NOTHING
         if named.kind != MODEL or not _OF_A_RESPONSE.isdisjoint(keys):
             return Weight.NOTHING
         is_request = not _OF_A_REQUEST.isdisjoint(keys) or (named.is_known and self._is_sent(mapping))
