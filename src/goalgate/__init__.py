@@ -1,3 +1,3 @@
 """Deterministic gates that advance or block a change to a Python repository."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

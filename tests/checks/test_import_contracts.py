@@ -107,9 +107,13 @@ def test_a_custom_type_is_neither_run_nor_passed(repo):
     [
         ('type = "layer"', "did you mean 'layers'"),
         ('type = "layers"\nlayer = ["app.high"]', "required"),
-        ('type = "layers"\nlayers = ["app.high", "app.gone"]', "app.gone"),
     ],
 )
 def test_a_bad_contract_cannot_be_judged(repo, contract, said):
     result = check(configured(repo, contract))
     assert result.code == 2 and said in result.text
+
+
+def test_a_contract_that_names_a_missing_module_blocks(repo):
+    [found] = check(configured(repo, 'type = "layers"\nlayers = ["app.high", "app.gone"]')).errors
+    assert (found["path"], "app.gone does not exist" in found["message"]) == ("pyproject.toml", True)

@@ -70,3 +70,10 @@ def test_a_domain_file_and_pyproject_are_read(repo):
     repo.write(files | {"a/tach.domain.toml": "[root]\ndepends_on = []", "b/tach.domain.toml": "[root]"})
     assert repo.json("check").places(CHECK) == [("a/__init__.py", 1)]
     assert repo.write({"a/tach.domain.toml": '[root]\ndepends_on = ["//b"]'}).run("check").code == 0
+
+
+def test_the_verdict_is_always_the_same_where_one_source_root_holds_another(repo):
+    repo.write(PROJECT | {"tach.toml": RULES.replace('["src"]', '["src", "."]')})
+    for line in range(1, 9):
+        repo.write({"src/shop/core.py": "pass\n" * (line - 1) + "import shop.api"})
+        assert repo.json("check").places(CHECK) == [("src/shop/core.py", line)]

@@ -2,11 +2,12 @@
 
 If setup.cfg, .importlinter, pyproject.toml or importlinter.toml has contracts, import-linter's own contract classes
 judge them, with nothing of the project installed or run. Each broken import is reported at its line, with its chain.
-A module or ignored import that no longer exists is reported too. A custom contract type is project code, so it cannot be
-judged: that is exit 2 until the contract is listed under `left_to_lint_imports`. Files that .gitignore or `exclude`
-leave out are not in the graph.
+A module or an ignored import that no longer exists is reported too. A custom contract type is project code, so it
+cannot be judged: that is exit 2 until the contract is listed under `left_to_lint_imports`. Files that .gitignore or
+`exclude` leave out are not in the graph.
 
 A tach.toml, or `[tool.tach]` in pyproject.toml, is judged by tach's own engine, as `tach check` would judge it.
+Where one of its source roots holds another, a file belongs to the inner one.
 """
 
 from collections.abc import Iterator

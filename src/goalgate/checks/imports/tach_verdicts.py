@@ -2,6 +2,7 @@
 
 import json
 import os
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,24 +31,45 @@ def findings(root: str, config_file: str) -> list[Finding]:
             config = extension.parse_project_config_from_pyproject(folder / config_file)
         else:
             config, _ = extension.parse_project_config(folder / config_file)
-        diagnostics = extension.check(folder, config, dependencies=True, interfaces=True)
-        unused = extension.detect_unused_dependencies(folder, config) if config.exact else []
+        return sorted(_with_innermost_roots(folder, config))
     except TachCircularDependencyError as error:
         names = sorted(error.dependencies)
         return [Finding("", 0, names[0], f"`depends_on` makes a cycle of {', '.join(names)}", "Cycle")]
     except TachVisibilityError as error:
-        pairs = [(importer, imported) for importer, imported, _ in error.visibility_errors]
+        pairs = sorted((importer, imported) for importer, imported, _ in error.visibility_errors)
         return [Finding("", 0, a, f"{a} depends on {b}, which is not visible to it", "Visibility") for a, b in pairs]
     except Exception as error:
         # tach raises errors of many types for a config that it refuses.
         raise CannotJudge(f"tach cannot use this config: {error}", config_file) from None
+
+
+def _with_innermost_roots(folder: Path, config: extension.ProjectConfig) -> set[Finding]:
+    """Where one source root holds another, tach names a file after either, by chance. So the inner is asked again."""
+    roots = list(map(Path, config.source_roots))
+    found = _run(folder, config)
+    for inner in sorted(roots, key=lambda root: len(root.parts)):
+        outer = [root for root in roots if root in inner.parents]
+        if not outer:
+            continue
+        config.source_roots = [str(root) for root in roots if root not in outer]
+        again = _run(folder, config)
+        pattern = f"{inner.as_posix()}/*"
+        found = {
+            each for each in found if not fnmatchcase(each.path, pattern) and (each.kind != "Unused" or each in again)
+        }
+        found |= {each for each in again if fnmatchcase(each.path, pattern)}
+    return found
+
+
+def _run(folder: Path, config: extension.ProjectConfig) -> set[Finding]:
+    diagnostics = extension.check(folder, config, dependencies=True, interfaces=True)
     written = json.loads(extension.serialize_diagnostics_json(diagnostics, False))
-    found = [_finding(diagnostic, data) for diagnostic, data in zip(diagnostics, written, strict=True)]
-    for module in unused:
+    found = {_finding(diagnostic, data) for diagnostic, data in zip(diagnostics, written, strict=True)}
+    for module in extension.detect_unused_dependencies(folder, config) if config.exact else ():
         for dependency in module.dependencies:
             message = f"{module.path} does not import {dependency.path}, and `exact` is on"
-            found.append(Finding("", 0, f"{module.path} -> {dependency.path}", message, "Unused"))
-    return sorted(set(found))
+            found.add(Finding("", 0, f"{module.path} -> {dependency.path}", message, "Unused"))
+    return found
 
 
 def _finding(diagnostic: extension.Diagnostic, data: dict[str, Any]) -> Finding:
