@@ -51,7 +51,7 @@ def _with_innermost_roots(folder: Path, config: extension.ProjectConfig) -> set[
         outer = [root for root in roots if root in inner.parents]
         if not outer:
             continue
-        config.source_roots = [str(root) for root in roots if root not in outer]
+        config.source_roots = [root for root in roots if root not in outer]
         again = _run(folder, config)
         pattern = f"{inner.as_posix()}/*"
         found = {
