@@ -2,10 +2,9 @@
 
 A service that is given an adapter under its concrete type cannot be given another. Where a port has a factory, or a
 function that chooses among its adapters, wiring one fixed adapter to it bypasses the configuration behind that.
-Binding a port to its adapter,
-binding a use case to itself, wiring adapters to adapters, and giving a fixed adapter to the factory itself or to a
-decorator of the same port are all fine. It is a warning where the fixed adapter is a stand-in, such as a `DummyMailer`,
-under an `if`. Wiring that is computed at run time is not followed.
+Binding a port to its adapter, binding a use case to itself, wiring adapters to adapters, and giving a fixed adapter to
+the factory itself or to a decorator of the same port are all fine. It is a warning where the fixed adapter is a
+stand-in, such as a `DummyMailer`, under an `if`. Wiring that is computed at run time is not followed.
 
 Where most of the wiring's functions or fields are annotated with ports, it is also an error to annotate one with an
 adapter that offers nothing more than its port.
