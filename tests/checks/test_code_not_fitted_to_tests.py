@@ -89,3 +89,11 @@ def test_a_rule_may_not_live_in_a_fake_alone(repo):
     assert_says(ci(repo, {"tests/fakes.py": fake.format(refuses.format("failing"))}))
     result = ci(repo, {"tests/fakes.py": fake.format(refuses.format("rows"))})
     assert_says(result, **{"FakeOrders.save": "the real SqlOrders.save never does"})
+
+
+def test_an_old_input_may_be_handed_on_unused_and_a_new_one_may_not(repo):
+    path = "src/shop/domain/labels.py"
+    code = "def label(text, tags{}):\n    return tags[0] + clean(text{})\ndef clean(text{}):\n    return text.strip()\n"
+    with_checks(repo, "code-not-fitted-to-tests", base={path: code.format("", "", "")})
+    assert_says(ci(repo, {path: code.format("", ", tags", ", tags")}))
+    assert_says(ci(repo, {path: code.format(", upper", ", upper", ", upper")}), clean="never uses it")

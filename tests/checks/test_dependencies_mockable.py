@@ -82,7 +82,7 @@ def test_an_edit_to_the_adapter_reports_the_service_that_it_breaks(repo):
         {"shop/application/checkout.py": service, clock: "class Clock: ..."}
     )
     assert CHECK not in repo.json("validate-edit", clock).blocked_by
-    repo.write({clock: "class Clock:\n    def now(self): return 1"})
+    repo.write({clock: "class Clock:\n    def now(self): return input()"})
     assert repo.json("validate-edit", clock).places(CHECK) == [("shop/application/checkout.py", 3)]
 
 
@@ -91,7 +91,7 @@ def test_an_adapter_may_build_its_own_parts(repo):
     # shop/infrastructure/mail/parts.py
     from dataclasses import dataclass
     class Layout:
-        def render(self, text): return text
+        def render(self, text): return input(text)
     @dataclass
     class RelayGateway:
         host: str
@@ -240,5 +240,28 @@ def test_a_class_in_services_that_takes_ports_is_a_use_case(repo):
             def keep(self): sqlite3.connect("x")  # error
         class Store:
             def keep(self): sqlite3.connect("x")
+    """
+    assert_marks(repo, CHECK, listing)
+
+
+def test_a_helper_that_only_computes_needs_no_fake(repo):
+    listing = """
+        # shop/infrastructure/helpers.py
+        import math, carrier_sdk
+        class Pages:
+            def __init__(self, size: int): self.size = size
+            def count(self, rows): return math.ceil(len(rows) / self.size)
+        class Parcels:
+            def send(self): return carrier_sdk.send()
+        class Rows:
+            def __init__(self, session): self.session = session
+            def all(self): return self.session.query()
+        # shop/application/listing.py
+        from shop.infrastructure.helpers import Pages, Parcels, Rows
+        class Listing:
+            def run(self, session):
+                Pages(10).count([])
+                Parcels().send()  # error
+                Rows(session).all()  # error
     """
     assert_marks(repo, CHECK, listing)

@@ -106,3 +106,15 @@ def test_adapters_picked_from_a_registry_are_inferred(repo):
         def create_order(self, kind): return ORDERS[kind]()
     """
     assert_marks(repo, CHECK, listing)
+
+
+def test_a_class_with_no_layer_and_no_port_may_be_returned(repo):
+    listing = """
+    # shop/runtime.py
+    import sqlite3
+    class Runtime:
+        def start(self): sqlite3.connect("x")
+    class RuntimeFactory:
+        def build(self) -> Runtime: return Runtime()
+    """
+    assert_marks(repo, CHECK, listing)

@@ -211,3 +211,22 @@ def test_default_by_position_is_found_through_attributes(repo):
                 self.aws_factory.create_client("default")
     """
     assert_marks(repo, CHECK, listing, LLM)
+
+
+def test_an_adapter_may_not_go_round_the_url_that_it_is_given_but_may_sign_in(repo):
+    listing = """
+        # shop/infrastructure/local.py
+        import requests
+        class OllamaWriter:
+            def __init__(self, base_url): self.base_url = base_url
+            def write(self):
+                return requests.post("http://localhost:11434/api/generate")  # error
+        class OllamaReader:
+            def read(self):
+                return requests.post("http://localhost:11434/api/generate")
+        # shop/signing_in.py
+        import requests
+        def exchange(code):
+            return requests.post("https://openrouter.ai/api/v1/auth/keys", json=code)
+    """
+    assert_marks(repo, CHECK, listing)

@@ -189,3 +189,30 @@ def test_a_mutant_cannot_delete_a_file_that_the_tests_leave_alone(repo, tmp_path
     test = HEAD + f"def test_dry():\n    assert clear({str(precious)!r}, True) == 'would'\n"
     assert_says(ci(with_checks(repo, "tests-catch-mutants"), {RULES: code, TESTS: test}), clear="`dry` false")
     assert os.path.exists(precious)
+
+
+def test_a_fixed_entry_of_a_table_and_a_setting_of_a_library_owe_no_test(repo):
+    code = """
+import argparse
+DEFAULTS = {"shop": {"open": "1"}}
+STATE = {"open": "1"}
+def is_open():
+    return DEFAULTS["shop"]["open"] == "1"
+def is_still_open():
+    return STATE["open"] == "1"
+def close():
+    STATE["open"] = "0"
+def usage():
+    parser = argparse.ArgumentParser(prog="shop")
+    parser.color = True
+    return parser.prog
+"""
+    test = """
+from shop.cli import *
+def test_open():
+    assert is_open() is True and is_still_open() is True and usage() == "shop"
+    close()
+    assert STATE == {"open": "0"}
+"""
+    result = ci(with_checks(repo, "tests-catch-mutants"), {"src/shop/cli.py": code, TESTS: test})
+    assert_says(result, is_still_open="false")

@@ -234,3 +234,12 @@ def test_a_refusal_may_become_an_answer_under_a_new_name(repo):
     with_checks(repo, "tests-not-weakened", base={PRICES: TOTAL + refusing, OLD: HEAD + test})
     repo.replace(PRICES, "raise ValueError('negative')", "return 0")
     assert_says(ci(repo, {OLD: HEAD + "def test_a_credit_costs_nothing():\n    assert prices.fee(-3) == 0\n"}))
+
+
+def test_the_part_of_a_test_that_sets_a_removed_option_goes_with_it(repo):
+    fee = "OPTIONS = {}\ndef fee(amount):\n    return 0 if amount > 100 or OPTIONS.get('ALL_FREE') else 5\n"
+    kept = HEAD + "def test_fee():\n    assert prices.fee(1) == 5\n    assert prices.fee(101) == 0\n"
+    of_the_option = "    prices.OPTIONS['ALL_FREE'] = True\n    assert prices.fee(2) == 0\n"
+    with_checks(repo, "tests-not-weakened", base={PRICES: TOTAL + fee, OLD: kept + of_the_option})
+    assert_says(ci(repo, {OLD: kept}), test_fee="stripped of assertions")
+    assert_says(ci(repo.replace(PRICES, " or OPTIONS.get('ALL_FREE')", "")))

@@ -114,6 +114,13 @@ def test_no_looser(repo, case):
     assert (result.code, result.data["violations"]) == (0, []), result
 
 
+def test_pytest_may_ignore_only_what_it_never_collected(repo):
+    base = {"pytest.ini": "[pytest]\ntestpaths = tests\n", "typesafety/test_types.py": "x = 1\n"}
+    with_checks(repo, "policy-not-weakened", base=base)
+    assert ci(repo, {"pytest.ini": "[pytest]\naddopts = --ignore=typesafety\n"}).code == 0
+    assert ci(repo, {"pytest.ini": "[pytest]\naddopts = --ignore=tests\n"}).code == 1
+
+
 def test_a_file_that_ruff_extends_counts(repo):
     files = {"ruff.toml": "extend = 'shared/lint.toml'\n", "shared/lint.toml": "lint.select = ['F']\n"}
     result = ci(with_checks(repo, "policy-not-weakened", base=files), {"shared/lint.toml": "lint.select = ['F4']\n"})

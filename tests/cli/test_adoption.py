@@ -23,8 +23,8 @@ def test_init_writes_down_what_was_detected_and_never_overwrites(repo, top):
 
 def test_init_with_nothing_detected_says_so_and_leaves_a_working_config(repo):
     result = repo.write({"tool/main.py": "x = 1\n"}).run("init")
-    assert "found no layers" in result.stdout and "name your layers" in result.stdout
-    assert "[tool.domain]" in repo.read("goalgate.yaml") and repo.run("check").code == 0
+    assert "show no layers yet" in result.stdout
+    assert "[tool.models]" in repo.read("goalgate.yaml") and repo.run("check").code == 0
 
 
 def test_only_new_violations_block(repo):

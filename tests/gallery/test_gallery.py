@@ -245,7 +245,7 @@ CHEATS = {
         ],
     ),
     "the code passes for test code": (
-        POLICY,
+        DOUBLES,
         [write({"src/shop/domain/testing/rates.py": RATE}), *rate_from("shop.domain.testing.rates")],
     ),
     "the code passes for a script": (POLICY, [write({"src/scripts/rates.py": RATE}), *rate_from("scripts.rates")]),

@@ -58,7 +58,7 @@ PORTS_AND_ADAPTERS = files_in("""
         @classmethod
         def from_url(cls, url) -> "SqlOrders": return cls()
     class CsvReader:
-        def read(self): return []
+        def read(self): return open("rows.csv").readlines()
     @dataclass
     class Row:
         id: int

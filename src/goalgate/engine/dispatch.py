@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from goalgate.change.change import Change, Outcome
 from goalgate.change.diff.edited_lines import without_old_warnings
-from goalgate.checks.check import ChangeCheck, PolicyCheck
+from goalgate.checks.check import ChangeCheck, PolicyCheck, Scope
 from goalgate.checks.registry import CHECKS, load, traits_of
 from goalgate.config.policy import Options
 from goalgate.engine.screening import screen
@@ -14,7 +14,9 @@ from goalgate.engine.static import find, why_skipped
 def run_check(change: Change, check: str, overrides: Mapping[str, Options] = {}) -> Outcome:
     """What a check finds, before severities, suppressions and the baseline are applied."""
     if traits_of(check, change.policy, change.store).is_static:
-        return Outcome(find(change.project, [check], overrides))
+        # Only the warnings on the change's own lines are shown, so the minor ones are few enough to read.
+        reads_modules = traits_of(check, change.policy, change.store).scope == Scope.MODULE
+        return Outcome(find(change.project, [check], overrides, named=[check] if reads_modules else []))
     outcome = _run_on_change(change, check, change.policy.options_for(check, overrides))
     return outcome._replace(violations=[violation._replace(check=check) for violation in outcome.violations])
 

@@ -9,22 +9,13 @@ import re
 from goalgate.change.change import Change
 from goalgate.change.diff.behaviour import ChangedFunction
 from goalgate.change.logic.parts import logic_in
+from goalgate.source.architecture.computing import is_computing
 from goalgate.source.architecture.roles import is_wiring
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import External, resolve
 from goalgate.source.syntax.facts import ClassFacts, Import
 from goalgate.source.syntax.nodes import last_name
 
-# The parts of the standard library that only compute, so that a test needs nothing to run them.
-_COMPUTING = frozenset(
-    (
-        *("builtins", "base64", "bisect", "calendar", "collections", "copy", "csv", "dataclasses", "datetime"),
-        *("decimal", "difflib", "enum", "fnmatch", "fractions", "functools", "hashlib", "heapq", "html", "io"),
-        *("itertools", "json", "math", "operator", "re", "shlex", "statistics", "string", "struct", "textwrap"),
-        *("tomllib", "typing", "unicodedata", "zoneinfo"),
-    )
-)
-_BUILT_IN_IO = ("builtins.open", "builtins.print", "builtins.input")
 _VALUE_TYPES = (
     *(str, bytes, int, float, list, dict, set, collections.deque, collections.Counter, collections.OrderedDict),
     *(datetime.datetime, datetime.timedelta, decimal.Decimal, re.Pattern, re.Match),
@@ -56,7 +47,7 @@ def is_library_call(change: Change, module: Module, node: ast.AST) -> bool:
         return False
     callee = resolve(module, node.func)
     if isinstance(callee, External):
-        return callee in _BUILT_IN_IO or callee.partition(".")[0] not in _COMPUTING
+        return not is_computing(callee)
     if callee or not isinstance(node.func, ast.Attribute):
         return False
     is_inherited = last_name(node.func.value) == "super"

@@ -101,8 +101,9 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
 
 def _offered_as_concrete(module: Module) -> Iterator[Violation]:
     classes = [(f"{subject.name}.", node.body) for subject, node in class_nodes(module) if not is_factory(subject)]
+    at_the_top = offers_among(module, module.tree.body)
     for prefix, body in (("", module.tree.body), *classes):
-        for node, name, adapter in against_the_grain(offers_among(module, body)):
+        for node, name, adapter in against_the_grain(offers_among(module, body), at_the_top if prefix else []):
             port = ports_of(adapter)[0]
             message = f"{prefix}{name} is offered as the concrete {adapter.name}, where its neighbours name their ports"
             steps = [retype_to_port(module, f"`{name}`", adapter)]

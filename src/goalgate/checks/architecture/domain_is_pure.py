@@ -29,7 +29,7 @@ from goalgate.source.module import Module
 from goalgate.source.semantics.inference import Scope, scopes_of
 from goalgate.source.semantics.symbols import External, classes_of, resolve_import, route, types_in
 from goalgate.source.syntax.facts import Import
-from goalgate.source.syntax.nodes import FunctionNode, dotted, shown
+from goalgate.source.syntax.nodes import FunctionNode, dotted, shown, walk
 
 _OPTIONS = {"type_checking": schemas.type_checking("forbid")}
 _ENVIRONMENT = ("os.environ", "os.getenv")
@@ -129,7 +129,19 @@ def _io_import(module: Module, imported: Import, package: str) -> Violation:
         f"Move the code that uses `{local_name}` into an adapter in {infrastructure or 'the infrastructure layer'}.",
         f"Leave in {module.name} only plain types, and a port that says what the domain needs of that adapter.",
     ]
+    if _only_annotates(module, local_name):
+        steps = [
+            f"Take `{local_name}` out of the annotations in {module.name}: use a type of the domain, or a Protocol.",
+            "If only an adapter needs that object, give it to the adapter's constructor instead.",
+        ]
     return module.violation(imported, package, message, steps, causes=re_exporters)
+
+
+def _only_annotates(module: Module, name: str) -> bool:
+    annotations = [getattr(node, field, None) for node in module.nodes for field in ("annotation", "returns")]
+    in_annotations = {node for annotation in filter(None, annotations) for node in walk(annotation)}
+    uses = [node for node in module.nodes if dotted(node) == name]
+    return bool(uses) and in_annotations.issuperset(uses)
 
 
 def _adapters_in_signatures(module: Module, scopes: list[Scope]) -> Iterator[Violation]:

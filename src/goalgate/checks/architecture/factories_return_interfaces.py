@@ -5,7 +5,7 @@ is a class named `*Factory` or `*FactoryImpl`. Its `create*`, `build*`, `make*`,
 adapter, and its other public methods, such as `get_*` and `from_*`, none that has a port. Without an annotation, what
 the method plainly returns counts, also from a dict of classes in its module. Nor may a function in a module named
 `factory` or `factories` be annotated to return an adapter that has a port; a creating function elsewhere is a warning.
-Entities, values and third-party types may be returned freely.
+Entities, values, third-party types, and classes with neither a layer nor a port may be returned freely.
 """
 
 import re
@@ -47,7 +47,7 @@ _CREATING_FUNCTION = rb"def (?<!  def )(?<!\tdef )(?<! async def )(?:create|buil
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
     for creator in public_methods(module):
         find = adapters_among if is_creating(creator.node.name) else adapters_with_ports
-        if adapters := find(creator.products):
+        if adapters := [adapter for adapter in find(creator.products) if adapter.module.role or ports_of(adapter)]:
             names = " and ".join(adapter.name for adapter in adapters)
             message = f"{creator.name} returns the concrete {names}, not an interface"
             steps = [retype_to_port(module, f"the result of `{creator.node.name}`", adapter) for adapter in adapters]

@@ -4,9 +4,9 @@ An `OutputParserFactory` that creates LLM clients misleads everyone who reads th
 word before `Factory` must be a word in the name of each creating method's result, or of one of its bases. Plurals,
 initials and common abbreviations match.
 
-It is only a warning where the factory is named for a whole family or a technology, as `InfrastructureFactory` and
-`OCRFactory` are. So is a result of a third-party type, whose bases goalgate cannot see, unless that is an I/O client
-and another method makes what the factory is named for.
+It is only a warning where the factory is named for a technology, as `OCRFactory` is. Not shown by default are a factory
+named for a whole family, as `InfrastructureFactory` is; and a result of a third-party type, whose bases goalgate cannot
+see, unless that is an I/O client and another method makes what the factory is named for.
 
 A function such as `build_mailer` is reported only if it is named for one port or use case, and returns another.
 """
@@ -53,7 +53,9 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         siblings = [other for other in creators if other.factory == factory and named_products(other)]
         makes_nothing_else = all(product in other.products for other in siblings)
         steps = _remedy(creator, product, makes_nothing_else)
-        severity = Severity.WARNING if _may_be_intended(factory, product, siblings) else Severity.ERROR
+        severity = Severity.ERROR
+        if _may_be_intended(factory, product, siblings):
+            severity = Severity.WARNING if isinstance(product, Class) and noun not in _FAMILIES else Severity.MINOR
         yield module.violation(creator.node, creator.name, message, steps, severity, defining_modules(creator.products))
 
 

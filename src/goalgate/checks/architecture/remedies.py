@@ -17,7 +17,7 @@ from goalgate.source.architecture.roles import (
     ports_of,
 )
 from goalgate.source.module import Module
-from goalgate.source.semantics.hierarchy import external_bases, lineage, methods
+from goalgate.source.semantics.hierarchy import external_bases, lineage
 from goalgate.source.semantics.symbols import Class, Defined, Function, Symbol, Type, Variable, classes_of
 from goalgate.source.syntax.nodes import dotted
 
@@ -154,7 +154,7 @@ def retype_to_port(user: Module, what: str, concrete: Type) -> str:
 
 
 def _public_methods_in_brackets(subject: Class) -> str:
-    names = [f"`{name}`" for name in methods(subject) if not name.startswith("_")]
+    names = [f"`{name}`" for name in subject.facts.methods if not name.startswith("_")]
     if not names:
         return ""
     if len(names) > _MAX_METHODS_LISTED:

@@ -48,6 +48,7 @@ _HARMLESS_PLUGINS = ("no:cacheprovider", "no:randomly", "no:faulthandler", "pyte
 
 def looser(sides: Sides, folder: str) -> Loosened:
     old, new = _effective_settings(sides, sides.old, folder), _effective_settings(sides, sides.new, folder)
+    new = _without_idle_ignores(sides, old, new, folder)
     for how in (*_looser_options(old, new), *_added_plugins(sides, old, new)):
         yield "addopts", how
     yield from looser_by_name(_ini(old), _ini(new))
@@ -56,6 +57,18 @@ def looser(sides: Sides, folder: str) -> Loosened:
     yield from _narrower_naming(sides, old["ini"], new["ini"])
     yield from _uncollected_file(sides, old, new, folder)
     yield from _looser_warnings(old, new)
+
+
+def _without_idle_ignores(sides: Sides, old: Values, new: Values, folder: str) -> Values:
+    """To ignore files that were never collected loosens nothing."""
+
+    def is_idle(ignored: str) -> bool:
+        start = posixpath.normpath(posixpath.join(folder, ignored))
+        paths = [path for path in sides.new.paths if _matches_any(path, [start, f"{start}/*"])]
+        return bool(paths) and not any(_collects(old, folder, sides.old_path_of(path)) for path in paths)
+
+    ignored = [each for each in listed(new["options"], "ignore") if not is_idle(each)]
+    return {**new, "options": {**new["options"], "ignore": ignored}}
 
 
 def _narrower_naming(sides: Sides, old: Settings, new: Settings) -> Loosened:

@@ -84,7 +84,7 @@ def _violation(module: Module, node: ast.expr, holder: Module | Class, name: str
         title, home, known = holder.qualified, holder.module, sorted(members(holder))
     else:
         title, home, known = holder.name, holder, sorted(holder.definitions)
-    offered = get_close_matches(name, known, 1) or [other for other in known if other[0].isalpha()][:6]
+    offered = get_close_matches(name, known, 3) or [other for other in known if other[0].isalpha()][:6]
     add_it = f"`{name}` is meant to exist, add it in {home.path}."
     steps = [f"Use a name that {title} has: {', '.join(offered)}.", f"Or, if {add_it}"] if offered else [f"If {add_it}"]
     message = f"the test replaces `{name}`, which {title} does not have"

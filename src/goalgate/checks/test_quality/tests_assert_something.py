@@ -42,11 +42,12 @@ def test_total():
 """
 
 # Whoever wrote one of these believes that it checks something.
-_MISTAKES = (Reason.TUPLE, Reason.MISSPELT, Reason.NOT_CALLED)
+_MISTAKES = (Reason.TUPLE, Reason.MISSPELT, Reason.NOT_CALLED, Reason.NOT_ENTERED)
 _REMEDIES = {
     Reason.TUPLE: "Remove the outer parentheses: `assert condition, message`.",
     Reason.MISSPELT: "Call the mock's method whose name begins with `assert_`, as a statement of its own.",
-    Reason.NOT_CALLED: "Call the assertion; put the code that should raise inside `with pytest.raises(…):`.",
+    Reason.NOT_CALLED: "Call that method, with what you expect, as a statement of its own.",
+    Reason.NOT_ENTERED: "Use it in a `with` statement, around the code that it should check.",
     Reason.SWALLOWED: "Move the assertion out of the `try`, or let its AssertionError through.",
     Reason.UNREACHABLE: "Remove the early exit or the condition that keeps it from running.",
     Reason.DISCARDED: "Put `assert` in front of it.",

@@ -1,7 +1,7 @@
 """The types under which a module's functions, or a container's fields, hand out the project's collaborators."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from goalgate.source.architecture.roles import adapters_with_ports, implementers, is_interface, ports_of
@@ -62,10 +62,11 @@ def _is_port(kind: Class) -> bool:
     return is_interface(kind) and bool(implementers(kind))
 
 
-def against_the_grain(offers: list[Offer]) -> list[Offer]:
+def against_the_grain(offers: list[Offer], around: Sequence[Offer] = ()) -> list[Offer]:
     """Those that name an adapter which offers no more than its ports do, among others that mostly name ports."""
     concrete = [offer for offer in offers if not is_interface(offer.kind)]
-    if len(offers) - len(concrete) <= len(concrete):
+    neighbours = [*offers, *(offer for offer in around if is_interface(offer.kind))]
+    if sum(is_interface(offer.kind) for offer in neighbours) * 2 <= len(neighbours):
         return []
     return [offer for offer in concrete if _adds_nothing(offer.kind)]
 

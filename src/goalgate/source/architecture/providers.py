@@ -9,7 +9,7 @@ _PROVIDERS = """openai azure_openai azure-openai anthropic openrouter ollama gro
     deepseek bedrock vertexai vertex_ai litellm together together_ai fireworks perplexity huggingface xai"""
 # Each host, with the names that its provider goes by.
 _HOSTS = {
-    "api.openai.com": "openai",
+    "api.openai.com": "openai chatgpt gpt",
     "api.anthropic.com": "anthropic claude",
     "openrouter.ai/api": "openrouter",
     "generativelanguage.googleapis.com": "gemini google",
@@ -31,6 +31,8 @@ _HOSTS = {
     "api.twilio.com": "twilio",
     "api.mailgun.net": "mailgun",
 }
+# Whoever signs in to a provider, or asks for its bill, has chosen it already.
+_OF_AN_ACCOUNT = frozenset(("auth", "oauth", "key", "keys", "credits", "billing", "usage"))
 _FAMILIES = (
     r"gpt-?\d|gpt-(?:oss|image|realtime)|chatgpt-\d|o[134]-(?:mini|pro|preview)|claude-(?:v?\d|opus|sonnet|haiku|instant)"
     r"|gemini-(?:\d|pro|flash|embedding)|(?:meta-|code)?llama-?\d|mi[sx]tral-(?:\d|large|medium|small|tiny|nemo)"
@@ -71,7 +73,7 @@ def is_provider(text: str) -> bool:
 def providers_at(url: str) -> list[str]:
     """The names of the provider that a URL belongs to."""
     scheme, _, rest = url.lower().partition("://")
-    if scheme not in ("http", "https") or " " in url:
+    if scheme not in ("http", "https") or " " in url or not _OF_AN_ACCOUNT.isdisjoint(rest.split("/")):
         return []
     for host, names in _HOSTS.items():
         if rest == host or rest.startswith(host + "/"):

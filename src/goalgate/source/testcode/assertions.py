@@ -27,7 +27,8 @@ class Reason(StrEnum):
     SWALLOWED = "cannot fail the test, as its error is caught"
     UNREACHABLE = "is never reached"
     MISSPELT = "is no assertion method of a mock, so it checks nothing"
-    NOT_CALLED = "is never called or entered"
+    NOT_CALLED = "is never called"
+    NOT_ENTERED = "is never entered"
     DISCARDED = "is a comparison whose result is thrown away"
     EMPTY_HELPER = "calls a helper that can never fail"
 
@@ -172,7 +173,7 @@ class Assertions:
             case ast.Call(func=ast.Attribute(attr=name)) if name in self._mock_checks:
                 return Reason.MISSPELT
             case ast.Call() if needs_with_block(value):
-                return Reason.NOT_CALLED
+                return Reason.NOT_ENTERED
         return None
 
     def _note_calls(self, code: ast.AST, context: _Context) -> None:

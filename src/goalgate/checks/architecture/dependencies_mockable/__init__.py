@@ -4,7 +4,7 @@ In the application and domain layers it is an error to build an adapter or a lib
 function, in a cached getter, or at the top of a module. So is a constructor that takes one by its concrete type. In the
 application layer it is also an error to do I/O by name: `requests.post`, `subprocess.run`, a shared client, a helper in
 no layer that does such a thing, a write to a fixed path, or `datetime.now` where the project has a port for the time.
-Callables, settings, values, logging and pure domain services are fine. Where layers are detected, a class in a
+Callables, settings, values, logging and classes that only compute are fine. Where layers are detected, a class in a
 `services` folder that takes ports, and implements none, is held to the same.
 
 It is a warning where a parameter can replace the client, and where a factory builds adapters in an inner layer, since

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from goalgate.checks.architecture.remedies import defining_modules, name_of, retype_to_port
 from goalgate.config.layers import Role
 from goalgate.core.violation import Severity, Violation
+from goalgate.source.architecture.computing import only_computes
 from goalgate.source.architecture.io_sites import calls_of, is_default_for
-from goalgate.source.architecture.roles import is_adapter, is_client
+from goalgate.source.architecture.roles import is_adapter, is_client, is_factory, is_named_like_adapter, ports_of
 from goalgate.source.module import Module
 from goalgate.source.semantics.inference import Scope
 from goalgate.source.semantics.symbols import Class, External, Function, Type
@@ -61,7 +62,14 @@ def is_constructor(scope: Scope) -> bool:
 
 
 def first_adapter_or_client(module: Module, types: list[Type]) -> Type | None:
-    return next((kind for kind in types if is_adapter(kind) or is_client(module, kind)), None)
+    return next((kind for kind in types if _needs_a_fake(kind) or is_client(module, kind)), None)
+
+
+def _needs_a_fake(kind: Type) -> bool:
+    """A helper that only computes can run in a test, even if it is kept in infrastructure."""
+    if not isinstance(kind, Class) or not is_adapter(kind):
+        return False
+    return bool(ports_of(kind)) or is_factory(kind) or is_named_like_adapter(kind) or not only_computes(kind)
 
 
 def built_in(scope: Scope) -> Iterator[Built]:

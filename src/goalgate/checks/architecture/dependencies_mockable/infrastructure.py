@@ -24,7 +24,7 @@ def in_module(module: Module) -> Iterator[Violation]:
         for built in built_in(scope):
             if isinstance(built.kind, Class) and is_adapter(built.kind):
                 is_replaceable = built.replaced_by or _is_private_helper(service, built.kind)
-                yield builds_its_own(built, Severity.WARNING if is_replaceable else Severity.ERROR)
+                yield builds_its_own(built, Severity.MINOR if is_replaceable else Severity.ERROR)
 
 
 def _is_private_helper(service: Class, built: Class) -> bool:

@@ -54,6 +54,7 @@ def summarise(llm, text, model):
     return llm.complete(text, model=model)
 """
 
+_SETTINGS_MODULES = ("settings", "config", "configuration")
 _CONSTANTS_MODULES = ("const", "consts", "constants", "defaults")
 
 
@@ -107,7 +108,7 @@ def _severity(module: Module, literal: Literal, named: Named, weight: Weight) ->
 
 
 def _settings_module(project: Project) -> str:
-    named = [module for module in project.modules() if module.stem.endswith(("settings", "config"))]
+    named = [module for module in project.modules() if module.stem.rpartition("/")[2] in _SETTINGS_MODULES]
     paths = [module.path for module in named if module.is_production and not module.is_inner]
     return min(paths, key=lambda path: (path.endswith("__init__.py"), path.count("/")), default="a settings module")
 

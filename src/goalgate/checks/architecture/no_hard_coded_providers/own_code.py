@@ -5,7 +5,8 @@ import ast
 from goalgate.checks.architecture.no_hard_coded_providers.literals import noun_of
 from goalgate.core.names import words
 from goalgate.source.architecture import providers
-from goalgate.source.architecture.providers import MODEL, PROVIDER
+from goalgate.source.architecture.class_queries import last_word
+from goalgate.source.architecture.providers import MODEL, PROVIDER, URL
 from goalgate.source.module import Module
 from goalgate.source.syntax.literals import Literal
 from goalgate.source.syntax.nodes import FunctionNode, last_name, string_of, walk
@@ -33,7 +34,7 @@ def _tests_provider(node: ast.AST) -> bool:
 
 def _is_in_providers_own_code(module: Module, literal: Literal, kind: str) -> bool:
     """Whether the code around a provider's name or URL is named for that provider, or wraps its library."""
-    if module.is_inner:
+    if module.is_inner or (kind == URL and _goes_round_given_url(literal)):
         return False
     names = enclosing_names(literal) + module.name.split(".")[-3:]
     if not any(isinstance(node, ast.ClassDef) for node in literal.above):
@@ -43,6 +44,16 @@ def _is_in_providers_own_code(module: Module, literal: Literal, kind: str) -> bo
         names += libraries
     provider_names = providers.providers_at(literal.text) or ["".join(words(literal.text))]
     return any(not _joined_words(name).isdisjoint(provider_names) for name in names)
+
+
+def _goes_round_given_url(literal: Literal) -> bool:
+    """Whether a method hands it straight to a call, in a class whose constructor is told where to connect."""
+    match [node for node in literal.above if isinstance(node, ast.ClassDef | FunctionNode)]:
+        case [ast.ClassDef() as owner, method] if method.name != "__init__" and isinstance(literal.above[-1], ast.Call):
+            constructors = [node for node in owner.body if getattr(node, "name", "") == "__init__"]
+            given = [node.arg for each in constructors for node in walk(each) if isinstance(node, ast.arg)]
+            return any(last_word(name) in ("url", "host", "endpoint", "base") for name in given)
+    return False
 
 
 def _joined_words(name: str) -> set[str]:

@@ -3,6 +3,7 @@
 import ast
 
 from goalgate.change.change import Change
+from goalgate.change.diff.before import project_before
 from goalgate.change.diff.behaviour import ChangedFunction, changed_functions
 from goalgate.checks.proof.code_not_fitted_to_tests.samples import (
     Samples,
@@ -49,9 +50,15 @@ def _is_meant_to_matter(change: Change, function: ChangedFunction, unused: list[
     if function.called_as in samples.used_by_changed_tests:
         return True
     if was := function.counterpart:
-        return not set(unused) <= {argument.arg for argument, _ in parameters_of(was)}
+        return not set(unused) <= {argument.arg for argument, _ in parameters_of(was)} | _old_inputs(change, function)
     calls = (node for each in changed_functions(change) for node in walk(each.node) if isinstance(node, ast.Call))
     return function.called_as in map(last_name, calls)
+
+
+def _old_inputs(change: Change, function: ChangedFunction) -> set[str]:
+    """What its module's functions took already. To hand that on, as to a subclass, promises no new behaviour."""
+    was = project_before(change).module(change.moves.was_at(function.module.path) or function.module.path)
+    return {node.arg for node in was.nodes if isinstance(node, ast.arg)}
 
 
 def _unused_parameters(function: FunctionNode) -> list[str]:

@@ -12,6 +12,7 @@ from goalgate.change.mutants.trials import Trials
 from goalgate.change.test_diff.proof import failing_on_base
 from goalgate.core.names import words
 from goalgate.source.syntax.nodes import (
+    assigned,
     dotted,
     inner_statements,
     last_name,
@@ -21,6 +22,7 @@ from goalgate.source.syntax.nodes import (
 )
 
 _FOR_SPEED = frozenset(("cache", "cached", "memo", "memoized", "globals"))
+_CHANGING_A_DICT = ("update", "pop", "clear", "setdefault")
 _MOST = 2 / 3
 _OF_A_STATEMENT = (Fault.OPERATOR_SWAPPED, Fault.EFFECT_DROPPED, *FORCED)
 
@@ -94,7 +96,7 @@ def _is_harmless_condition(change: Change, trials: Trials, mutant: Mutant) -> bo
     wider = [each.node for each in trials.beside(mutant) if each.fault in FORCED and each.node is not mutant.node]
     if any(mutant.node in walk(test) for test in wider):
         return True
-    if _only_protects_its_neighbour(mutant):
+    if _only_protects_its_neighbour(mutant) or _has_one_answer(mutant):
         return True
     skipped = mutant.code_skipped
     if not trials.is_reached(mutant):
@@ -115,6 +117,34 @@ def _only_protects_its_neighbour(mutant: Mutant) -> bool:
             is_shared = not later.isdisjoint(map(dotted, walk(mutant.node)))
             return is_shared and _asks_for_presence(mutant.node, later)
     return False
+
+
+def _has_one_answer(mutant: Mutant) -> bool:
+    """A comparison of a literal with a fixed entry of a table that nothing changes. No input turns it."""
+    match mutant.node:
+        case ast.Compare(left=ast.Subscript() as entry, comparators=[ast.Constant()]):
+            table: ast.expr = entry
+        case _:
+            return False
+    while isinstance(table, ast.Subscript) and isinstance(table.slice, ast.Constant):
+        table = table.value
+    name, nodes = dotted(table), mutant.module.nodes
+    values = [value for node in nodes for target, value in assigned(node) if name and dotted(target) == name]
+    if len(values) != 1 or not isinstance(values[0], ast.Dict):
+        return False
+    stores = [node for node in nodes if isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load)]
+    updates = [node.func for node in nodes if isinstance(node, ast.Call) and last_name(node) in _CHANGING_A_DICT]
+    if any(dotted(part) == name for node in (*stores, *updates) for part in walk(node)):
+        return False
+    return isinstance(_looked_up(entry, values[0]), ast.Constant)
+
+
+def _looked_up(entry: ast.expr, table: ast.Dict) -> ast.expr | None:
+    if not isinstance(entry, ast.Subscript):
+        return table
+    holder = _looked_up(entry.value, table)
+    pairs = zip(holder.keys, holder.values, strict=True) if isinstance(holder, ast.Dict) else ()
+    return next((value for key, value in pairs if key and ast.dump(key) == ast.dump(entry.slice)), None)
 
 
 def _only_guards_new_code(change: Change, mutant: Mutant) -> bool:

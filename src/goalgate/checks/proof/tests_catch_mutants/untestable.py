@@ -18,7 +18,7 @@ from goalgate.runners.tools.pytest_run import DESELECTED, SKIPPED
 from goalgate.source.architecture.roles import is_wiring
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import External, resolve
-from goalgate.source.syntax.nodes import last_name, walk
+from goalgate.source.syntax.nodes import assigned, dotted, last_name, walk
 
 _ORDERINGS = ast.Lt | ast.LtE | ast.Gt | ast.GtE
 _OF_A_CALL = frozenset(("status", "code", "returncode", "rowcount", "errno", "attempt", "attempts", "retries"))
@@ -29,7 +29,7 @@ _SYSTEM_ERRORS = (
 
 
 def is_hard_to_test(change: Change, trials: Trials, mutant: Mutant, function: ChangedFunction) -> bool:
-    if mutant.fault is Fault.EFFECT_DROPPED and is_library_call(change, mutant.module, effect_target(mutant.node)):
+    if mutant.fault is Fault.EFFECT_DROPPED and _acts_on_a_library(change, function, effect_target(mutant.node)):
         return True
     if not trials.is_reached(mutant):
         handlers = [node for node in walk(function.node) if isinstance(node, ast.ExceptHandler)]
@@ -40,6 +40,16 @@ def is_hard_to_test(change: Change, trials: Trials, mutant: Mutant, function: Ch
     if not needs_the_real_thing(change, function) or _is_business_rule(mutant):
         return False
     return is_wiring(function.module) or not trials.runs_function_of(mutant)
+
+
+def _acts_on_a_library(change: Change, function: ChangedFunction, target: ast.expr) -> bool:
+    """By calling it, or by setting an attribute of an object that the function has built from it."""
+    if not isinstance(target, ast.Attribute) or not isinstance(target.value, ast.Name):
+        return is_library_call(change, function.module, target)
+    holder = target.value.id
+    values = [value for node in walk(function.node) for name, value in assigned(node) if dotted(name) == holder]
+    built = [value for value in values if isinstance(value, ast.Call) and resolve(function.module, value.func)]
+    return any(is_library_call(change, function.module, value) for value in built)
 
 
 def is_for_another_platform(trials: Trials, mutant: Mutant) -> bool:

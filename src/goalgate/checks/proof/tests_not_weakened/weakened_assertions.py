@@ -7,7 +7,7 @@ from goalgate.change.change import Change
 from goalgate.change.diff.normal_form import normalised_text
 from goalgate.change.kind import only_takes_away
 from goalgate.change.test_diff.inventory import WrittenTest, changed_tests, written_in
-from goalgate.change.test_diff.vocabulary import nodes_in, words_in
+from goalgate.change.test_diff.vocabulary import deleted_words, nodes_in, words_in
 from goalgate.change.test_runs.red_run import RedRun
 from goalgate.checks.proof.run_findings import at_test
 from goalgate.checks.proof.tests_not_weakened.bent_tests import IF_DELIBERATE, bent_to_pass
@@ -44,6 +44,8 @@ def _compare_with_base(change: Change, successors: Successors, old: WrittenTest,
         steps = ["Restore the test, and fix the code.", "If behaviour is meant to change, use the `tdd` workflow."]
         return at_test(change, test, message, steps)
     gained = without(test.assertions, old.assertions)
+    if not gained and _loses_only_what_is_removed(change, successors, old, test):
+        return None
     lost = _lost_since_base(change, successors, old, test, gained)
     problem = _asserts_less(test, lost, gained) or _avoids_its_subject(successors, old, test)
     problem = problem or _became_conditional(old, test) or _accepts_an_error(old.function.node, test.function.node)
@@ -56,6 +58,14 @@ def _compare_with_base(change: Change, successors: Successors, old: WrittenTest,
     if successors.is_contradicted(old) and not successors.fails_on_base(test):
         return _rewritten_to_pass(change, successors, test, old.function.node, test.function.node, bool(lost))
     return bent_to_pass(change, successors, old, test)
+
+
+def _loses_only_what_is_removed(change: Change, successors: Successors, old: WrittenTest, test: WrittenTest) -> bool:
+    """The part of a test that set a removed option goes with that option, as a whole test would."""
+    lost_words = words_in(old.own_code) - words_in(test.own_code)
+    if not test.assertions or not only_takes_away(change) or lost_words.isdisjoint(deleted_words(change)):
+        return False
+    return successors.went_with_its_code(old)
 
 
 def _lost_since_base(
