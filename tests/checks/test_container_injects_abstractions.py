@@ -115,3 +115,23 @@ def test_a_fastapi_provider_may_name_adapters_if_that_is_the_modules_habit(repo)
     assert_marks(
         repo, "container-injects-abstractions", listing.replace("  # error", "").replace(": Mailer =", ": Relay =")
     )
+
+
+def test_code_that_joins_the_layers_is_wiring_under_any_name(repo):
+    listing = """
+        # shop/infrastructure/relay.py
+        class Relay:
+            def send(self, text: str) -> None: ...
+        # shop/runtime.py
+        from typing import Annotated
+        from fastapi import Depends
+        from shop.domain.ports import Mailer
+        from shop.infrastructure.relay import Relay
+        def build_mailer() -> Mailer: ...
+        def build_digest_mailer() -> Mailer: ...
+        def build_alerts() -> Relay: ...  # error
+        def build_relay() -> Relay: ...
+        Alerts = Annotated[Relay, Depends(build_mailer)]  # error
+        Relaying = Annotated[Relay, Depends(build_relay)]
+    """
+    assert_marks(repo, "container-injects-abstractions", listing)

@@ -265,3 +265,21 @@ def test_a_helper_that_only_computes_needs_no_fake(repo):
                 Rows(session).all()  # error
     """
     assert_marks(repo, CHECK, listing)
+
+
+def test_an_unknown_library_counts_where_an_adapter_wraps_it(repo):
+    listing = """
+        # shop/infrastructure/pigeons.py
+        from pigeon_post import Loft
+        from pydantic import TypeAdapter
+        class PigeonMailer:
+            def send(self, text: str) -> None: Loft().release(TypeAdapter(str).dump_json(text))
+        # shop/application/notify.py
+        from pigeon_post import Loft, Ring
+        from pydantic import TypeAdapter
+        class Notify:
+            def run(self):
+                Loft().release("hello")  # error
+                return Ring(), TypeAdapter(int)
+    """
+    assert_marks(repo, CHECK, listing)

@@ -120,3 +120,16 @@ def test_a_function_named_for_one_port_makes_no_other(repo):
         def get_orders_mailer() -> Mailer: ...
     """
     assert_marks(repo, "factory-names-match-purpose", listing)
+
+
+def test_a_provider_is_not_named_for_another_action(repo):
+    listing = """
+        # shop/application/sessions.py
+        class GetSession:
+            def run(self): return 1
+        # shop/dependencies.py
+        from shop.application.sessions import GetSession
+        def get_delete_session() -> GetSession: ...  # error
+        def get_fetch_session() -> GetSession: ...
+    """
+    assert_marks(repo, "factory-names-match-purpose", listing)

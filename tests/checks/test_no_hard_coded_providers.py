@@ -230,3 +230,20 @@ def test_an_adapter_may_not_go_round_the_url_that_it_is_given_but_may_sign_in(re
             return requests.post("https://openrouter.ai/api/v1/auth/keys", json=code)
     """
     assert_marks(repo, CHECK, listing)
+
+
+def test_labels_examples_and_side_scripts_decide_nothing_and_wiring_among_settings_does(repo):
+    listing = """
+        # shop/api/schemas.py
+        from llama_index.core.llms import LLMMetadata
+        import pulumi_aws
+        SCHEMA = {"examples": [{"model": "our-embedder", "input": "hello"}]}
+        def metadata(): return LLMMetadata(model_name="Ours")
+        def deploy(): return pulumi_aws.Setting(name="BASE", value="https://api.openai.com/v1")
+        def count(client, text): return client.models.count_tokens(model="gemini-2.0-flash", contents=[text])  # error
+        # shop/config/assembly.py
+        from shop.domain.ports import Mailer
+        from shop.infrastructure.adapters import SmtpMailer
+        def build(make_llm): return make_llm(provider="openai")  # error
+    """
+    assert_marks(repo, CHECK, listing)

@@ -274,3 +274,25 @@ def test_a_test_with_no_assertion_is_shown_only_if_it_looks_unfinished(repo):
         [("tests/test_it.py", 7)],
         [("tests/test_it.py", 5)],
     )
+
+
+def test_callbacks_and_repeats_are_read_for_what_they_are(repo):
+    listing = """
+        # tests/test_cart.py
+        from shop.domain.ports import Order
+        def test_callback(serve):
+            class Handler(Order):
+                def on_close(self, code):
+                    assert code == 1001
+            serve(Handler)
+        def test_equality_is_reflexive():
+            order = Order()
+            assert order == order
+        def test_total_is_stable():
+            order = Order()
+            assert order.total() == order.total()
+        def test_total_after_clearing():
+            order = Order()
+            assert order.total() == order.total()  # error
+    """
+    assert_marks(repo, "tests-assert-something", listing)

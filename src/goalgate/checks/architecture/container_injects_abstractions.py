@@ -6,21 +6,23 @@ Binding a port to its adapter, binding a use case to itself, wiring adapters to 
 the factory itself or to a decorator of the same port are all fine. It is a warning where the fixed adapter is a
 stand-in, such as a `DummyMailer`, under an `if`. Wiring that is computed at run time is not followed.
 
-Where most of the wiring's functions or fields are annotated with ports, it is also an error to annotate one with an
-adapter that offers nothing more than its port.
+Where the wiring's functions or fields are mostly annotated with ports, it is also an error to annotate one with an
+adapter that offers nothing more than its port, unless it is named for that adapter. So is an alias such as
+`Annotated[RedisCache, Depends(get_cache)]`, where `get_cache` promises only the port.
 """
 
 import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from goalgate.checks.architecture.remedies import retype_to_port
+from goalgate.checks.architecture.concrete_offers import offered_as_concrete
 from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config.policy import Options
 from goalgate.core.names import words
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.effects import names_called_by
 from goalgate.source.architecture.offering import against_the_grain, offers_among
+from goalgate.source.architecture.reach import joins_layers
 from goalgate.source.architecture.roles import (
     adapters_with_ports,
     factories_for,
@@ -39,7 +41,7 @@ from goalgate.source.architecture.wiring.origins import Origin
 from goalgate.source.architecture.wiring.reading import wiring_of
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import parameters
-from goalgate.source.semantics.symbols import Class, Function, Type, class_nodes, resolve
+from goalgate.source.semantics.symbols import Class, Function, Type, resolve
 from goalgate.source.syntax.nodes import dotted, parameters_of, walk
 
 _PROJECT = """
@@ -84,9 +86,10 @@ class _Recipient(NamedTuple):
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
     wiring = wiring_of(module)
+    if wiring or joins_layers(module):
+        yield from offered_as_concrete(module)
     if wiring is None:
         return
-    yield from _offered_as_concrete(module)
     reported = set()
     for injection in wiring.injections:
         for violation in _check_injection(wiring, injection):
@@ -97,17 +100,6 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         if violation.symbol not in reported:
             reported.add(violation.symbol)
             yield violation
-
-
-def _offered_as_concrete(module: Module) -> Iterator[Violation]:
-    classes = [(f"{subject.name}.", node.body) for subject, node in class_nodes(module) if not is_factory(subject)]
-    at_the_top = offers_among(module, module.tree.body)
-    for prefix, body in (("", module.tree.body), *classes):
-        for node, name, adapter in against_the_grain(offers_among(module, body), at_the_top if prefix else []):
-            port = ports_of(adapter)[0]
-            message = f"{prefix}{name} is offered as the concrete {adapter.name}, where its neighbours name their ports"
-            steps = [retype_to_port(module, f"`{name}`", adapter)]
-            yield module.violation(node, prefix + name, message, steps, causes=(adapter.module, port.module))
 
 
 def _check_injection(wiring: Wiring, injection: Injection) -> Iterator[Violation]:

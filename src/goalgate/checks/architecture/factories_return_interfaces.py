@@ -18,11 +18,13 @@ from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.class_queries import last_word
 from goalgate.source.architecture.creation import public_methods
-from goalgate.source.architecture.reach import reaches_outside
+from goalgate.source.architecture.offering import is_named_for
+from goalgate.source.architecture.reach import joins_layers, reaches_outside
 from goalgate.source.architecture.roles import adapters_among, adapters_with_ports, is_creating, ports_of
 from goalgate.source.architecture.wiring.reading import is_place_for_wiring
 from goalgate.source.module import Module
 from goalgate.source.semantics.inference import scopes_of
+from goalgate.source.semantics.symbols import Class
 from goalgate.source.syntax.nodes import FunctionNode
 
 _PORT = """
@@ -74,7 +76,9 @@ def _creating_functions(module: Module) -> Iterator[Violation]:
             adapter = adapters[0]
             message = f"{node.name} returns the concrete {adapter.name}, though {ports_of(adapter)[0].name} exists"
             step = retype_to_port(module, f"the result of `{node.name}`", adapter)
-            severity = Severity.ERROR if _is_factory_of_port(module, node) else _severity_elsewhere(module)
+            severity = (
+                Severity.ERROR if _is_factory_of_port(module, node) else _severity_elsewhere(node, module, adapter)
+            )
             yield module.violation(node, node.name, message, [step], severity, defining_modules([adapter]))
 
 
@@ -83,9 +87,10 @@ def _is_factory_of_port(module: Module, function: FunctionNode) -> bool:
     return _holds_factories(module) and function.returns is not None
 
 
-def _severity_elsewhere(module: Module) -> Severity:
+def _severity_elsewhere(function: FunctionNode, module: Module, adapter: Class) -> Severity:
     """Wiring may well name what it builds, and `container-injects-abstractions` judges that."""
-    return Severity.MINOR if is_place_for_wiring(module) else Severity.WARNING
+    is_meant = is_place_for_wiring(module) or joins_layers(module) or is_named_for(function.name, adapter)
+    return Severity.MINOR if is_meant else Severity.WARNING
 
 
 CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), needs_layers=True)

@@ -5,10 +5,10 @@ word before `Factory` must be a word in the name of each creating method's resul
 initials and common abbreviations match.
 
 It is only a warning where the factory is named for a technology, as `OCRFactory` is. Not shown by default are a factory
-named for a whole family, as `InfrastructureFactory` is; and a result of a third-party type, whose bases goalgate cannot
-see, unless that is an I/O client and another method makes what the factory is named for.
+named for a whole family or package, as `InfrastructureFactory` is; and a result of a third-party type, whose bases
+goalgate cannot see, unless that is an I/O client and another method makes what the factory is named for.
 
-A function such as `build_mailer` is reported only if it is named for one port or use case, and returns another.
+A function such as `build_mailer` is reported only if it is named for one port, use case or action, and returns another.
 """
 
 import sys
@@ -23,7 +23,7 @@ from goalgate.core.names import singular, words
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.class_queries import ancestors, last_word
 from goalgate.source.architecture.creation import Creator, creating_methods
-from goalgate.source.architecture.roles import is_client, is_factory
+from goalgate.source.architecture.roles import is_adapter, is_client, is_factory
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import Class, Type
 from goalgate.source.syntax.nodes import dotted, walk
@@ -55,7 +55,8 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         steps = _remedy(creator, product, makes_nothing_else)
         severity = Severity.ERROR
         if _may_be_intended(factory, product, siblings):
-            severity = Severity.WARNING if isinstance(product, Class) and noun not in _FAMILIES else Severity.MINOR
+            is_worth_a_look = isinstance(product, Class) and not _is_named_for_family(factory, product)
+            severity = Severity.WARNING if is_worth_a_look else Severity.MINOR
         yield module.violation(creator.node, creator.name, message, steps, severity, defining_modules(creator.products))
 
 
@@ -97,7 +98,7 @@ def _may_be_intended(factory: Class, product: Type, siblings: list[Creator]) -> 
     """Whether the name has a reasonable reading, so that a mismatch is only a warning."""
     noun = singular(_subject(factory)[-1])
     product_name = name_of(product)
-    if noun in _FAMILIES:
+    if _is_named_for_family(factory, product):
         return True
     # To many, and to every command line, a query is a kind of command.
     if noun == "command" and last_word(product_name) == "query":
@@ -108,6 +109,17 @@ def _may_be_intended(factory: Class, product: Type, siblings: list[Creator]) -> 
     # An `EmbedderFactory` makes an `EmbeddingEncoder`.
     has_verb_form = noun.endswith("er") and f"{noun.removesuffix('er')}ing" in words(product_name)
     return _is_named_for_technology(factory, noun, siblings) or has_verb_form
+
+
+def _is_named_for_family(factory: Class, product: Type) -> bool:
+    """For a word that covers many things, or for the package that the product is from."""
+    noun = _subject(factory)[-1]
+    if singular(noun) in _FAMILIES:
+        return True
+    if not isinstance(product, Class):
+        return False
+    # In a container's words, every collaborator is a service.
+    return noun in product.module.name.split(".")[:-1] or (_subject(factory) == ["service"] and is_adapter(product))
 
 
 def _is_acronym(factory: Class, noun: str) -> bool:

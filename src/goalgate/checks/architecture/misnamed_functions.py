@@ -18,6 +18,12 @@ from goalgate.source.syntax.nodes import FunctionNode
 
 _VERBS = ("create", "build", "make", "new", "get", "provide")
 _CREATING_FUNCTION = rb"(?m)^(?:async )?def (?:create|build|make|new|get|provide)_"
+_VERBS_BY_ACTION = {
+    "read": "get fetch find read retrieve list load search show view",
+    "write": "create add register save update edit change set",
+    "undo": "delete remove cancel archive refund revoke clear",
+}
+_ACTIONS = {verb: action for action, verbs in _VERBS_BY_ACTION.items() for verb in verbs.split()}
 # These say what sort of class it is, and not which.
 _OF_ANY_PORT = frozenset(("i", "abstract", "base", "port", "interface", "protocol", "service", "client", "adapter"))
 
@@ -39,11 +45,24 @@ def misnamed_functions(module: Module) -> Iterator[Violation]:
             continue
         telling = [word for word in subject if word not in _OF_ANY_PORT]
         named = _collaborator_named(module.project, telling) if _is_collaborator(product) else None
+        better = "_".join((verb, *(word for word in words(product.name) if word != "i")))
+        rename = f"Or rename it, as to `{better}`, with all its references."
         if named and named != product and not _fits(function, product, telling, named):
             message = f"{node.name} is named for {named.name}, and creates {product.name}"
-            better = "_".join((verb, *(word for word in words(product.name) if word != "i")))
-            steps = [f"Have it return a {named.name}.", f"Or rename it, as to `{better}`, with all its references."]
+            steps = [f"Have it return a {named.name}.", rename]
             yield module.violation(node, node.name, message, steps, causes=(product.module, named.module))
+        elif is_service(product) and _names_another_action(subject, list(words(product.name))):
+            message = f"{node.name} is named for a use case that would {subject[0]}, and creates {product.name}"
+            steps = ["Write that use case, and have this return it.", rename]
+            yield module.violation(node, node.name, message, steps, causes=[product.module])
+
+
+def _names_another_action(subject: list[str], product: list[str]) -> bool:
+    """As `delete_session` does for `GetSession`."""
+    if len(subject) < 2 or subject[1:2] != product[1:2]:
+        return False
+    asked, done = _ACTIONS.get(subject[0]), _ACTIONS.get(product[0])
+    return bool(asked and done) and asked != done
 
 
 def _is_collaborator(subject: Class) -> bool:

@@ -114,7 +114,7 @@ def _severity(module: Module, test: Test, flaw: Flaw) -> Severity | None:
     if test.assertions and reason is Reason.ALWAYS_TRUE and isinstance(getattr(flaw.node, "test", None), ast.Compare):
         # Beside others, `x == x` is how a test shows that its class's `==` is reflexive.
         return Severity.MINOR
-    if test.assertions and reason is Reason.SWALLOWED and _notes_failures(test):
+    if test.assertions and reason is Reason.SWALLOWED and (_notes_failures(test) or isinstance(flaw.node, ast.Call)):
         return Severity.MINOR
     if test.assertions or _skips_itself(test):
         return Severity.WARNING if reason in (Reason.ALWAYS_TRUE, Reason.SWALLOWED) else None
@@ -126,7 +126,8 @@ def _severity(module: Module, test: Test, flaw: Flaw) -> Severity | None:
 def _notes_failures(test: Test) -> bool:
     """A handler that keeps word of the error, for a later assertion to read."""
     handlers = [node for node in walk(test.node) if isinstance(node, ast.ExceptHandler)]
-    return any(assigned(statement) for handler in handlers for statement in handler.body)
+    statements = [statement for handler in handlers for statement in handler.body]
+    return any(assigned(each) or last_name(getattr(each, "value", None)) in ("append", "add") for each in statements)
 
 
 def _flawed_assertion(module: Module, test: Test, flaw: Flaw, severity: Severity) -> Violation:

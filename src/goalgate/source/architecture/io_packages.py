@@ -14,6 +14,7 @@ _BY_KIND = {
     "HTTP": """requests httpx aiohttp urllib3 urllib.request http.client http.server pycurl websockets grpc smtplib
         aiosmtplib telebot telegram discord github gitlab jira yagmail ftplib imaplib paramiko selenium
         playwright httpcore niquests curl_cffi gql""",
+    "git": "git pygit2 dulwich",
     "web": """fastapi starlette flask quart sanic falcon bottle tornado litestar pyramid werkzeug uvicorn aiogram ninja
         django.http django.views django.shortcuts django.urls django.core.mail django.core.cache rest_framework""",
     "queue": """celery kombu pika aio_pika kafka aiokafka confluent_kafka nats rq dramatiq arq faststream taskiq zmq
@@ -30,7 +31,7 @@ _BY_KIND = {
 IO_PACKAGES = {package: kind for kind, packages in _BY_KIND.items() for package in packages.split()}
 _CLIENT_NOUNS = """client session sessionmaker engine connection connect pool cursor database collection redis valkey
     channel producer consumer broker celery smtp ftp elasticsearch openai anthropic groq mistral bot resource
-    minio pinecone dropbox driver cluster poolmanager smtpssl generativemodel aiembeddings"""
+    minio pinecone dropbox driver cluster repo poolmanager smtpssl generativemodel aiembeddings"""
 _CHAT_VALUES = ("template", "message", "history", "value", "result", "generation", "chunk")
 _CLIENT_WORDS = frozenset(_CLIENT_NOUNS.split())
 # The first word of a library's function that sends a request, and builds no mere value.

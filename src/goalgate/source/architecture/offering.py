@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from goalgate.core.names import words
 from goalgate.source.architecture.roles import adapters_with_ports, implementers, is_interface, ports_of
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import members, methods
@@ -63,12 +64,18 @@ def _is_port(kind: Class) -> bool:
 
 
 def against_the_grain(offers: list[Offer], around: Sequence[Offer] = ()) -> list[Offer]:
-    """Those that name an adapter which offers no more than its ports do, among others that mostly name ports."""
+    """Those that name an adapter which offers no more than its ports do, where at least as many others name ports."""
     concrete = [offer for offer in offers if not is_interface(offer.kind)]
     neighbours = [*offers, *(offer for offer in around if is_interface(offer.kind))]
-    if sum(is_interface(offer.kind) for offer in neighbours) * 2 <= len(neighbours):
+    if sum(is_interface(offer.kind) for offer in neighbours) * 2 < len(neighbours):
         return []
     return [offer for offer in concrete if _adds_nothing(offer.kind)]
+
+
+def is_named_for(function: str, adapter: Class) -> bool:
+    """As `build_chroma_store` is for `ChromaVectorStore`: whoever calls it has asked for that one."""
+    telling = set(words(adapter.name)).difference(*(words(port.name) for port in ports_of(adapter)))
+    return bool(telling) and words(adapter.name)[0] in telling.intersection(words(function))
 
 
 def _adds_nothing(adapter: Class) -> bool:

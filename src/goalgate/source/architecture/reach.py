@@ -55,3 +55,12 @@ def _is_outside(module: Module, symbol: Symbol) -> bool:
     if isinstance(symbol, Variable):
         return any(_is_outside(module, kind) for kind in types_in(symbol.module, symbol.facts.alias_of))
     return False
+
+
+def joins_layers(module: Module) -> bool:
+    """Whether code in no layer imports both an inner layer and infrastructure, as wiring does under any name."""
+    if module.layer is not None or not module.is_production:
+        return False
+    symbols = [resolve_import(module, imported) for imported in module.imports]
+    homes = [symbol.module for symbol in symbols if isinstance(symbol, Defined)]
+    return any(home.is_inner for home in homes) and any(home.role == Role.INFRASTRUCTURE for home in homes)

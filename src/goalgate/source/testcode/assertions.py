@@ -89,7 +89,7 @@ class Assertions:
         if isinstance(node, ast.Try | ast.TryStar):
             return self._try(node, context)
         if isinstance(node, FunctionNode | ast.ClassDef):
-            self._block(node.body, context.unreachable_if(not self._is_used(node)))
+            self._definition(node, context.unreachable_if(not self._is_used(node)))
             return False
         if self._note_if_assertion(node, context.why_ignored()):
             return isinstance(node, ast.Raise)
@@ -107,6 +107,14 @@ class Assertions:
         else:
             self._block(inner, context)
         return isinstance(node, ast.Return | ast.Break | ast.Continue)
+
+    def _definition(self, node: FunctionNode | ast.ClassDef, context: _Context) -> None:
+        if isinstance(node, FunctionNode):
+            self._block(node.body, context)
+            return
+        # Whoever is given the class may call any of its methods.
+        for statement in node.body:
+            self._block(statement.body if isinstance(statement, FunctionNode) else [statement], context)
 
     def _is_used(self, definition: FunctionNode | ast.ClassDef) -> bool:
         if definition.decorator_list or definition.name.startswith("__"):

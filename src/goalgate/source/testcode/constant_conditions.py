@@ -27,6 +27,8 @@ _OPERATORS: Mapping[type, Callable[[Any, Any], Any]] = {
 }
 # Longer than any real chain of aliases; a cycle must not loop.
 _MAX_ALIASES = 4
+_OF_REPEATING = """same determin idempot stab cach memo consist repeat twice again single hash ident reproduc equal
+    _eq pure mutat change reuse persist constant fixed frozen call"""
 _OPPOSITES = {ast.NotEq: ast.Eq, ast.IsNot: ast.Is, ast.NotIn: ast.In}
 
 
@@ -103,8 +105,9 @@ class ConstantConditions:
         return _as_bool(self._value(call))
 
     def _compared(self, left: ast.expr, comparison: type, right: ast.expr) -> bool | None:
-        if _compares_with_itself(left, comparison, right):
-            return True
+        if _compares_with_itself(left, comparison, right) or self._asks_twice(left, comparison, right):
+            # `x == x` is how a test shows that its class's `==` is reflexive.
+            return None if "reflexiv" in self._function.name.lower() else True
         is_length = isinstance(left, ast.Call) and dotted(left.func) == "len"
         if is_length and (comparison, self._value(right)) in ((ast.GtE, 0), (ast.Gt, -1)):
             return True
@@ -113,6 +116,15 @@ class ConstantConditions:
         if comparison is ast.In and any(_are_same_name(left, item) for item in getattr(right, "elts", ())):
             return True
         return _as_bool(self._apply(left, comparison, right))
+
+    def _asks_twice(self, left: ast.expr, comparison: type, right: ast.expr) -> bool:
+        """`cart.items() == cart.items()`, in a test that is not about getting the same answer again."""
+        match left:
+            case ast.Call(func=ast.Attribute(value=ast.Name(id=holder)), args=[], keywords=[]) if comparison is ast.Eq:
+                is_local = any(dotted(target) == holder for each in self._function.body for target, _ in assigned(each))
+                is_about_repeating = any(stem in self._function.name.lower() for stem in _OF_REPEATING.split())
+                return is_local and not is_about_repeating and ast.dump(left) == ast.dump(right)
+        return False
 
     def _unaliased(self, node: ast.expr) -> ast.expr:
         for _ in range(_MAX_ALIASES):

@@ -7,18 +7,21 @@ no layer that does such a thing, a write to a fixed path, or `datetime.now` wher
 Callables, settings, values, logging and classes that only compute are fine. Where layers are detected, a class in a
 `services` folder that takes ports, and implements none, is held to the same.
 
-It is a warning where a parameter can replace the client, and where a factory builds adapters in an inner layer, since
-its imports are the real problem.
+A library that goalgate does not know counts where one of the project's adapters wraps the same class behind a port.
+
+It is a warning where a parameter can replace the client. A factory that builds adapters in an inner layer is not shown
+by default, since its imports are the real problem.
 
 The presentation layer may not reach a port through a service's private attribute; nor build an adapter, or a
 connection to its database, for its own use, if the composition root wires that adapter already. An infrastructure
 class named `*Service` may not build an adapter in its constructor, unless that is a part of itself.
 """
 
-# building         where a scope builds an adapter or a client
-# inner_layers     the application and the domain
-# presentation     code that goes round the use cases
-# infrastructure   services that build adapters
+# building            where a scope builds an adapter or a client
+# inner_layers        the application and the domain
+# wrapped_libraries   libraries that only the project's own adapters show to be clients
+# presentation        code that goes round the use cases
+# infrastructure      services that build adapters
 
 from collections.abc import Iterator
 

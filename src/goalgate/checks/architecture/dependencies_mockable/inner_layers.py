@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from goalgate.checks.architecture.dependencies_mockable import wrapped_libraries
 from goalgate.checks.architecture.dependencies_mockable.building import (
     Built,
     builds_its_own,
@@ -29,6 +30,7 @@ _WRITING_CALLS = ("write_text", "write_bytes", "remove", "unlink", "rmtree")
 def in_module(module: Module) -> Iterator[Violation]:
     scopes = [scope for scope in scopes_of(module) if scope.owner is None or is_service(scope.owner)]
     may_build = reaches_outside(module)
+    yield from wrapped_libraries.in_scopes(module, scopes)
     for scope in scopes:
         built = list(built_in(scope)) if may_build else []
         if may_build and scope.owner and is_constructor(scope):
@@ -80,7 +82,7 @@ def _severity_of(built: Built, scopes: list[Scope]) -> Severity | None:
         if isinstance(scope.node, ast.Module) and not _is_called_in_functions(built.names, scopes):
             return None
     elif is_factory(scope.owner) and not is_constructor(scope):
-        return Severity.WARNING
+        return Severity.MINOR
     return Severity.WARNING if built.replaced_by and not is_from_infrastructure else Severity.ERROR
 
 

@@ -10,7 +10,7 @@ from goalgate.core.violation import Violation
 from goalgate.source.architecture.effects import effect_of_class
 from goalgate.source.architecture.io_packages import io_kind, io_package
 from goalgate.source.architecture.reach import reaches_outside
-from goalgate.source.architecture.roles import is_adapter, is_interface, ports_of
+from goalgate.source.architecture.roles import implementers, is_adapter, ports_of
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import attribute_types
 from goalgate.source.semantics.inference import Scope, scopes_of
@@ -70,7 +70,7 @@ def _private_ports(scope: Scope) -> Iterator[Violation]:
         for service in scope.types(node.value):
             if not isinstance(service, Class) or not service.module.is_inner:
                 continue
-            if any(isinstance(kind, Class) and is_interface(kind) for kind in attribute_types(service, node.attr)):
+            if any(isinstance(kind, Class) and implementers(kind) for kind in attribute_types(service, node.attr)):
                 message = f"{scope.name} goes round {service.name}, to the port in its private `{node.attr}`"
                 steps = [f"Give {service.name} a public method that does this, and call that."]
                 symbol = f"{scope.name} uses {node.attr}"

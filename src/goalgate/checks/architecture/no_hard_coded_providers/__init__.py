@@ -34,6 +34,7 @@ from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture import providers
 from goalgate.source.architecture.class_queries import last_word
 from goalgate.source.architecture.providers import MODEL
+from goalgate.source.architecture.reach import joins_layers
 from goalgate.source.module import Module
 from goalgate.source.project import Project
 from goalgate.source.semantics.symbols import Defined
@@ -74,12 +75,13 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
 
 def _is_configuration(module: Module, options: Options) -> bool:
     parts = module.name.split(".")
+    if matches_path(module.path, options.get("configuration", ())):
+        return True
+    # A package of settings may also hold the wiring, which should read them.
     if any(last_word(part) in CONFIGURATION_WORDS for part in parts):
-        return True
+        return last_word(parts[-1]) in CONFIGURATION_WORDS or not joins_layers(module)
     # `config_loader` reads the settings, unless it is in a layer that should only receive them.
-    if not module.is_inner and any(word in CONFIGURATION_WORDS for word in words(parts[-1])):
-        return True
-    return matches_path(module.path, options.get("configuration", ()))
+    return not module.is_inner and any(word in CONFIGURATION_WORDS for word in words(parts[-1]))
 
 
 def _candidate_literals(module: Module) -> Iterator[Literal]:
@@ -96,7 +98,7 @@ def _severity(module: Module, literal: Literal, named: Named, weight: Weight) ->
         return None
     is_example = module.layer is None and not {"examples", "demo", "demos"}.isdisjoint(module.path.split("/"))
     is_constants = module.name.rpartition(".")[2] in _CONSTANTS_MODULES
-    if is_example or is_constants or any(map(is_main_guard, literal.above)):
+    if is_example or is_constants or _is_side_script(module) or any(map(is_main_guard, literal.above)):
         return Severity.MINOR
     if weight is Weight.DECIDES:
         # A payment or mail provider's own adapter is often named for its job alone.
@@ -105,6 +107,14 @@ def _severity(module: Module, literal: Literal, named: Named, weight: Weight) ->
     # A factory is there to leave the choice open.
     is_in_factory = any(last_word(name) == "factory" for name in enclosing_names(literal))
     return Severity.WARNING if is_in_factory or (module.is_inner and named.kind == MODEL) else Severity.MINOR
+
+
+def _is_side_script(module: Module) -> bool:
+    """A program of its own, which lies outside the layers and outside any package."""
+    folder = module.path.rpartition("/")[0]
+    if module.layer or not folder or not module.project.layout.layer_paths:
+        return False
+    return f"{folder}/__init__.py" not in module.project.files and any(map(is_main_guard, module.tree.body))
 
 
 def _settings_module(project: Project) -> str:

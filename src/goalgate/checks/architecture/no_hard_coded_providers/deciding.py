@@ -4,6 +4,7 @@ import ast
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property
+from itertools import pairwise
 
 from goalgate.checks.architecture.no_hard_coded_providers.literals import Named
 from goalgate.core.names import words
@@ -21,6 +22,7 @@ _MODELS_OF_A_CATALOGUE = 3
 _OF_A_REQUEST = frozenset(("messages", "prompt", "input", "inputs", "contents", "texts", "max_tokens", "temperature"))
 _OF_A_RESPONSE = frozenset(("choices", "usage", "object", "created", "tokens", "cost", "latency", "response", "status"))
 _SENT_AS = ("json", "data", "body", "payload", "content", "update", "")
+_ADDRESSES = ("url", "uri", "base", "endpoint", "host")
 _ENDPOINTS = ("completions", "embeddings", "messages", "responses")
 # Records whose fields say what a later call is to use.
 _ORDERS = ("request", "config", "configuration", "params", "parameters", "options", "settings", "command")
@@ -48,6 +50,8 @@ class Deciding:
 
     def weight_of(self, named: Named, use: Use, above: Sequence[ast.AST], depth: int = 0) -> Weight:
         """`above` leads from the module down to the parent of the value that is so used."""
+        if _is_an_example(above):
+            return Weight.NOTHING
         holder = next(node for node in reversed(above) if not isinstance(node, ast.IfExp | ast.BinOp))
         if use.how == PASSED and use.call:
             return self._of_call(named, use, use.call, above)
@@ -71,7 +75,9 @@ class Deciding:
 
     def _of_call(self, named: Named, use: Use, call: ast.Call, above: Sequence[ast.AST]) -> Weight:
         callee = self._uses.callee(call, above)
-        if _calls_a_model(call, callee):
+        if isinstance(callee, External) and last_word(last_name(call)) in _RECORDS:
+            return Weight.NOTHING
+        if _calls_a_model(call, callee) or (named.is_known and _sends_a_prompt(call, callee)):
             return Weight.DECIDES
         if callee == "builtins.dict":
             return self._of_entry(named, call)
@@ -80,7 +86,9 @@ class Deciding:
             return Weight.NOTHING
         if not _ABOUT_A_MODEL.isdisjoint((*spoken[:1], *spoken[-1:])):
             return Weight.NOTHING
-        if isinstance(callee, External) and named.kind != URL and not io_kind(callee, ()):
+        if isinstance(callee, External) and not io_kind(callee, ()):
+            if named.kind == URL:
+                return Weight.DECIDES if not use.receiver or last_word(use.receiver) in _ADDRESSES else Weight.NOTHING
             return Weight.DECIDES if named.kind == MODEL and use.receiver.startswith("model") else Weight.NOTHING
         if _makes_a_record(call, callee):
             return Weight.DECIDES if last_word(last_name(call)) in _ORDERS else Weight.NOTHING
@@ -188,6 +196,27 @@ def _calls_a_model(call: ast.Call, callee: Symbol) -> bool:
         return _ABOUT_A_MODEL.isdisjoint(words(last_name(call)))
     holder = getattr(call.func, "value", None)
     return last_name(holder) in _ENDPOINTS and last_name(call) in ("create", "acreate", "stream", "parse")
+
+
+def _sends_a_prompt(call: ast.Call, callee: Symbol) -> bool:
+    """A method of a client's `models`, whatever it is named for."""
+    keywords = {keyword.arg for keyword in call.keywords}
+    is_of_a_client = callee is None and last_name(getattr(call.func, "value", None)) in ("models", *_ENDPOINTS)
+    return is_of_a_client and not keywords.isdisjoint(_OF_A_REQUEST)
+
+
+def _is_an_example(above: Sequence[ast.AST]) -> bool:
+    """One that the docs of an API show."""
+    for parent, child in pairwise(above):
+        keys = (
+            [key for key, value in zip(parent.keys, parent.values, strict=True) if value is child]
+            if isinstance(parent, ast.Dict)
+            else []
+        )
+        names = [*map(string_of, keys), getattr(child, "arg", None)]
+        if any(name and last_word(name) in ("example", "examples") for name in names):
+            return True
+    return False
 
 
 def _makes_a_record(call: ast.Call, callee: Symbol) -> bool:
