@@ -26,12 +26,14 @@ _BY_KIND = {
         google.adk vertexai langchain langchain_openai langchain_anthropic langchain_community langchain_google_genai
         langchain_ollama langchain_groq langchain_aws langchain_mistralai langchain_cohere langchain_huggingface
         llama_index instructor marvin pydantic_ai huggingface_hub voyageai
-        langchain_deepseek langchain_xai langchain_together crewai autogen agno dspy smolagents""",
+        langchain_deepseek langchain_xai langchain_together crewai autogen agno dspy smolagents
+        sentence_transformers""",
 }
 IO_PACKAGES = {package: kind for kind, packages in _BY_KIND.items() for package in packages.split()}
 _CLIENT_NOUNS = """client session sessionmaker engine connection connect pool cursor database collection redis valkey
     channel producer consumer broker celery smtp ftp elasticsearch openai anthropic groq mistral bot resource
-    minio pinecone dropbox driver cluster repo poolmanager smtpssl generativemodel aiembeddings"""
+    minio pinecone dropbox driver cluster repo poolmanager smtpssl generativemodel aiembeddings
+    sentencetransformer crossencoder"""
 _CHAT_VALUES = ("template", "message", "history", "value", "result", "generation", "chunk")
 _CLIENT_WORDS = frozenset(_CLIENT_NOUNS.split())
 # The first word of a library's function that sends a request, and builds no mere value.
