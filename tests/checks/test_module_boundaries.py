@@ -60,3 +60,21 @@ def test_a_module_imports_only_those_that_it_may_by_whatever_way(repo):
     assert "shop.features.accounts may not import shop.features.orders" in repo.run("graph", "modules").stdout
     repo.run("report", "--output", "page.html")
     assert "<h2>Modules</h2>" in repo.read("page.html")
+
+
+def test_a_specific_entry_keeps_what_the_wider_one_says_and_attributes_count(repo):
+    listing = """
+        # goalgate.yaml
+        modules:
+          shop.features.*: {public: [api]}
+          shop.features.billing: {may_import: []}
+        # shop/features/orders/checkout.py
+        import shop.features.billing.api  # error
+        shop.features.billing.ledger.charge()
+        # shop/features/orders/refunds.py
+        from shop.features.billing import *
+        charge()
+    """
+    assert_marks(repo, CHECK, listing, {}, PROJECT)
+    repo.replace("goalgate.yaml", "[api]", "[apii]")
+    assert "has no part `apii`" in messages_and_remedies(repo.json("check"))

@@ -43,3 +43,21 @@ def test_between_files_only_a_cycle_that_really_fails_is_reported_unless_asked(r
     assert not fails
     assert len(repo.json("check", "--check", CHECK).places()) == 1
     assert repo.write({"goalgate.yaml": "checks: {no-import-cycles: {between_files: true}}"}).run("check").code == 1
+
+
+def test_a_cycle_may_lead_through_a_file_in_no_module(repo):
+    files = {
+        "goalgate.yaml": "modules: {shop.orders: {}, shop.billing: {}}",
+        "shop/__init__.py": "from shop.orders.cart import Cart\nNAME = 'shop'",
+        "shop/orders/cart.py": "import shop.billing.api\nclass Cart: ...",
+        "shop/billing/api.py": "from shop import NAME",
+        "shop/glue.py": "import shop.orders.cart",
+    }
+    assert repo.write(files).run("check").code == 0
+    for closing in ("from shop import Cart", "import shop.glue"):
+        assert repo.write({"shop/billing/api.py": closing}).json("check").blocked_by == {CHECK}
+
+
+def test_one_package_is_too_few_for_a_cycle(repo):
+    result = repo.write(PACKAGES | {"goalgate.yaml": "checks: {no-import-cycles: {packages: [shop]}}"}).run("check")
+    assert result.code == 2 and "'shop.*'" in result.stderr

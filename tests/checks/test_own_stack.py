@@ -103,3 +103,52 @@ def test_the_diagram_and_the_baseline_know_the_stack(repo):
     assert "shop.models.order imports shop.api" in diagram
     assert repo.run("baseline", "--static").code == 0
     assert repo.run("check").code == 0
+
+
+def test_a_package_that_is_imported_whole_is_judged_by_what_is_taken(repo):
+    listing = """
+        # shop/__init__.py
+        from shop import api
+        from shop.api import route
+        NAME = "shop"
+        # shop/api.py
+        from shop.models.order import Order
+        def route(): ...
+        # shop/models/order.py
+        import shop
+        class Order: name = shop.NAME
+        # shop/services.py
+        import importlib
+        import shop  # error
+        from shop.api import Order  # error
+        from typing import TYPE_CHECKING as ONLY_FOR_TYPES
+        shop.route()
+        # shop/repositories.py
+        from shop import *  # error
+        import importlib
+        route()
+        importlib.import_module(f"shop.services.{NAME}")  # error
+    """
+    result = assert_marks(repo, "dependency-direction", listing, {}, PROJECT)
+    assert "Import `Order` from shop.models.order, which defines it." in messages_and_remedies(result)
+
+
+def test_type_checking_may_have_another_name(repo):
+    code = "from typing import TYPE_CHECKING as TYPES\nif TYPES:\n    import shop.api\n"
+    config = STACK + "checks: {dependency-direction: {type_checking: allow}}"
+    assert repo.write(PROJECT | {"goalgate.yaml": config, "shop/services.py": code}).run("check").code == 0
+
+
+def test_an_edit_to_the_config_is_told_of_all_that_it_blocks(repo):
+    repo.write(PROJECT | {"shop/services.py": "import shop.api"})
+    assert repo.json("validate-edit", "goalgate.yaml").places() == [("shop/services.py", 1)]
+
+
+def test_a_file_does_not_leave_its_layer_by_being_named_like_a_test(repo):
+    repo.write(PROJECT | {"shop/models/ab_test.py": "import shop.api", "shop/api.py": "import shop.models.ab_test"})
+    assert "Rename shop/models/ab_test.py" in messages_and_remedies(repo.json("check"))
+
+
+def test_a_library_under_its_pypi_name_is_pointed_out(repo):
+    repo.write(PROJECT | {"goalgate.yaml": STACK.replace("pydantic", "PyYAML"), "shop/models/order.py": "import yaml"})
+    assert "write it as `yaml`" in messages_and_remedies(repo.json("check"))

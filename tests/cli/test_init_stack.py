@@ -63,3 +63,10 @@ def test_parts_that_lean_heavily_on_each_other_share_a_layer(repo):
 def test_a_project_with_no_imports_of_its_own_gets_no_layers(repo):
     assert "no layers yet" in repo.write({"tool.py": "import os"}).run("init").stdout
     assert (stack_in(repo), repo.run("check").code) == ({}, 0)
+
+
+def test_a_helper_that_is_named_like_a_part_of_the_apps_stays_with_the_helpers(repo):
+    helpers = {f"lib/{name}.py": "" for name in ("__init__", "urls", "dates", "mail")}
+    repo.write(app("blog") | app("polls") | helpers | {"blog/models.py": "import lib.urls\nclass Row: ..."}).run("init")
+    assert stack_in(repo)[-1] == {"lib": ["lib", "lib.urls"]}
+    assert repo.write({"lib/urls.py": "import blog.views"}).json("check").places() == [("lib/urls.py", 1)]

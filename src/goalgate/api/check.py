@@ -61,7 +61,7 @@ def judge_edit(
     refused, overrides = _edit_rules(session, project, paths, proposed)
     report = judge(project, session.policy.checks_of([gate]), overrides)
     report = _with_violations(report, [*report.violations, *refused])
-    if not edited or "" in edited:
+    if not edited or "" in edited or session.policy.config_file in paths:
         return report
     return _with_violations(report, [found for found in report.violations if _stems_from(found, edited)])
 

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 
 from goalgate.checks.type_checking import counted_imports
 from goalgate.config.layers import STDLIB, Layer
+from goalgate.core.errors import nearest
 from goalgate.core.violation import Violation
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import External, resolve_import, route
@@ -31,7 +32,16 @@ def unlisted_libraries(module: Module, layer: Layer, type_checking: str) -> Iter
         if re_exporters:
             message += f"; it comes through {re_exporters[0].name}"
         step = f"Do without {library} here, or move the code that needs it to a layer that may use it."
-        yield module.violation(imported, library, message, [step], severity, re_exporters)
+        steps = [*_if_misspelt(library, layer.may_use), step]
+        yield module.violation(imported, library, message, steps, severity, re_exporters)
+
+
+def _if_misspelt(library: str, listed: tuple[str, ...]) -> list[str]:
+    """As `PyYAML` is for `yaml`."""
+    wanted = STDLIB if library in sys.stdlib_module_names else library
+    holding = [entry for entry in listed if wanted in entry.lower().replace("-", "_") and "." not in entry]
+    similar = next(iter(holding), None) or nearest(wanted, listed)
+    return [f"If `{similar}` under `may_use` stands for this, write it as `{wanted}`."] if similar else []
 
 
 def is_listed(name: str, libraries: tuple[str, ...] | None) -> bool:

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from goalgate.checks.architecture.allowed_libraries import unlisted_libraries
-from goalgate.checks.architecture.remedies import invert_dependency
+from goalgate.checks.architecture.remedies import as_imported, invert_dependency
 from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.checks.type_checking import counted_imports, setting_of
 from goalgate.config import schemas
@@ -22,6 +22,7 @@ from goalgate.config.layers import Role
 from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.chains import Grouping, Search, forbidden_chain
+from goalgate.source.architecture.implied_imports import spelt_out
 from goalgate.source.architecture.roles import is_container_module
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import Defined, Symbol, resolve_import
@@ -63,7 +64,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         return
     search = Search(Grouping.LAYER, forbidden, runtime_only=setting != "forbid")
     reported = set()
-    for imported, severity in counted_imports(module.imports, setting):
+    for imported, severity in counted_imports(spelt_out(module), setting):
         found = _follow(module, imported, search)
         if found and (imported.position, found.outer) not in reported:
             reported.add((imported.position, found.outer))
@@ -113,10 +114,13 @@ def _violation(
         message = f"the {module.layer} layer imports {outer.name}, from the {layer} layer above it"
     if len(found.chain) > 1:
         message += f": {' -> '.join(link.name for link in (module, *found.chain))}"
-    return module.violation(imported, outer.name, message, _remedy(module, found), severity, causes)
+    return module.violation(imported, outer.name, message, _remedy(module, found, forbidden), severity, causes)
 
 
-def _remedy(module: Module, found: _ForbiddenImport) -> list[str]:
+def _remedy(module: Module, found: _ForbiddenImport, forbidden: tuple[str, ...]) -> list[str]:
+    symbol = found.symbol
+    if isinstance(symbol, Defined) and symbol.module.layer and symbol.module.layer not in forbidden:
+        return [f"Import `{symbol.name}` from {as_imported(module, symbol.module.name)}, which defines it."]
     if len(found.chain) == 1 or found.symbol:
         return invert_dependency(module, found.symbol or found.outer, found.outer)
     target, last_importer = found.chain[0], found.chain[-2]

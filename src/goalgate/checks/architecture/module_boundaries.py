@@ -6,7 +6,6 @@ may import anything. With `may_import`, the module may import no other module bu
 re-export, or through code that is in no module; `[]` makes it independent.
 """
 
-import ast
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
@@ -18,11 +17,11 @@ from goalgate.config.policy import Options
 from goalgate.core.names import matches_name
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.chains import Grouping, Search, forbidden_chain
+from goalgate.source.architecture.implied_imports import spelt_out
 from goalgate.source.architecture.layout import Layout
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import lookup, route
 from goalgate.source.syntax.facts import Import
-from goalgate.source.syntax.nodes import dotted
 
 _OPTIONS = {"type_checking": schemas.type_checking("forbid")}
 _PROJECT = """
@@ -46,7 +45,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
     setting = setting_of(options)
     search = Search(Grouping.DECLARED_MODULE, forbidden_to(layout, module.declared_module), setting != "forbid")
     reported = set()
-    for imported, severity in counted_imports(module.imports, setting):
+    for imported, severity in counted_imports(spelt_out(module), setting):
         chain = forbidden_chain(module, imported, search) if search.forbidden else []
         found = [_not_allowed(module, imported, chain, severity)] if chain else _private(module, imported, severity)
         for violation in found:
@@ -85,10 +84,10 @@ def _private(module: Module, imported: Import, severity: Severity) -> list[Viola
     found = []
     for place in _modules_entered(module, target):
         public = module.project.layout.boundaries[place].public or ()
-        for part in _parts_taken(module, imported, target, name, place):
+        for part in _parts_taken(imported, target, name, place):
             if not _is_public(part, public) and not _comes_through_public_part(target, part, place, public):
-                found.append(_not_public(module, imported, place, part, severity))
-    return found[:1] if imported.name else found
+                found.append(_not_public(module, imported, target, place, part, severity))
+    return found[:1]
 
 
 def _modules_entered(importer: Module, target: Module) -> list[str]:
@@ -100,16 +99,14 @@ def _modules_entered(importer: Module, target: Module) -> list[str]:
     return [place for place in entered if boundaries[place].public is not None]
 
 
-def _parts_taken(module: Module, imported: Import, target: Module, name: str, place: str) -> list[str]:
-    """Their dotted names inside the declared module. Of a package that is imported whole, its attributes in use."""
+def _parts_taken(imported: Import, target: Module, name: str, place: str) -> list[str]:
+    """Its dotted name inside the declared module. What a whole import goes on to take is judged name by name."""
     inside = target.stem.removeprefix(place).strip("/").replace("/", ".")
-    if name:
+    if name and imported.name != "*":
         return [f"{inside}.{name}".strip(".")]
-    if not target.is_package and inside:
-        return [inside]
-    local_name = imported.alias or imported.name or imported.module
-    used = [node.attr for node in module.nodes if isinstance(node, ast.Attribute) and dotted(node.value) == local_name]
-    return sorted({f"{inside}.{each}".strip(".") for each in used}) or ([inside] if inside else [])
+    public = target.project.layout.boundaries[place].public or ()
+    holds_public_part = any(entry.startswith(f"{inside}.") for entry in public)
+    return [inside] if inside and not holds_public_part else []
 
 
 def _is_public(part: str, public: tuple[str, ...]) -> bool:
@@ -124,7 +121,9 @@ def _comes_through_public_part(target: Module, part: str, place: str, public: tu
     return "__init__" in public or any(_is_public(stem, public) for stem in stems)
 
 
-def _not_public(module: Module, imported: Import, place: str, part: str, severity: Severity) -> Violation:
+def _not_public(
+    module: Module, imported: Import, target: Module, place: str, part: str, severity: Severity
+) -> Violation:
     project = module.project
     owner, public = project.layout.name_of(place), project.layout.boundaries[place].public or ()
     leaf = part.rpartition(".")[2]
@@ -135,10 +134,16 @@ def _not_public(module: Module, imported: Import, place: str, part: str, severit
         step = f"Import `{leaf}` from {offering[0].name}, which offers it."
     elif doors:
         step = f"Have {doors[0].name} offer what {module.name} needs, and import it from there."
+    elif unknown := [entry for entry in public if not _is_a_name_of(project.at(place), entry)]:
+        step = f"Correct `public` in the config: {owner} has no part `{unknown[0]}`. Leave `{owner}.` out of a name."
     else:
         step = f"Use only what is public in {owner}: {', '.join(public) or 'nothing'}."
     message = f"{module.name} imports {owner}.{part}, which is not public in {owner}"
-    return module.violation(imported, f"{owner}.{part}", message, [step], severity)
+    return module.violation(imported, f"{owner}.{part}", message, [step], severity, [target])
+
+
+def _is_a_name_of(package: Module | None, entry: str) -> bool:
+    return "*" in entry or bool(package and package.definition(entry))
 
 
 CHECK = ModuleCheck(check_module, Examples(_FAILS, _PASSES), _OPTIONS)

@@ -2,7 +2,8 @@
 
 Parts that import each other cannot be understood, tested or taken out one at a time. Each cycle is reported once, at
 the import that is cheapest to cut: the one that takes the fewest names. It looks between the `modules` of the config,
-and between the `packages` that it is pointed at. There, an import inside a function counts too.
+and between the `packages` that it is pointed at. There, an import inside a function counts too, as does one through a
+file that is in none of them.
 
 Between single files, many projects have cycles that work. So by default one is reported only if it is sure to fail with
 an ImportError. With `between_files`, a severity in the config, or `--check no-import-cycles`, every cycle of imports
@@ -17,6 +18,7 @@ from goalgate.checks.check import IS_ASKED_FOR, Examples, ProjectCheck
 from goalgate.config import schemas
 from goalgate.config.policy import Options
 from goalgate.core.digests import digest
+from goalgate.core.errors import CannotJudge
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.layout import stem_of
 from goalgate.source.architecture.links import Link, Links, links_of
@@ -57,11 +59,7 @@ def _find(project: Project, links: Links, options: Options) -> list[tuple[_Cycle
     setting = options.get("type_checking", "allow")
     groups = [list(project.layout.boundaries)]
     if options.get("packages"):
-        from goalgate.source.architecture.configured_layers import places_named
-
-        groups.append(
-            places_named(project.layout, list(project.files), options["packages"], "packages", project.policy)
-        )
+        groups.append(_packages(project, options["packages"]))
     found = [cycle for places in groups if places for cycle in _by_setting(every, _nearest_of(set(places)), setting)]
     at_the_top = [link for link in every if "local" not in link.context]
     if options.get("between_files") or (options.get(IS_ASKED_FOR) and not any(groups)):
@@ -70,6 +68,16 @@ def _find(project: Project, links: Links, options: Options) -> list[tuple[_Cycle
         found += _by_setting(starting, stem_of, setting)
     taking_names = [link for link in at_the_top if link.name and not link.context]
     return [(cycle, False) for cycle in found] + [(cycle, True) for cycle in _cycles(taking_names, stem_of)]
+
+
+def _packages(project: Project, patterns: list[str]) -> list[str]:
+    from goalgate.source.architecture.configured_layers import places_named
+
+    places = places_named(project.layout, list(project.files), patterns, "packages", project.policy)
+    if len(places) == 1 and "*" not in patterns[0]:
+        message = f"one package forms no cycle; to look between its parts, write '{patterns[0]}.*' under `packages`"
+        raise CannotJudge(message, project.policy.config_file, project.policy.lines.get(patterns[0], 0))
+    return places
 
 
 def _nearest_of(places: set[str]) -> Callable[[str], str]:
@@ -101,13 +109,28 @@ def _cycles(links: list[Link], place_of: Callable[[str], str]) -> list[_Cycle]:
 
     places = {path: place_of(path) for path in {*(link.importer for link in links), *(link.target for link in links)}}
     by_edge: dict[tuple[str, str], list[Link]] = {}
+    from_outside: dict[str, list[Link]] = {}
     for link in links:
-        source, target = places[link.importer], places[link.target]
-        if source and target and source != target:
+        if not places[link.importer]:
+            from_outside.setdefault(link.importer, []).append(link)
+    for link in links:
+        source = places[link.importer]
+        for target in sorted(_places_reached(link, places, from_outside) - {source}) if source else ():
             by_edge.setdefault((source, target), []).append(link)
     # An import that is already tucked into a function is the one that its author knew to be out of place.
     costs = {edge: sum(0.5 if link.context else 1 for link in alike) for edge, alike in by_edge.items()}
     return [_Cycle(cycle, [by_edge[edge] for edge in pairwise(cycle)]) for cycle in cheapest_cuts(costs)]
+
+
+def _places_reached(first: Link, places: dict[str, str], from_outside: dict[str, list[Link]]) -> set[str]:
+    """Through files that are in no place. A package above the importer passes on only the name that is taken."""
+    followed = [first]
+    # The list grows as the loop runs.
+    for link in followed:
+        is_above = link.importer.startswith(stem_of(link.target) + "/")
+        onward = [each for each in from_outside.get(link.target, ()) if each not in followed]
+        followed += [each for each in onward if not is_above or (link.name and each.name == link.name)]
+    return {places[link.target] for link in followed} - {""}
 
 
 def _is_sure_to_fail(project: Project, cycle: _Cycle) -> bool:

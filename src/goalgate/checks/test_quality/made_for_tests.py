@@ -23,7 +23,13 @@ def imported_fakes(module: Module) -> Iterator[Violation]:
         target, name = module.project.target_of(module, imported) or (module, "")
         *folders, file = target.path.split("/")
         is_in_tests = not TEST_FOLDERS.isdisjoint(folders) or file == "conftest.py"
-        if not is_in_tests or target.path not in module.project.files or imported.position in reported:
+        if target.path not in module.project.files or imported.position in reported:
+            continue
+        if not is_in_tests:
+            if module.layer and module.project.layout.holds_tests(target.path):
+                reported.add(imported.position)
+                message = f"production code imports {target.name}, which is named as a test file, so no layer holds it"
+                yield module.violation(imported, target.name, message, [f"Rename {target.path}, if it is no test."])
             continue
         is_fake = not _FAKES.isdisjoint(words(f"{file} {name}")) and not module.is_package
         if is_fake or module.is_inner or target.name.partition(".")[0] in ("tests", "conftest"):

@@ -53,7 +53,22 @@ def declared_modules(layout: Layout, paths: Sequence[str], policy: Policy) -> di
             if not any(matches_name(name, pattern) for name in names):
                 message = f"`may_import` names '{pattern}', which is none of `modules`{_suggestion(pattern, names)}"
                 raise CannotJudge(message, policy.config_file, policy.lines.get(pattern, 0))
-    return {place: by_pattern[pattern] for place, pattern in matches.items()}
+    return {
+        place: _with_wider_rules(by_pattern[pattern], layout.name_of(place), policy.modules)
+        for place, pattern in matches.items()
+    }
+
+
+def _with_wider_rules(boundary: Boundary, name: str, others: Sequence[Boundary]) -> Boundary:
+    """A key that the most specific pattern leaves out comes from the next one that matches."""
+    for wider in sorted(others, key=lambda other: other.pattern.count("*")):
+        if name.count(".") != wider.pattern.count(".") or not fnmatchcase(name, wider.pattern):
+            continue
+        if boundary.public is None:
+            boundary = boundary._replace(public=wider.public)
+        if boundary.may_import is None:
+            boundary = boundary._replace(may_import=wider.may_import)
+    return boundary
 
 
 def places_named(layout: Layout, paths: Sequence[str], patterns: Sequence[str], key: str, policy: Policy) -> list[str]:

@@ -37,7 +37,8 @@ def read_stack(project: Project) -> Stack:
     names = {path: parts for path, parts in names.items() if all(map(str.isidentifier, parts))}
     top = _package_to_look_into(list(names.values()))
     shared = _names_in_several_packages(list(names.values()), top)
-    parts = {path: part for path, name in names.items() if (part := _part_of(name, top, shared))}
+    apps = _apps_among(list(names.values()), top, shared)
+    parts = {path: part for path, name in names.items() if (part := _part_of(name, top, shared, apps))}
     links = [link for link in Links(project).all() if link.importer in parts and link.target in parts]
     levels = _levels(_costs(links, parts))
     if len(levels) < 2:
@@ -46,7 +47,10 @@ def read_stack(project: Project) -> Stack:
     layers: dict[str, tuple[str, ...]] = {}
     for level in levels:
         patterns = sorted(level, key=lambda part: (-sizes[part], part))
-        layers[_name_for(patterns, links, parts, layers)] = tuple(patterns)
+        layers[_name_for(patterns, links, parts, layers)] = (
+            *patterns,
+            *_namesakes(patterns, names, parts, top, shared),
+        )
     depths = {part: depth for depth, level in enumerate(levels) for part in level}
     for_types = [link for link in links if "type_checking" in link.context]
     has_upward_types = any(
@@ -94,14 +98,39 @@ def _names_in_several_packages(names: list[list[str]], top: list[str]) -> dict[s
     return alike | small
 
 
-def _part_of(name: list[str], top: list[str], shared: Mapping[str, set[str]]) -> str | None:
+def _apps_among(names: list[list[str]], top: list[str], shared: Mapping[str, set[str]]) -> set[str]:
+    """A package of helpers may have one file that is named like a part of the apps, and is none."""
+    usual = set().union(*shared.values())
+    pairs = {
+        (name[len(top)], name[len(top) + 1]) for name in names if name[: len(top)] == top and len(name) > len(top) + 1
+    }
+    counts = Counter(package for package, child in pairs if child in usual)
+    return {package for package, count in counts.items() if count > 1 or (package, "models") in pairs} | set(shared)
+
+
+def _namesakes(
+    patterns: list[str],
+    names: Mapping[str, list[str]],
+    parts: Mapping[str, str],
+    top: list[str],
+    shared: Mapping[str, set[str]],
+) -> list[str]:
+    """The files of these packages that a pattern such as `*.urls` would take, unless they are named."""
+    usual, depth = set().union(*shared.values()), len(top) + 2
+    inside = [names[path][:depth] for path, part in parts.items() if part in patterns and "*" not in part]
+    return sorted(
+        {".".join(name) for name in inside if len(name) == depth and name[: len(top)] == top and name[-1] in usual}
+    )
+
+
+def _part_of(name: list[str], top: list[str], shared: Mapping[str, set[str]], apps: set[str]) -> str | None:
     """The pattern that stands for a file in the stack; None for one that is left out of it."""
     if not set(_GENERATED).isdisjoint(name):
         return None
     if name[: len(top)] != top:
         return name[0]
     package, child, *_ = [*name[len(top) :], "", ""]
-    if any(child in found for found in shared.values()):
+    if package in apps and any(child in found for found in shared.values()):
         return ".".join([*top, "*", child])
     return ".".join([*top, package]) if package and package not in shared else None
 
@@ -153,9 +182,10 @@ def _merged(costs: dict[Edge, float], groups: dict[str, list[str]], into: str, o
 
 
 def _name_for(patterns: list[str], links: list[Link], parts: Mapping[str, str], taken: Mapping[str, object]) -> str:
-    """That of a part with a usual name for a layer; else of the one with the most imports to and from it."""
+    """That of the part with the most imports to and from it; or of a busy one with a usual name for a layer."""
     traffic = Counter(parts[path] for link in links for path in (link.importer, link.target))
     usual = [pattern for name in _USUAL_NAMES for pattern in patterns if pattern.rpartition(".")[2].strip("_") == name]
-    busiest = usual[0] if usual else max(patterns, key=lambda pattern: traffic[pattern])
+    busiest = max(patterns, key=lambda pattern: traffic[pattern])
+    busiest = next((pattern for pattern in usual if 2 * traffic[pattern] >= traffic[busiest]), busiest)
     name = busiest.rpartition(".")[2].strip("_")
     return name if name and name not in taken and name != "tests" else busiest.replace("*.", "")

@@ -62,19 +62,26 @@ def _import_statements(tree: ast.Module, lines: list[int]) -> list[Import]:
             end = getattr(node, "end_lineno", None)
             if next_line < len(lines) and (end is None or lines[next_line] <= end):
                 for inner in reversed(inner_statements(node)):
-                    waiting.append((inner, _context(node, inner, context)))
+                    waiting.append((inner, _context(node, inner, context, found)))
     return found
 
 
-def _context(parent: ast.stmt, child: ast.stmt, context: tuple[str, ...]) -> tuple[str, ...]:
+def _context(parent: ast.stmt, child: ast.stmt, context: tuple[str, ...], earlier: list[Import]) -> tuple[str, ...]:
     """The `Import.context` of a statement, given that of its parent."""
     if isinstance(parent, FunctionNode):
         return (*context, "local")
-    if isinstance(parent, ast.If) and last_name(parent.test) == "TYPE_CHECKING" and child in parent.body:
+    if isinstance(parent, ast.If) and _is_type_checking(parent.test, earlier) and child in parent.body:
         return (*context, "type_checking")
     if isinstance(parent, ast.Try) and parent.handlers:
         return (*context, "guarded")
     return context
+
+
+def _is_type_checking(test: ast.expr, imports: list[Import]) -> bool:
+    return last_name(test) in (
+        "TYPE_CHECKING",
+        *(each.alias for each in imports if each.name == "TYPE_CHECKING" and each.alias),
+    )
 
 
 def _dynamic_imports(tree: ast.Module, static: list[Import]) -> list[Import]:
@@ -106,7 +113,8 @@ def _import_functions(imports: list[Import]) -> set[str]:
 def _dynamic_import(call: ast.Call, constants: dict[str, str | None]) -> Import | None:
     arguments: dict[str | None, ast.expr] = dict(zip(("name", "package"), call.args, strict=False))
     arguments.update((keyword.arg, keyword.value) for keyword in call.keywords)
-    target = string_of(arguments.get("name")) or constants.get(dotted(arguments.get("name")))
+    given = arguments.get("name")
+    target = string_of(given) or constants.get(dotted(given)) or _fixed_package(given)
     if not target:
         return None
     target = target.replace(":", ".")
@@ -118,6 +126,16 @@ def _dynamic_import(call: ast.Call, constants: dict[str, str | None]) -> Import 
         name = f"{parent}.{name}".strip(".")
         level = 0
     return Import(level, name, "", "", ("dynamic", "local"), position_of(call))
+
+
+def _fixed_package(name: ast.expr | None) -> str:
+    """`shop.api` of `f"shop.api.{name}"`."""
+    match name:
+        case (
+            ast.JoinedStr(values=[ast.Constant(value=str(start)), *_]) | ast.BinOp(left=ast.Constant(value=str(start)))
+        ):
+            return start.rpartition(".")[0]
+    return ""
 
 
 def extract_definitions(tree: ast.Module, imports: tuple[Import, ...]) -> dict[str, Definition]:
