@@ -36,3 +36,16 @@ def test_a_factory_of_a_port_needs_an_inner_interface(repo):
     """
     result = assert_marks(repo, "factory-interfaces-in-domain", listing)
     assert "Make `LoneFactory` implement `shop.application.making.OrdersFactory`" in messages_and_remedies(result)
+
+
+def test_static_methods_need_no_interface_until_an_inner_layer_names_them(repo):
+    factory = """
+        # shop/infrastructure/making.py
+        from shop.domain.ports import Mailer
+        class MailerFactory:
+            @staticmethod
+            def create() -> Mailer: ...  # {}
+    """
+    assert_marks(repo, "factory-interfaces-in-domain", factory.format("warning"))
+    repo.write({"shop/application/notify.py": "from shop.infrastructure.making import MailerFactory"})
+    assert_marks(repo, "factory-interfaces-in-domain", factory.format("error"))

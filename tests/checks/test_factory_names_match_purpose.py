@@ -133,3 +133,21 @@ def test_a_provider_is_not_named_for_another_action(repo):
         def get_fetch_session() -> GetSession: ...
     """
     assert_marks(repo, "factory-names-match-purpose", listing)
+
+
+def test_a_container_is_held_to_its_names_and_a_check_may_be_a_checker(repo):
+    listing = """
+        # shop/application/models.py
+        class UnloadModel:
+            def run(self): return 1
+        class HealthChecker:
+            def run(self): return 1
+        class HealthCheckFactory:
+            def create(self) -> HealthChecker: ...
+        # shop/container.py
+        from shop.application.models import UnloadModel
+        class Container:
+            def create_delete_model(self) -> UnloadModel: ...  # error
+            def create_unload_model(self) -> UnloadModel: ...
+    """
+    assert_marks(repo, "factory-names-match-purpose", listing)

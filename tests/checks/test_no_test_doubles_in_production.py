@@ -104,3 +104,14 @@ def test_tests_in_unusual_places_and_shipped_helpers_may_mock(repo):
         from unittest import mock  # error
     """
     assert_marks(repo, "no-test-doubles-in-production", listing)
+
+
+def test_a_route_may_not_ask_for_the_test_client(repo):
+    listing = """
+        # shop/api/routes.py
+        def is_allowed(request):
+            if request.client.host == "testclient":  # error
+                return True
+            return request.user.is_active
+    """
+    assert_marks(repo, "no-test-doubles-in-production", listing)

@@ -1,7 +1,7 @@
 import sys
 
 import pytest
-from support.branches import ci, merge_into_main, with_checks
+from support.branches import ci, with_checks
 from support.results import messages_by_symbol
 from support.sample import PRICES, TOTAL
 
@@ -43,9 +43,8 @@ def test_a_missing_tool_matters_only_where_it_is_configured(repo, settings, code
 
 def test_ruff_is_held_only_to_what_the_projects_own_commands_ask(repo):
     untidy = "import os\nX=1\n"
-    base = {"Makefile": "lint:\n\truff check src/\n", "src/shop/old.py": "X=1\n"}
-    with_checks(repo, "ruff, formatter", base=base).run("baseline")
-    merge_into_main(repo)
+    base = {"Makefile": "lint:\n\truff check src/\n"}
+    with_checks(repo, "ruff, formatter", base=base)
     result = ci(repo, {"benchmarks/speed.py": untidy, "src/shop/new.py": untidy})
     assert [(found["check"], found["path"]) for found in result.errors] == [("ruff", "src/shop/new.py")], result
 

@@ -1,8 +1,8 @@
 """A factory in infrastructure that creates a port implements an interface of the inner layers.
 
 Otherwise a service that needs to create the port at run time has only the concrete factory to name. The factory may
-inherit from the interface, or match a Protocol. Where the port itself lies outside the inner layers, so that they
-could not name it either, this is a warning.
+inherit from the interface, or match a Protocol. It is not shown by default where the port itself lies outside the inner
+layers, or where the factory has only static methods and no inner layer names it.
 """
 
 from collections.abc import Iterator
@@ -69,9 +69,18 @@ def _ports_made_by(creator: Creator) -> Iterator[Class]:
 def _violation(module: Module, creator: Creator, port: Class) -> Violation:
     factory = creator.factory
     message = f"{factory.name} creates the port {port.name}, but implements no interface of the inner layers"
-    severity = Severity.ERROR if _is_inner(port) else Severity.WARNING
+    severity = Severity.ERROR if _is_inner(port) and _may_be_given_to_a_service(factory) else Severity.MINOR
     causes = defining_modules([factory, port, *factories_for(port)])
     return module.violation(creator.node, factory.name, message, _remedy(creator, port), severity, causes)
+
+
+def _may_be_given_to_a_service(factory: Class) -> bool:
+    """One with only static methods is a set of functions for the wiring, until an inner layer names it."""
+    decorators = [set(method.decorators) for method in factory.facts.methods.values()]
+    if not all(used & {"staticmethod", "classmethod"} for used in decorators):
+        return True
+    naming_factories = factory.module.project.mentioning(b"Factory")
+    return any(each.name == factory.name for module in naming_factories if module.is_inner for each in module.imports)
 
 
 def _remedy(creator: Creator, port: Class) -> list[str]:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from goalgate.checks.architecture.name_matching import name_matches, type_matches
+from goalgate.checks.architecture.name_matching import in_full, name_matches, type_matches
 from goalgate.config.layers import INNER_ROLES
 from goalgate.core.names import words
 from goalgate.core.violation import Violation
+from goalgate.source.architecture.class_queries import last_word
 from goalgate.source.architecture.effects import names_called_by
 from goalgate.source.architecture.roles import implements, is_adapter, is_interface, is_service, ports_of
 from goalgate.source.module import Module
@@ -17,12 +18,13 @@ from goalgate.source.semantics.symbols import Class, Function, classes_of, resol
 from goalgate.source.syntax.nodes import FunctionNode
 
 _VERBS = ("create", "build", "make", "new", "get", "provide")
-_CREATING_FUNCTION = rb"(?m)^(?:async )?def (?:create|build|make|new|get|provide)_"
+_CREATING_FUNCTION = rb"def (?:create|build|make|new|get|provide)_"
 _VERBS_BY_ACTION = {
     "read": "get fetch find read retrieve list load search show view",
     "write": "create add register save update edit change set",
     "undo": "delete remove cancel archive refund revoke clear",
 }
+_LIKE_DELETING = ("deactivate", "disable", "purge", "destroy", "drop", "erase", "close", "trash", "discard", "reset")
 _ACTIONS = {verb: action for action, verbs in _VERBS_BY_ACTION.items() for verb in verbs.split()}
 # These say what sort of class it is, and not which.
 _OF_ANY_PORT = frozenset(("i", "abstract", "base", "port", "interface", "protocol", "service", "client", "adapter"))
@@ -37,24 +39,25 @@ def misnamed_functions(module: Module) -> Iterator[Violation]:
         return
     for scope in scopes_of(module):
         node = scope.node
-        if not isinstance(node, FunctionNode) or node not in module.tree.body:
+        is_of_a_container = scope.owner is not None and last_word(scope.owner.name) == "container"
+        if not isinstance(node, FunctionNode) or not (is_of_a_container or node in module.tree.body):
             continue
         verb, *subject = words(node.name) or ("",)
-        function, products = resolve(module, node.name), scope.result_types() if verb in _VERBS else []
+        function, products = resolve(module, scope.name), scope.result_types() if verb in _VERBS else []
         if len(products) != 1 or not isinstance(function, Function) or not isinstance(product := products[0], Class):
             continue
-        telling = [word for word in subject if word not in _OF_ANY_PORT]
+        telling = [in_full(word) for word in subject if word not in _OF_ANY_PORT]
         named = _collaborator_named(module.project, telling) if _is_collaborator(product) else None
         better = "_".join((verb, *(word for word in words(product.name) if word != "i")))
         rename = f"Or rename it, as to `{better}`, with all its references."
         if named and named != product and not _fits(function, product, telling, named):
             message = f"{node.name} is named for {named.name}, and creates {product.name}"
             steps = [f"Have it return a {named.name}.", rename]
-            yield module.violation(node, node.name, message, steps, causes=(product.module, named.module))
+            yield module.violation(node, scope.name, message, steps, causes=(product.module, named.module))
         elif is_service(product) and _names_another_action(subject, list(words(product.name))):
             message = f"{node.name} is named for a use case that would {subject[0]}, and creates {product.name}"
             steps = ["Write that use case, and have this return it.", rename]
-            yield module.violation(node, node.name, message, steps, causes=[product.module])
+            yield module.violation(node, scope.name, message, steps, causes=[product.module])
 
 
 def _names_another_action(subject: list[str], product: list[str]) -> bool:
@@ -62,7 +65,9 @@ def _names_another_action(subject: list[str], product: list[str]) -> bool:
     if len(subject) < 2 or subject[1:2] != product[1:2]:
         return False
     asked, done = _ACTIONS.get(subject[0]), _ACTIONS.get(product[0])
-    return bool(asked and done) and asked != done
+    # Other words may name a way of reading or writing. Few name a way of deleting.
+    is_of_no_known_kind = done is None and asked == "undo" and product[0] not in _LIKE_DELETING
+    return is_of_no_known_kind or (bool(asked and done) and asked != done)
 
 
 def _is_collaborator(subject: Class) -> bool:
@@ -86,7 +91,7 @@ def _collaborator_named(project: Project, subject: list[str]) -> Class | None:
 
 
 def _telling_words(subject: Class) -> tuple[str, ...]:
-    return tuple(word for word in words(subject.name) if word not in _OF_ANY_PORT)
+    return tuple(in_full(word) for word in words(subject.name) if word not in _OF_ANY_PORT)
 
 
 def _fits(function: Function, product: Class, subject: list[str], named: Class) -> bool:

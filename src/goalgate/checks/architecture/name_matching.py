@@ -54,12 +54,19 @@ def name_matches(name: str, subject: list[str]) -> bool:
     nouns = [subject[-1], "".join(subject[-2:])]
     if not set(map(_normalised, nouns)).isdisjoint(map(_normalised, terms)):
         return True
+    # A `HealthCheckFactory` makes a `HealthChecker`.
+    if any(_normalised(subject[-1]) + ending in terms for ending in ("er", "or")):
+        return True
     # With few words, initials would match by chance.
     if len(name_words) + len(subject) <= 3:
         return False
     # `UowFactory` makes a `UnitOfWork`, and `UnitOfWorkFactory` a `Uow`.
     noun_is_initials = any(len(noun) > 2 and noun in _initials(name_words) for noun in nouns)
     return noun_is_initials or _initials(subject[-3:]) in terms
+
+
+def in_full(word: str) -> str:
+    return _ABBREVIATIONS.get(word, word)
 
 
 def _initials(phrase: Iterable[str]) -> str:

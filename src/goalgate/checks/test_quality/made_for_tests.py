@@ -26,7 +26,7 @@ def imported_fakes(module: Module) -> Iterator[Violation]:
         if target.path not in module.project.files or imported.position in reported:
             continue
         if not is_in_tests:
-            if module.layer and module.project.layout.holds_tests(target.path):
+            if module.project.layout.holds_tests(target.path) and _slips_past_the_layers(module, target):
                 reported.add(imported.position)
                 message = f"production code imports {target.name}, which is named as a test file, so no layer holds it"
                 yield module.violation(imported, target.name, message, [f"Rename {target.path}, if it is no test."])
@@ -42,13 +42,27 @@ def imported_fakes(module: Module) -> Iterator[Violation]:
             yield module.violation(imported, what, f"production code imports {what}, which is test code", steps)
 
 
+def _slips_past_the_layers(importer: Module, target: Module) -> bool:
+    """Whether an import would go the wrong way, were the target in the layer of its folder."""
+    project = importer.project
+    layer = project.layout.layer_of(f"{target.path.rpartition('/')[0]}/__init__.py")
+    located = filter(None, (project.target_of(target, imported) for imported in target.imports))
+    goes_outward = any(found.layer in project.layout.forbidden_to(layer) for found, _ in located)
+    return goes_outward or layer in project.layout.forbidden_to(importer.layer)
+
+
 def switches_for_tests(module: Module) -> Iterator[Violation]:
-    for node in module.nodes if module.is_inner else ():
+    # Starlette's test client gives that as its address.
+    for node in module.nodes if module.is_inner or b"testclient" in module.source else ():
         for question in questions_in(node.test) if isinstance(node, ast.If | ast.IfExp) else ():
-            if _asks_if_under_test(question):
+            if (module.is_inner and _asks_if_under_test(question)) or _asks_for_test_client(question):
                 message = f"production code behaves differently under test: `{shown(question)}`"
                 steps = ["Remove that branch, and let the tests pass a fake for what it avoids."]
                 yield module.violation(question, shown(question), message, steps)
+
+
+def _asks_for_test_client(question: ast.expr) -> bool:
+    return isinstance(question, ast.Compare) and any(string_of(node) == "testclient" for node in walk(question))
 
 
 def _asks_if_under_test(question: ast.expr) -> bool:

@@ -2,7 +2,7 @@
 
 A project uses black if it configures it, or if it has no ruff format settings and its pre-commit hooks or its
 requirements name black. No file is changed. Each unformatted file is one violation, at its first difference. Not
-applicable when the project has neither tool, or runs ruff only to lint and has unformatted files in its baseline.
+applicable when the project has neither tool, or where its CI, hooks and task runners run `ruff check` and no formatter.
 """
 
 import re
@@ -44,7 +44,7 @@ def check_change(change: Change, options: Options) -> Outcome:
         if finished := run(change):
             violations = _violations(change.project, command, finished)
             if violations and _has_no_formatter(change):
-                return Outcome(skipped="the project runs no formatter, and its baseline lists unformatted files")
+                return Outcome(skipped="the project runs ruff only to lint")
             return Outcome(lowered_outside_commands(change, _RUNS_A_FORMATTER, violations))
     return not_applicable("black or ruff")
 
@@ -52,8 +52,7 @@ def check_change(change: Change, options: Options) -> Outcome:
 def _has_no_formatter(change: Change) -> bool:
     """ruff may be there only to lint."""
     _, ruff_settings = settings_in_force(change.project.root, "ruff") or ("", {})
-    has_unformatted_files = any(check == "formatter" for check, _, _ in change.policy.baseline)
-    lints = has_unformatted_files and bool(commands_on_base(change, RUNS_RUFF_CHECK))
+    lints = bool(commands_on_base(change, RUNS_RUFF_CHECK))
     return lints and "format" not in ruff_settings and not commands_on_base(change, _RUNS_A_FORMATTER)
 
 

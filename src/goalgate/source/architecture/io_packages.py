@@ -27,13 +27,13 @@ _BY_KIND = {
         langchain_ollama langchain_groq langchain_aws langchain_mistralai langchain_cohere langchain_huggingface
         llama_index instructor marvin pydantic_ai huggingface_hub voyageai
         langchain_deepseek langchain_xai langchain_together crewai autogen agno dspy smolagents
-        sentence_transformers""",
+        sentence_transformers llama_cpp vllm""",
 }
 IO_PACKAGES = {package: kind for kind, packages in _BY_KIND.items() for package in packages.split()}
 _CLIENT_NOUNS = """client session sessionmaker engine connection connect pool cursor database collection redis valkey
     channel producer consumer broker celery smtp ftp elasticsearch openai anthropic groq mistral bot resource
     minio pinecone dropbox driver cluster repo poolmanager smtpssl generativemodel aiembeddings
-    sentencetransformer crossencoder"""
+    sentencetransformer crossencoder hfapi llama"""
 _CHAT_VALUES = ("template", "message", "history", "value", "result", "generation", "chunk")
 _CLIENT_WORDS = frozenset(_CLIENT_NOUNS.split())
 # The first word of a library's function that sends a request, and builds no mere value.
@@ -72,7 +72,7 @@ def is_io_client(name: str, extra: Collection[str]) -> bool:
     """Whether a name is an I/O library's client, or makes one, rather than a value such as a URL or an error."""
     if not io_kind(name, extra):
         return False
-    parts = words(name.removesuffix(".from_url").rpartition(".")[2])
+    parts = words(name.removesuffix(".from_url").removesuffix(".from_pretrained").rpartition(".")[2])
     if not parts:
         return False
     # LangChain's clients are named like `ChatOpenAI`, and so are values such as `ChatPromptTemplate`.

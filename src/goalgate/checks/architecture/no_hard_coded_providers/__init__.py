@@ -56,6 +56,9 @@ def summarise(llm, text, model):
 """
 
 _SETTINGS_MODULES = ("settings", "config", "configuration")
+_BESIDE_THE_PRODUCT = frozenset(
+    ("example", "examples", "demo", "demos", "evals", "benchmark", "benchmarks", "experiments", "notebooks", "cookbook")
+)
 _CONSTANTS_MODULES = ("const", "consts", "constants", "defaults")
 
 
@@ -96,7 +99,7 @@ def _severity(module: Module, literal: Literal, named: Named, weight: Weight) ->
     """None where the literal is fine."""
     if weight is Weight.NOTHING or (weight is not Weight.DECIDES and not named.is_known):
         return None
-    is_example = module.layer is None and not {"examples", "demo", "demos"}.isdisjoint(module.path.split("/"))
+    is_example = module.layer is None and not _BESIDE_THE_PRODUCT.isdisjoint(words(module.stem.replace("/", "_")))
     is_constants = module.name.rpartition(".")[2] in _CONSTANTS_MODULES
     if is_example or is_constants or _is_side_script(module) or any(map(is_main_guard, literal.above)):
         return Severity.MINOR
