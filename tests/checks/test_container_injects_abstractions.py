@@ -135,3 +135,20 @@ def test_code_that_joins_the_layers_is_wiring_under_any_name(repo):
         Relaying = Annotated[Relay, Depends(build_relay)]
     """
     assert_marks(repo, "container-injects-abstractions", listing)
+
+
+def test_among_ports_an_adapter_is_not_bound_only_to_itself(repo):
+    listing = """
+        # shop/infrastructure/relay.py
+        class Relay:
+            def send(self, text: str) -> None: ...
+        # shop/container.py
+        from dishka import Provider, provide
+        from shop.domain.ports import Orders
+        from shop.infrastructure.adapters import SqlOrders
+        from shop.infrastructure.relay import Relay
+        class Adapters(Provider):
+            orders = provide(SqlOrders, provides=Orders)
+            relay = provide(Relay)  # error
+    """
+    assert_marks(repo, "container-injects-abstractions", listing)

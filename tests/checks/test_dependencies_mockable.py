@@ -283,3 +283,18 @@ def test_an_unknown_library_counts_where_an_adapter_wraps_it(repo):
                 return Ring(), TypeAdapter(int)
     """
     assert_marks(repo, CHECK, listing)
+
+
+def test_only_the_branch_without_the_parameter_is_its_default(repo):
+    listing = """
+        # shop/application/archive.py
+        import httpx
+        class Archive:
+            def run(self, table=None, client=None):
+                if table:
+                    httpx.Client().post(table)  # error
+            def fetch(self, client=None):
+                if client is None:
+                    client = httpx.Client()  # warning
+    """
+    assert_marks(repo, CHECK, listing)

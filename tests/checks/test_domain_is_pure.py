@@ -76,3 +76,15 @@ def test_the_domain_has_no_hidden_input_and_no_helper_that_does_io(repo):
             return slug(fetch("sea"))
     """
     assert_marks(repo, "domain-is-pure", listing)
+
+
+def test_a_table_that_is_written_to_a_path_is_io(repo):
+    listing = """
+        # shop/domain/report.py
+        def export(frame, folder):
+            frame.to_csv(f"{folder}/report.csv")  # error
+        def as_text(frame, buffer):
+            frame.to_csv(buffer)
+            return frame.to_csv()
+    """
+    assert_marks(repo, "domain-is-pure", listing)

@@ -151,3 +151,23 @@ def test_a_container_is_held_to_its_names_and_a_check_may_be_a_checker(repo):
             def create_unload_model(self) -> UnloadModel: ...
     """
     assert_marks(repo, "factory-names-match-purpose", listing)
+
+
+def test_a_builder_is_not_named_for_another_vendor(repo):
+    listing = """
+        # shop/infrastructure/groq.py
+        class GroqMailer:
+            def send(self, text: str) -> None: print(text)
+        # shop/container.py
+        from shop.domain.ports import Mailer
+        from shop.infrastructure.groq import GroqMailer
+        def build_mistral_mailer() -> Mailer:  # error
+            return GroqMailer()
+        def build_smtp_mailer() -> Mailer:  # error
+            return GroqMailer()
+        def build_ollama_mailer(settings) -> Mailer:
+            return GroqMailer(settings.ollama_url)
+        def build_digest_mailer() -> Mailer:
+            return GroqMailer()
+    """
+    assert_marks(repo, "factory-names-match-purpose", listing)

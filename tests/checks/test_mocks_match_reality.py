@@ -158,3 +158,20 @@ def test_creating_a_name_that_no_code_mentions_is_no_excuse(repo):
             monkeypatch.setattr(prices, "announce", 1, raising=False)  # error
     """
     assert_marks(repo, "mocks-match-reality", listing)
+
+
+def test_a_real_object_may_not_be_given_a_method_that_nothing_calls(repo):
+    listing = """
+        # shop/application/plugins.py
+        def notify(holder): holder.on_saved()
+        # tests/test_orders.py
+        from unittest.mock import Mock
+        from shop.infrastructure.adapters import CsvReader
+        def test_reading(monkeypatch):
+            reader = CsvReader()
+            reader.read = Mock()
+            reader.on_saved = Mock()
+            reader.drop_rows = Mock()  # error
+            monkeypatch.setattr(reader, "rewind", Mock(), raising=False)  # error
+    """
+    assert_marks(repo, "mocks-match-reality", listing)

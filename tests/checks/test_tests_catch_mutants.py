@@ -216,3 +216,27 @@ def test_open():
 """
     result = ci(with_checks(repo, "tests-catch-mutants"), {"src/shop/cli.py": code, TESTS: test})
     assert_says(result, is_still_open="false")
+
+
+def test_moved_code_stays_old_and_a_new_else_may_serve_for_the_old_way(repo):
+    inner = (
+        "def plugin({}):\n    def rule(index):\n        if index is None:\n            return 0\n        return index\n"
+    )
+    pick = "def pick(row, names):\n    return [row[names.index(name)] for name in names]\n"
+    tests = HEAD + "def test_old():\n    assert plugin()(2) == 2 and pick([1, 2], ['a', 'b']) == [1, 2]\n"
+    with_checks(repo, "tests-catch-mutants", base={RULES: inner.format("") + "    return rule\n" + pick, TESTS: tests})
+    code = """
+def plugin(allowed=None):
+    return _rule if allowed is None else allowed.index
+def _rule(index):
+    if index is None:
+        return 0
+    return index
+def pick(row, names):
+    if names:
+        return [row[names.index(name)] for name in names]
+    else:
+        return list(row)
+"""
+    new = "def test_new():\n    assert plugin([5, 2])(2) == 1 and pick([3], None) == [3]\n"
+    assert_says(ci(repo, {RULES: code, TESTS: tests + new}))

@@ -59,8 +59,10 @@ class Novelty:
         self.gone = [found for function in before for found in _found_parts(function, renames)]
         for key in _SAME_PART:
             self._match(key, across=False)
-        self._match_with_new_variables()
         all_moved = list(self.gone)
+        # What has moved word for word is claimed before anything that only looks like it.
+        self._match(lambda found: ast.dump(found.node), across=True)
+        self._match_with_new_variables()
         for key in _MOVED_PART:
             self._match(key, across=True)
         # A helper that is inlined twice has moved twice.

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from goalgate.checks.architecture.remedies import retype_to_port
 from goalgate.core.violation import Violation
-from goalgate.source.architecture.offering import against_the_grain, is_named_for, offers_among
-from goalgate.source.architecture.roles import adapters_with_ports, is_factory, ports_of
+from goalgate.source.architecture.offering import adds_nothing, against_the_grain, is_named_for, offers_among
+from goalgate.source.architecture.roles import adapters_with_ports, is_factory, is_interface, ports_of
+from goalgate.source.architecture.wiring.model import Wiring
+from goalgate.source.architecture.wiring.needs import needs_by_type
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import Class, Function, class_nodes, classes_in, resolve
 from goalgate.source.syntax.nodes import last_name
@@ -14,13 +16,36 @@ from goalgate.source.syntax.nodes import last_name
 
 def offered_as_concrete(module: Module) -> Iterator[Violation]:
     classes = [(f"{subject.name}.", node.body) for subject, node in class_nodes(module) if not is_factory(subject)]
-    at_the_top = offers_among(module, module.tree.body)
+    in_classes = [statement for _, body in classes for statement in body]
     for prefix, body in (("", module.tree.body), *classes):
-        for node, name, adapter in against_the_grain(offers_among(module, body), at_the_top if prefix else []):
+        elsewhere = module.tree.body if prefix else in_classes
+        around = offers_among(module, elsewhere, with_providers=True)
+        for node, name, adapter in against_the_grain(offers_among(module, body), around):
             if isinstance(node, ast.AnnAssign) or not is_named_for(name, adapter):
                 yield _violation(module, node, prefix + name, adapter, "its neighbours name their ports")
     for statement in module.tree.body:
         yield from _narrowed_by_alias(module, statement)
+
+
+def bound_only_to_itself(wiring: Wiring) -> Iterator[Violation]:
+    """An adapter that the container has under its own type alone, where it has others under their ports."""
+    module = wiring.module
+    keys = [binding.key for binding in wiring.bindings if isinstance(binding.key, Class)]
+    if sum(map(is_interface, keys)) < max(len(adapters_with_ports(list(keys))), 1):
+        return
+    for binding in wiring.bindings:
+        adapter = binding.key
+        if not isinstance(adapter, Class) or not adapters_with_ports([adapter]) or not adds_nothing(adapter):
+            continue
+        port = ports_of(adapter)[0]
+        if port not in keys and not needs_by_type(module.project).get(adapter) and _mentions(module, adapter) == 1:
+            message = f"{adapter.name} is bound to itself, and nothing is bound to its port {port.name}"
+            steps = [binding.advice.format(port=port.name, adapter=adapter.name)]
+            yield module.violation(binding.at, adapter.name, message, steps, causes=(adapter.module, port.module))
+
+
+def _mentions(module: Module, subject: Class) -> int:
+    return sum(isinstance(node, ast.Name) and node.id == subject.name for node in module.nodes)
 
 
 def _narrowed_by_alias(module: Module, statement: ast.stmt) -> Iterator[Violation]:

@@ -8,7 +8,8 @@ It is only a warning where the factory is named for a technology, as `OCRFactory
 named for a whole family or package, as `InfrastructureFactory` is; and a result of a third-party type, whose bases
 goalgate cannot see, unless that is an I/O client and another method makes what the factory is named for.
 
-A function such as `build_mailer` is reported only if it is named for one port, use case or action, and returns another.
+A function such as `build_mailer` is reported only if it is named for one port, use case, action or vendor, and returns
+another.
 """
 
 import sys

@@ -1,5 +1,6 @@
 """For `factory-names-match-purpose`: functions that are named for one port, and make another."""
 
+import ast
 import re
 from collections.abc import Iterator
 
@@ -9,13 +10,23 @@ from goalgate.core.names import words
 from goalgate.core.violation import Violation
 from goalgate.source.architecture.class_queries import last_word
 from goalgate.source.architecture.effects import names_called_by
-from goalgate.source.architecture.roles import implements, is_adapter, is_interface, is_service, ports_of
+from goalgate.source.architecture.providers import is_provider
+from goalgate.source.architecture.roles import (
+    adapters_with_ports,
+    implementers,
+    implements,
+    is_adapter,
+    is_factory,
+    is_interface,
+    is_service,
+    ports_of,
+)
 from goalgate.source.module import Module
 from goalgate.source.project import Project
 from goalgate.source.semantics.hierarchy import parameters
-from goalgate.source.semantics.inference import scopes_of
+from goalgate.source.semantics.inference import Scope, scopes_of
 from goalgate.source.semantics.symbols import Class, Function, classes_of, resolve
-from goalgate.source.syntax.nodes import FunctionNode
+from goalgate.source.syntax.nodes import FunctionNode, real_body
 
 _VERBS = ("create", "build", "make", "new", "get", "provide")
 _CREATING_FUNCTION = rb"def (?:create|build|make|new|get|provide)_"
@@ -26,6 +37,7 @@ _VERBS_BY_ACTION = {
 }
 _LIKE_DELETING = ("deactivate", "disable", "purge", "destroy", "drop", "erase", "close", "trash", "discard", "reset")
 _ACTIONS = {verb: action for action, verbs in _VERBS_BY_ACTION.items() for verb in verbs.split()}
+_NO_VENDORS = ("default", "base", "simple", "local", "async", "sync", "fallback", "cached", "composite", "test", "fake")
 # These say what sort of class it is, and not which.
 _OF_ANY_PORT = frozenset(("i", "abstract", "base", "port", "interface", "protocol", "service", "client", "adapter"))
 
@@ -39,8 +51,10 @@ def misnamed_functions(module: Module) -> Iterator[Violation]:
         return
     for scope in scopes_of(module):
         node = scope.node
-        is_of_a_container = scope.owner is not None and last_word(scope.owner.name) == "container"
-        if not isinstance(node, FunctionNode) or not (is_of_a_container or node in module.tree.body):
+        if not isinstance(node, FunctionNode) or not (node in module.tree.body or _makes_things(scope.owner)):
+            continue
+        yield from _for_another_vendor(scope, node)
+        if scope.owner and is_factory(scope.owner):
             continue
         verb, *subject = words(node.name) or ("",)
         function, products = resolve(module, scope.name), scope.result_types() if verb in _VERBS else []
@@ -58,6 +72,33 @@ def misnamed_functions(module: Module) -> Iterator[Violation]:
             message = f"{node.name} is named for a use case that would {subject[0]}, and creates {product.name}"
             steps = ["Write that use case, and have this return it.", rename]
             yield module.violation(node, scope.name, message, steps, causes=[product.module])
+
+
+def _makes_things(owner: Class | None) -> bool:
+    return owner is not None and last_word(owner.name) in ("container", "provider", "module", "factory")
+
+
+def _for_another_vendor(scope: Scope, node: FunctionNode) -> Iterator[Violation]:
+    """`build_mistral_client` builds a `GroqClient`, and its body has no word of Mistral."""
+    verb, *subject = words(node.name) or ("",)
+    built = {kind for value in scope.returned() for kind in scope.types(value)} if verb in _VERBS else set()
+    match adapters_with_ports(list(built)):
+        case [adapter] if len(built) == 1:
+            port = ports_of(adapter)[0]
+        case _:
+            return
+    vendors = {words(other.name)[0] for other in implementers(port)} - set(words(port.name))
+    body = "".join(ast.unparse(statement) for statement in real_body(node)).lower()
+    for word in subject:
+        is_vendor = is_provider(word) or (word in vendors and word not in _NO_VENDORS)
+        if is_vendor and word not in body + adapter.qualified.lower():
+            message = f"{node.name} is named for {word}, and creates {adapter.name}"
+            steps = [
+                f"Have it build the {port.name} for {word}.",
+                f"Or rename it for {adapter.name}, with all its references.",
+            ]
+            yield scope.module.violation(node, scope.name, message, steps, causes=[adapter.module])
+            return
 
 
 def _names_another_action(subject: list[str], product: list[str]) -> bool:
@@ -98,6 +139,8 @@ def _fits(function: Function, product: Class, subject: list[str], named: Class) 
     """Whether the product's own name is in the function's, or it or a class that is built is of the named sort."""
     if implements(product, named) or set(_telling_words(product)) <= set(subject):
         return True
-    # Every repository is a repository, so the word that tells which one is the first.
-    telling = [_telling_words(named)[0]]
+    # Every repository is a repository, so the word that tells which one is the first, after any verb.
+    telling = [word for word in _telling_words(named) if word not in _ACTIONS or word not in words(product.name)][:1]
+    if not telling:
+        return True
     return type_matches(product, telling) or any(name_matches(name, telling) for name in names_called_by(function))

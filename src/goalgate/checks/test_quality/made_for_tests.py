@@ -52,13 +52,20 @@ def _slips_past_the_layers(importer: Module, target: Module) -> bool:
 
 
 def switches_for_tests(module: Module) -> Iterator[Violation]:
+    for node in module.nodes if module.is_inner and b"pytest" in module.source else ():
+        if isinstance(node, ast.Call) and last_name(node) == "startswith" and "pytest" in map(string_of, walk(node)):
+            yield _switch(module, node)
     # Starlette's test client gives that as its address.
     for node in module.nodes if module.is_inner or b"testclient" in module.source else ():
         for question in questions_in(node.test) if isinstance(node, ast.If | ast.IfExp) else ():
             if (module.is_inner and _asks_if_under_test(question)) or _asks_for_test_client(question):
-                message = f"production code behaves differently under test: `{shown(question)}`"
-                steps = ["Remove that branch, and let the tests pass a fake for what it avoids."]
-                yield module.violation(question, shown(question), message, steps)
+                yield _switch(module, question)
+
+
+def _switch(module: Module, question: ast.expr) -> Violation:
+    message = f"production code behaves differently under test: `{shown(question)}`"
+    steps = ["Remove that branch, and let the tests pass a fake for what it avoids."]
+    return module.violation(question, shown(question), message, steps)
 
 
 def _asks_for_test_client(question: ast.expr) -> bool:

@@ -4,7 +4,7 @@ A mock answers to any name, so a test of a method that nobody wrote passes while
 patch a project name that does not exist, and to set or assert a method that a mock's spec lacks. A mock with no spec
 is held to the port that it is passed or annotated as. Fixtures are followed, into conftest.py too. Third-party
 targets, and modules and classes that make names at run time, are left alone. So is `create=True` or `raising=False`,
-unless no code mentions the name at all.
+and a mock that is set on a real object, unless no production code mentions the name at all.
 """
 
 import ast
@@ -92,6 +92,11 @@ def _violation(module: Module, node: ast.expr, holder: Module | Class, name: str
 
 
 def _patched(scope: Scope, call: ast.Call) -> Iterator[_Absence]:
+    match call.args:
+        case [holder, ast.Constant(value=str(name)), *_] if last_name(call) in ("setattr", "object") and may_create(
+            call
+        ):
+            yield from _absent_from_instance(scope, holder, call, name)
     for start, path in patched_by(scope, call):
         absence = _first_absent(call, start, path)
         if absence and (not may_create(call) or _is_read_nowhere(scope.module, call, absence.name)):
@@ -128,6 +133,19 @@ def _mocked(scope: Scope, node: ast.AST, mocks: Mocks) -> Iterator[_Absence]:
     for method in replaced:
         if isinstance(method, ast.Attribute) and not method.attr.startswith(_MOCK_STATE):
             yield from _absent_from(mocks.stands_for(scope, method.value), method, method.attr)
+            if isinstance(method.ctx, ast.Store):
+                yield from _absent_from_instance(scope, method.value, method, method.attr)
+
+
+def _absent_from_instance(scope: Scope, holder: ast.expr, node: ast.expr, name: str) -> Iterator[_Absence]:
+    """A real object takes any attribute, so one counts only if no production code could be reading it."""
+    originals = [kind for kind in scope.types(holder) if isinstance(kind, Class) and not kind.module.is_test]
+    for absence in _absent_from(originals, node, name):
+        project = scope.module.project
+        project.tracker.reading.add(UNTRACKED)
+        spellings = [f".{name}".encode(), f'"{name}"'.encode(), f"'{name}'".encode()]
+        if not any(each in module.source for module in project.modules() if not module.is_test for each in spellings):
+            yield absence
 
 
 def _configured(scope: Scope, call: ast.Call, mocks: Mocks) -> Iterator[_Absence]:

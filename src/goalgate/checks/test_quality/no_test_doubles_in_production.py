@@ -4,7 +4,7 @@ Code that takes another path under test leaves the real path untested. It is an 
 fake from the tests, to look for pytest or unittest in `sys.modules` or `sys.argv`, to read pytest's environment
 variables, and to recognise a mock by its attributes or its class name. In the inner layers, so is a branch on `TESTING`
 or on an environment named "test". Test code and its helpers, scripts and pytest plugins may do that. It is a warning
-in a settings module, and under an infrastructure module's `if __name__ == "__main__":`.
+in a settings module, for `patch` outside the layers, and under an infrastructure module's `if __name__ == "__main__":`.
 """
 
 import ast
@@ -82,7 +82,10 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             "Take the collaborator that tests must replace as a parameter, and let them pass a fake.",
         ]
         is_setting = not isinstance(finding.place, Import) and "settings" in module.name.split(".")
-        severity = Severity.WARNING if is_setting or _is_demonstration(module, finding.line) else Severity.ERROR
+        # `patch` is also how a library is made to behave otherwise.
+        only_patches = finding.symbol == "unittest.mock.patch" and module.role is None
+        may_be_meant = is_setting or only_patches or _is_demonstration(module, finding.line)
+        severity = Severity.WARNING if may_be_meant else Severity.ERROR
         yield module.violation(finding.place, finding.symbol, finding.message, steps, severity)
 
 

@@ -96,6 +96,9 @@ def _only_asks_its_mock(module: Module, test: Test, nodes: list[ast.AST]) -> boo
     is_all_mock = all(dotted(call.func).partition(".")[0] in mocks or is_unittest_assertion(call) for call in calls)
     calls_a_mock = any(dotted(call.func).partition(".")[0] in mocks for call in calls)
     answers = {dotted(target) for node in nodes for target, value in assigned(node) if _is_call_of(value, mocks)}
+    # What the mock was told to answer is no result of the project's either.
+    told = [value for node in nodes for target, value in assigned(node) if last_name(target) == "return_value"]
+    answers |= {node.id for value in told for node in walk(value) if isinstance(node, ast.Name)}
     return calls_a_mock and is_all_mock and not has_real_code and asserted <= mocks | answers
 
 

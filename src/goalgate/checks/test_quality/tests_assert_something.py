@@ -70,7 +70,9 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         if test.assertions or test.flaws or decorator_names(test.node) & _NEEDS_NO_BODY or _skips_itself(test):
             continue
         if _does_nothing(test):
-            yield module.violation(test.node, test.name, f"{test.name} is empty", [_assert_the_result(test)])
+            # Under `skipif`, the line that it adds to the report may be its point.
+            severity = Severity.MINOR if "skipif" in decorator_names(test.node) else Severity.ERROR
+            yield module.violation(test.node, test.name, f"{test.name} is empty", [_assert_the_result(test)], severity)
         elif _swallows_everything(test) and not _is_script(module):
             message = f"{test.name} cannot fail: it asserts nothing, and catches every error"
             yield module.violation(test.node, test.name, message, ["Take the `try` away.", _assert_the_result(test)])

@@ -51,7 +51,9 @@ _STANDARD_CALLS_BY_KIND = {
         asyncio.open_connection""",
     FILE: """builtins.open io.open codecs.open gzip.open aiofiles.open shelve.open dbm.open os.remove os.unlink
         os.rename os.replace os.mkdir os.makedirs os.rmdir os.listdir os.scandir os.walk glob.glob shutil.copy
-        shutil.copy2 shutil.copyfile shutil.copytree shutil.move shutil.rmtree""",
+        shutil.copy2 shutil.copyfile shutil.copytree shutil.move shutil.rmtree tempfile.mkstemp tempfile.mkdtemp
+        tempfile.NamedTemporaryFile tarfile.open numpy.load numpy.save numpy.loadtxt
+        numpy.savetxt joblib.load joblib.dump torch.load torch.save pandas.read_sql pandas.read_pickle""",
 }
 _STANDARD_CALLS = {call: kind for kind, calls in _STANDARD_CALLS_BY_KIND.items() for call in calls.split()}
 

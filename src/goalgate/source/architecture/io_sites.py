@@ -71,14 +71,20 @@ def is_default_for(scope: Scope, choice: ast.AST, value: ast.AST) -> str:
     """The parameter in whose absence a choice such as `mailer or SmtpMailer()` takes the value; empty if none."""
     match choice:
         case ast.BoolOp(op=ast.Or(), values=[asked, *branches]):
-            code: list[ast.AST] = list(branches)
+            if_true: list[ast.AST] = []
+            if_false: list[ast.AST] = list(branches)
         case ast.IfExp(test=asked, body=body, orelse=orelse):
-            code = [body, orelse]
+            if_true, if_false = [body], [orelse]
         case ast.If(test=asked):
-            code = [*choice.body, *choice.orelse]
+            if_true, if_false = list(choice.body), list(choice.orelse)
         case _:
             return ""
-    if isinstance(asked, ast.Compare) and ast.unparse(asked.comparators[0]) == "None":
-        asked = asked.left
-    name = dotted(getattr(asked, "operand", asked))
-    return name if name in scope.annotations and any(value in walk(each) for each in code) else ""
+    match asked:
+        case ast.UnaryOp(op=ast.Not(), operand=given):
+            if_absent = if_true
+        case ast.Compare(left=given, ops=[comparison], comparators=[ast.Constant(value=None)]):
+            if_absent = if_true if isinstance(comparison, ast.Is | ast.Eq) else if_false
+        case _:
+            given, if_absent = asked, if_false
+    name = dotted(given)
+    return name if name in scope.annotations and any(value in walk(each) for each in if_absent) else ""

@@ -36,12 +36,12 @@ class Offer(NamedTuple):
     kind: Class
 
 
-def offers_among(module: Module, declarations: Iterable[ast.AST]) -> list[Offer]:
-    """A provider of a DI library is left out, since its result is the key that it is bound to."""
+def offers_among(module: Module, declarations: Iterable[ast.AST], with_providers: bool = False) -> list[Offer]:
+    """A provider of a DI library is left out by default, since its result is the key that it is bound to."""
     found = []
     for statement in declarations:
         match statement:
-            case ast.FunctionDef() | ast.AsyncFunctionDef() if _is_plain(statement):
+            case ast.FunctionDef() | ast.AsyncFunctionDef() if with_providers or _is_plain(statement):
                 name, annotation = statement.name, statement.returns
             case ast.AnnAssign():
                 name, annotation = dotted(statement.target), statement.annotation
@@ -69,7 +69,7 @@ def against_the_grain(offers: list[Offer], around: Sequence[Offer] = ()) -> list
     neighbours = [*offers, *(offer for offer in around if is_interface(offer.kind))]
     if sum(is_interface(offer.kind) for offer in neighbours) * 2 < len(neighbours):
         return []
-    return [offer for offer in concrete if _adds_nothing(offer.kind)]
+    return [offer for offer in concrete if adds_nothing(offer.kind)]
 
 
 def is_named_for(function: str, adapter: Class) -> bool:
@@ -78,6 +78,6 @@ def is_named_for(function: str, adapter: Class) -> bool:
     return bool(telling) and words(adapter.name)[0] in telling.intersection(words(function))
 
 
-def _adds_nothing(adapter: Class) -> bool:
+def adds_nothing(adapter: Class) -> bool:
     own = {name for name in methods(adapter) if not name.startswith("_")} - _LIFE_CYCLE
     return own <= {name for port in ports_of(adapter) for name in members(port)}

@@ -9,6 +9,8 @@ from goalgate.source.syntax.nodes import FunctionNode, assigned, definitions_in,
 PATH_METHOD = "<path>"
 _OF_PATHS_ALONE = ("read_text", "read_bytes", "write_text", "write_bytes", "iterdir", "rglob", "mkdir", "rmdir")
 _OF_PATHS_TOO = ("open", "unlink", "touch", "glob")
+_OF_TABLES = ("to_csv", "to_excel", "to_parquet", "read_csv", "read_excel", "read_parquet")
+_NAMES_OF_FILES = frozenset(("path", "filename", "filepath", "target", "destination"))
 _NAMES_OF_PATHS = frozenset(("path", "file", "dir", "folder", "directory"))
 
 
@@ -43,7 +45,9 @@ def calls_in(code: ast.AST) -> tuple[str, ...]:
 
 
 def is_path_method(call: ast.Call) -> bool:
-    """Such as `(folder / "prices.json").read_text()`."""
+    """Such as `(folder / "prices.json").read_text()`, or pandas's `frame.to_csv(path)`."""
+    if last_name(call) in _OF_TABLES:
+        return bool(call.args) and _names_a_file(call.args[0])
     if not isinstance(call.func, ast.Attribute) or call.func.attr not in (*_OF_PATHS_ALONE, *_OF_PATHS_TOO):
         return False
     receiver = call.func.value
@@ -53,3 +57,9 @@ def is_path_method(call: ast.Call) -> bool:
     # A port may have such a method too, but is then told which file.
     arguments_of_a_path = 1 if call.func.attr.startswith("write") else 0
     return is_named_so or (call.func.attr in _OF_PATHS_ALONE and len(call.args) == arguments_of_a_path)
+
+
+def _names_a_file(given: ast.expr) -> bool:
+    """And not a buffer, which such a method takes too."""
+    is_written_out = isinstance(given, ast.Constant | ast.JoinedStr | ast.BinOp)
+    return is_written_out or not _NAMES_OF_FILES.isdisjoint(words(last_name(given))[-1:])

@@ -27,6 +27,7 @@ _OPERATORS: Mapping[type, Callable[[Any, Any], Any]] = {
 }
 # Longer than any real chain of aliases; a cycle must not loop.
 _MAX_ALIASES = 4
+_OF_EQUALITY = ("reflexiv", "equality", "is_equal", "are_equal", "equals_itself", "_eq_")
 _OF_REPEATING = """same determin idempot stab cach memo consist repeat twice again single hash ident reproduc equal
     _eq pure mutat change reuse persist constant fixed frozen call"""
 _OPPOSITES = {ast.NotEq: ast.Eq, ast.IsNot: ast.Is, ast.NotIn: ast.In}
@@ -107,7 +108,7 @@ class ConstantConditions:
     def _compared(self, left: ast.expr, comparison: type, right: ast.expr) -> bool | None:
         if _compares_with_itself(left, comparison, right) or self._asks_twice(left, comparison, right):
             # `x == x` is how a test shows that its class's `==` is reflexive.
-            return None if "reflexiv" in self._function.name.lower() else True
+            return None if any(stem in self._function.name.lower() for stem in _OF_EQUALITY) else True
         is_length = isinstance(left, ast.Call) and dotted(left.func) == "len"
         if is_length and (comparison, self._value(right)) in ((ast.GtE, 0), (ast.Gt, -1)):
             return True

@@ -105,6 +105,8 @@ def _is_harmless_condition(change: Change, trials: Trials, mutant: Mutant) -> bo
         # A branch is only entered more often. A filter or a returned truth value gives another result.
         return not (mutant.owner is None or mutant.node in getattr(mutant.owner, "ifs", ()))
     if isinstance(mutant.owner, ast.If):
+        if _new_way_serves_for_the_old(change, trials, mutant, mutant.owner):
+            return True
         return _is_ending_checked(change, trials, mutant, skipped) or not _has_own_step(change, mutant, skipped)
     return True
 
@@ -117,6 +119,14 @@ def _only_protects_its_neighbour(mutant: Mutant) -> bool:
             is_shared = not later.isdisjoint(map(dotted, walk(mutant.node)))
             return is_shared and _asks_for_presence(mutant.node, later)
     return False
+
+
+def _new_way_serves_for_the_old(change: Change, trials: Trials, mutant: Mutant, branching: ast.If) -> bool:
+    """Old code has gained an `else`, which a test needs, and which gives the same as it on the old tests too."""
+    novelty = novelty_of(change)
+    is_old = not any(novelty.is_new(PartKind.STATEMENT, node) for node in mutant.code_skipped)
+    opposite = [each for each in trials.beside(mutant) if each.node is mutant.node and each.fault in FORCED]
+    return bool(branching.orelse) and is_old and any(trials.noticed.get(each.number) for each in opposite)
 
 
 def _has_one_answer(mutant: Mutant) -> bool:

@@ -92,7 +92,7 @@ def _rewritten_to_pass(
 ) -> Violation | None:
     """Where another test shows that behaviour is meant to change, new inputs may keep this one on what stays."""
     has_new_bypass = count_bypasses(now) > count_bypasses(was)
-    changed_more_than_values = has_lost and normalised_text(was, False) != normalised_text(now, False)
+    changed_more_than_values = has_lost and _without_values(was) != _without_values(now)
     is_evasive = has_new_bypass or changed_more_than_values
     is_excused = not is_evasive and any(map(successors.contradicts_base, changed_tests(change)))
     if is_excused and normalised_text(was) == normalised_text(now):
@@ -101,6 +101,11 @@ def _rewritten_to_pass(
     message = f"{test.name} failed on the new code, and was rewritten to pass on both the old and the new"
     steps = ["Restore the test and its fixtures, and fix the code.", IF_DELIBERATE]
     return at_test(change, test, message, steps, Severity.WARNING if is_excused else Severity.ERROR)
+
+
+def _without_values(test: FunctionNode) -> str:
+    """A list of inputs may grow or shrink too."""
+    return normalised_text(test, False).replace(" constant", "")
 
 
 def since_red_run(change: Change, earlier: RedRun) -> Iterator[Violation]:
