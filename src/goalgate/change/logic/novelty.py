@@ -57,11 +57,13 @@ class Novelty:
         renames = renamed_words(change)
         self.new = [found for function in now for found in _found_parts(function, {})]
         self.gone = [found for function in before for found in _found_parts(function, renames)]
+        all_moved = list(self.gone)
+        # What has stayed or moved word for word is claimed before anything that only looks like it.
+        self._match(lambda found: (found.lineage, ast.dump(found.node), found.under), across=False)
+        self._match(lambda found: (found.lineage, ast.dump(found.node)), across=False)
+        self._match(lambda found: ast.dump(found.node), across=True)
         for key in _SAME_PART:
             self._match(key, across=False)
-        all_moved = list(self.gone)
-        # What has moved word for word is claimed before anything that only looks like it.
-        self._match(lambda found: ast.dump(found.node), across=True)
         self._match_with_new_variables()
         for key in _MOVED_PART:
             self._match(key, across=True)
