@@ -298,3 +298,16 @@ def test_only_the_branch_without_the_parameter_is_its_default(repo):
                     client = httpx.Client()  # warning
     """
     assert_marks(repo, CHECK, listing)
+
+
+def test_a_use_case_does_not_reach_through_its_port(repo):
+    listing = """
+        # shop/application/notify.py
+        from shop.domain.ports import Mailer
+        class Notify:
+            def __init__(self, mailer: Mailer): self._mailer = mailer
+            def run(self):
+                self._mailer.send("hello")
+                self._mailer._connection.quit()  # error
+    """
+    assert_marks(repo, CHECK, listing)

@@ -29,7 +29,7 @@ def test_adapters_are_found_however_the_result_is_written(repo):
             def _create_private(self) -> Smtp: ...
             def get_mailer(self) -> Smtp: ...  # error
             def from_path(self) -> adapters.CsvReader: ...
-        def create_mailer() -> Smtp: ...  # warning
+        def create_mailer() -> Smtp: ...  # error
         def create_reader() -> adapters.CsvReader: ...
         # shop/infrastructure/factories.py
         from shop.infrastructure import Smtp
@@ -116,5 +116,15 @@ def test_a_class_with_no_layer_and_no_port_may_be_returned(repo):
         def start(self): sqlite3.connect("x")
     class RuntimeFactory:
         def build(self) -> Runtime: return Runtime()
+    """
+    assert_marks(repo, CHECK, listing)
+
+
+def test_a_function_that_is_named_for_a_port_returns_the_port(repo):
+    listing = """
+    # shop/infrastructure/relay.py
+    class Relay:
+        def send(self, text: str) -> None: ...
+    def create_mailer() -> Relay: return Relay()  # error
     """
     assert_marks(repo, CHECK, listing)

@@ -171,3 +171,21 @@ def test_a_builder_is_not_named_for_another_vendor(repo):
             return GroqMailer()
     """
     assert_marks(repo, "factory-names-match-purpose", listing)
+
+
+def test_a_copied_provider_builds_the_use_case_that_it_is_named_for(repo):
+    services = "".join(
+        f"class {name}:\n    def run(self): return 1\n" for name in ("AddTask", "ListTasks", "CloseTask")
+    )
+    listing = """
+        # shop/container.py
+        from dependency_injector import containers, providers
+        from shop.application.tasks import AddTask, CloseTask, ListTasks
+        class Container(containers.DeclarativeContainer):
+            add_task = providers.Factory(AddTask)
+            list_tasks = providers.Factory(ListTasks)
+            list_old_tasks = providers.Factory(ListTasks)
+            close_task = providers.Factory(CloseTask)
+            reopen_task = providers.Factory(CloseTask)  # error
+    """
+    assert_marks(repo.write({"shop/application/tasks.py": services}), "factory-names-match-purpose", listing)

@@ -175,3 +175,19 @@ def test_a_real_object_may_not_be_given_a_method_that_nothing_calls(repo):
             monkeypatch.setattr(reader, "rewind", Mock(), raising=False)  # error
     """
     assert_marks(repo, "mocks-match-reality", listing)
+
+
+def test_a_function_has_its_own_imports_and_the_build_writes_the_version(repo):
+    listing = """
+        # tests/test_orders.py
+        from unittest.mock import patch
+        def test_prices():
+            import shop.domain.prices as module
+            patch.object(module, "total")
+        def test_orders():
+            import shop.domain.order as module
+            patch.object(module, "Order")
+            patch.object(module, "total")  # error
+            patch("shop._version.__version__", "1")
+    """
+    assert_marks(repo, "mocks-match-reality", listing)

@@ -247,3 +247,11 @@ def test_labels_examples_and_side_scripts_decide_nothing_and_wiring_among_settin
         def build(make_llm): return make_llm(provider="openai")  # error
     """
     assert_marks(repo, CHECK, listing)
+
+
+def test_with_no_layers_only_a_function_that_calls_a_model_decides(repo):
+    files = {
+        "tool/llm.py": "import litellm\ndef ask(model): litellm.completion(model=model)\ndef size_of(model): ...",
+        "tool/chat.py": "from tool.llm import ask, size_of\nsize_of('gpt-4o')\nask('gpt-4o')",
+    }
+    assert repo.write(files).json("check").places() == [("tool/chat.py", 3)]

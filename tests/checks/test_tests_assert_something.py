@@ -296,3 +296,19 @@ def test_callbacks_and_repeats_are_read_for_what_they_are(repo):
             assert order.total() == order.total()  # error
     """
     assert_marks(repo, "tests-assert-something", listing)
+
+
+def test_a_caught_error_is_never_none_and_a_set_needs_a_hash(repo):
+    listing = """
+        # tests/test_cart.py
+        from shop.domain.ports import Order
+        def test_hashable():
+            order = Order()
+            assert order in {order}
+        def test_refused():
+            try:
+                Order().total()
+            except Exception as error:
+                assert error is not None  # error
+    """
+    assert_marks(repo, "tests-assert-something", listing)

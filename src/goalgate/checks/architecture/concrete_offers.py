@@ -4,14 +4,16 @@ import ast
 from collections.abc import Iterator
 
 from goalgate.checks.architecture.remedies import retype_to_port
+from goalgate.config.layers import Role
 from goalgate.core.violation import Violation
-from goalgate.source.architecture.offering import adds_nothing, against_the_grain, is_named_for, offers_among
+from goalgate.source.architecture.offering import against_the_grain, is_named_for, offers_among
 from goalgate.source.architecture.roles import adapters_with_ports, is_factory, is_interface, ports_of
 from goalgate.source.architecture.wiring.model import Wiring
 from goalgate.source.architecture.wiring.needs import needs_by_type
 from goalgate.source.module import Module
-from goalgate.source.semantics.symbols import Class, Function, class_nodes, classes_in, resolve
-from goalgate.source.syntax.nodes import last_name
+from goalgate.source.semantics.hierarchy import parameters
+from goalgate.source.semantics.symbols import Class, Function, class_nodes, classes_in, classes_of, resolve
+from goalgate.source.syntax.nodes import dotted, last_name, walk
 
 
 def offered_as_concrete(module: Module) -> Iterator[Violation]:
@@ -27,25 +29,39 @@ def offered_as_concrete(module: Module) -> Iterator[Violation]:
         yield from _narrowed_by_alias(module, statement)
 
 
-def bound_only_to_itself(wiring: Wiring) -> Iterator[Violation]:
-    """An adapter that the container has under its own type alone, where it has others under their ports."""
+def bound_to_itself(wiring: Wiring) -> Iterator[Violation]:
+    """An adapter that the container has under its own type for no need of its own, where others are under ports."""
     module = wiring.module
     keys = [binding.key for binding in wiring.bindings if isinstance(binding.key, Class)]
     if sum(map(is_interface, keys)) < max(len(adapters_with_ports(list(keys))), 1):
         return
     for binding in wiring.bindings:
         adapter = binding.key
-        if not isinstance(adapter, Class) or not adapters_with_ports([adapter]) or not adds_nothing(adapter):
-            continue
-        port = ports_of(adapter)[0]
-        if port not in keys and not needs_by_type(module.project).get(adapter) and _mentions(module, adapter) == 1:
-            message = f"{adapter.name} is bound to itself, and nothing is bound to its port {port.name}"
-            steps = [binding.advice.format(port=port.name, adapter=adapter.name)]
+        if isinstance(adapter, Class) and adapters_with_ports([adapter]) and not _is_asked_for(wiring, adapter):
+            port = ports_of(adapter)[0]
+            message = f"{adapter.name} is offered under its own type, though its port {port.name} exists"
+            steps = [binding.advice.format(port=port.name, adapter=adapter.name), f"Have its users take a {port.name}."]
             yield module.violation(binding.at, adapter.name, message, steps, causes=(adapter.module, port.module))
 
 
-def _mentions(module: Module, subject: Class) -> int:
-    return sum(isinstance(node, ast.Name) and node.id == subject.name for node in module.nodes)
+def _is_asked_for(wiring: Wiring, adapter: Class) -> bool:
+    """By the wiring, by another adapter, or by a service, which is reported for that itself."""
+    module = wiring.module
+    own = [binding for binding in wiring.bindings if binding.key == adapter]
+    if any(other.at is binding.at and other.key != adapter for binding in own for other in wiring.bindings):
+        return True
+    in_own = {node for binding in own for node in walk(binding.at if binding.source else binding.scope.node)}
+    built = {node.func for node in module.nodes if isinstance(node, ast.Call)}
+    named = [node for node in module.nodes if dotted(node) == adapter.name and node not in in_own and node not in built]
+    if any(not _is_source_of_a_port(wiring, node) for node in named) or needs_by_type(module.project).get(adapter):
+        return True
+    others = [each for home in module.project.modules(Role.INFRASTRUCTURE) for each in classes_of(home)]
+    return any(adapter in types for other in others for _, types in parameters(other))
+
+
+def _is_source_of_a_port(wiring: Wiring, node: ast.AST) -> bool:
+    """As in `provide(RedisCache, provides=Cache)`, which builds its own. An alias takes the one that is bound."""
+    return any(binding.source is node and last_name(binding.at) == "provide" for binding in wiring.bindings)
 
 
 def _narrowed_by_alias(module: Module, statement: ast.stmt) -> Iterator[Violation]:

@@ -9,14 +9,14 @@ stand-in, such as a `DummyMailer`, under an `if`. Wiring that is computed at run
 Where the wiring's functions or fields are mostly annotated with ports, it is also an error to annotate one with an
 adapter that offers nothing more than its port, unless it is named for that adapter. So is an alias such as
 `Annotated[RedisCache, Depends(get_cache)]`, where `get_cache` promises only the port; and, among ports, an adapter that
-is bound to nothing but itself.
+is bound to itself for no need of the wiring.
 """
 
 import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from goalgate.checks.architecture.concrete_offers import bound_only_to_itself, offered_as_concrete
+from goalgate.checks.architecture.concrete_offers import bound_to_itself, offered_as_concrete
 from goalgate.checks.check import Examples, ModuleCheck
 from goalgate.config.policy import Options
 from goalgate.core.names import words
@@ -91,7 +91,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         yield from offered_as_concrete(module)
     if wiring is None:
         return
-    yield from bound_only_to_itself(wiring)
+    yield from bound_to_itself(wiring)
     reported = set()
     for injection in wiring.injections:
         for violation in _check_injection(wiring, injection):

@@ -9,12 +9,13 @@ named for a whole family or package, as `InfrastructureFactory` is; and a result
 goalgate cannot see, unless that is an I/O client and another method makes what the factory is named for.
 
 A function such as `build_mailer` is reported only if it is named for one port, use case, action or vendor, and returns
-another.
+another; or if, among providers that are named for their use cases, it builds that of another.
 """
 
 import sys
 from collections.abc import Iterator
 
+from goalgate.checks.architecture.copied_providers import copied_providers
 from goalgate.checks.architecture.misnamed_functions import misnamed_functions
 from goalgate.checks.architecture.name_matching import any_matches, name_matches, type_matches
 from goalgate.checks.architecture.remedies import defining_modules, name_of
@@ -44,7 +45,8 @@ _CLIENT_SYNONYMS = ("client", "connection", "session", "database", "model", "pro
 
 
 def check_module(module: Module, options: Options) -> Iterator[Violation]:
-    yield from misnamed_functions(module)
+    # One fault may show in both ways.
+    yield from {each.line: each for each in (*copied_providers(module), *misnamed_functions(module))}.values()
     creators = list(creating_methods(module))
     for creator in filter(_is_misnamed, creators):
         factory = creator.factory

@@ -119,8 +119,13 @@ def _first_absent(call: ast.Call, symbol: Symbol, path: str) -> _Absence | None:
         holder, symbol = symbol, descend(symbol, name)
         if isinstance(symbol, Missing):
             is_absent = symbol.module is holder and not may_be_set_at_run_time(symbol.module, name)
+            is_absent = is_absent and not _is_written_by_the_build(symbol.module, name)
             return _Absence(call, symbol.module, name) if is_absent else None
     return None
+
+
+def _is_written_by_the_build(package: Module, name: str) -> bool:
+    return package.is_package and (name.strip("_") in ("version", "about") or name.endswith(("_pb2", "_pb2_grpc")))
 
 
 def _mocked(scope: Scope, node: ast.AST, mocks: Mocks) -> Iterator[_Absence]:

@@ -31,7 +31,7 @@ _HOSTS = {
     "api.twilio.com": "twilio",
     "api.mailgun.net": "mailgun",
 }
-# Whoever signs in to a provider, or asks for its bill, has chosen it already.
+# Whoever signs in to a provider, or asks for its bill or its models, has chosen it already.
 _OF_AN_ACCOUNT = frozenset(("auth", "oauth", "key", "keys", "credits", "billing", "usage"))
 _FAMILIES = (
     r"gpt-?\d|gpt-(?:oss|image|realtime)|chatgpt-\d|o[134]-(?:mini|pro|preview)|claude-(?:v?\d|opus|sonnet|haiku|instant)"
@@ -73,12 +73,16 @@ def is_provider(text: str) -> bool:
 def providers_at(url: str) -> list[str]:
     """The names of the provider that a URL belongs to."""
     scheme, _, rest = url.lower().partition("://")
-    if scheme not in ("http", "https") or " " in url or not _OF_AN_ACCOUNT.isdisjoint(rest.split("/")):
+    if scheme not in ("http", "https") or " " in url or _is_of_an_account(rest):
         return []
     for host, names in _HOSTS.items():
         if rest == host or rest.startswith(host + "/"):
             return names.split()
     return []
+
+
+def _is_of_an_account(address: str) -> bool:
+    return address.endswith("/models") or not _OF_AN_ACCOUNT.isdisjoint(address.split("/"))
 
 
 def mentions_llms(source: bytes) -> bool:

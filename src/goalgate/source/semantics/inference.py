@@ -15,10 +15,12 @@ from goalgate.source.semantics.symbols import (
     Type,
     Variable,
     class_nodes,
+    descend,
     resolve,
+    resolve_import,
     types_in,
 )
-from goalgate.source.syntax.facts import Parameter
+from goalgate.source.syntax.facts import Import, Parameter
 from goalgate.source.syntax.nodes import FunctionNode, assigned, definitions_in, dotted, parameters_of, statements, walk
 
 _MAX_DEPTH = 6
@@ -103,6 +105,15 @@ class Scope:
             scope = scope.outer
         return scope
 
+    @cached_property
+    def _own_imports(self) -> dict[str, Import]:
+        """What a function imports under a name that may mean something else in the rest of its module."""
+        if not isinstance(self.node, FunctionNode):
+            return {}
+        lines = range(self.node.lineno, (self.node.end_lineno or 0) + 1)
+        inside = [each for each in self.module.imports if "local" in each.context and each.position[0] in lines]
+        return {each.alias or each.name: each for each in inside if each.alias or each.name}
+
     def symbol(self, node: ast.AST | None) -> Symbol:
         """What a name or attribute refers to, minding local names and `self`."""
         if isinstance(node, ast.Subscript):
@@ -110,7 +121,10 @@ class Scope:
         name = dotted(node)
         if name == "cls":
             return self.owner
-        binding = self.binding(name.partition(".")[0])
+        first, _, attributes = name.partition(".")
+        if imported := self._own_imports.get(first):
+            return descend(resolve_import(self.module, imported), attributes)
+        binding = self.binding(first)
         if name and (binding is None or isinstance(binding.node, ast.Module)):
             found = resolve(self.module, name)
             if found is not None:

@@ -60,6 +60,10 @@ class ConstantConditions:
                     fixed[target.id] = value
         return fixed
 
+    @cached_property
+    def _caught_errors(self) -> set[str]:
+        return {node.name for node in walk(self._function) if isinstance(node, ast.ExceptHandler) and node.name}
+
     def value_of(self, node: ast.expr) -> bool | None:
         """True or False where the condition is always so; else None."""
         match node:
@@ -114,7 +118,11 @@ class ConstantConditions:
             return True
         if comparison is ast.Eq and (dotted(right).endswith("mock.ANY") or dotted(right) in self._wildcards):
             return True
-        if comparison is ast.In and any(_are_same_name(left, item) for item in getattr(right, "elts", ())):
+        # To be found in a set, a value must be hashable.
+        is_in_sequence = comparison is ast.In and not isinstance(right, ast.Set)
+        if comparison is ast.IsNot and self._value(right) is None and dotted(left) in self._caught_errors:
+            return True
+        if is_in_sequence and any(_are_same_name(left, item) for item in getattr(right, "elts", ())):
             return True
         return _as_bool(self._apply(left, comparison, right))
 

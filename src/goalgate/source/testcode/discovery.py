@@ -77,7 +77,8 @@ def _opts_out(node: ast.ClassDef) -> bool:
 def _mock_checks(module: Module) -> frozenset[str]:
     """The misspelt assertions to look for: none without mocks, and none that a fake here defines."""
     present = frozenset(name for name in MOCK_CHECKS if f".{name}".encode() in module.source)
-    if not present or b"mock" not in module.source.lower():
+    # requests-mock's objects really have `called_once`.
+    if not present or b"mock" not in module.source.lower() or b"requests_mock" in module.source:
         return frozenset()
     defined = {node.name for node in module.nodes if isinstance(node, FunctionNode)}
     assigned_to = {last_name(target) for node in module.nodes for target, _ in assigned(node)}

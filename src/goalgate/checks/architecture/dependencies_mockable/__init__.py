@@ -7,7 +7,8 @@ no layer that does such a thing, a write to a fixed path, or `datetime.now` wher
 Callables, settings, values, logging and classes that only compute are fine. Where layers are detected, a class in a
 `services` folder that takes ports, and implements none, is held to the same.
 
-A library that goalgate does not know counts where one of the project's adapters wraps the same class behind a port.
+A use case may not reach through a port for its adapter's private attribute. A library that goalgate does not know
+counts where one of the project's adapters wraps the same class behind a port.
 
 It is a warning where a parameter can replace the client. A factory that builds adapters in an inner layer is not shown
 by default, since its imports are the real problem.

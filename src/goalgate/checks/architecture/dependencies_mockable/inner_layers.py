@@ -19,7 +19,7 @@ from goalgate.source.architecture.io_sites import Site, clock_reads, io_sites
 from goalgate.source.architecture.reach import reaches_outside
 from goalgate.source.architecture.roles import implementers, is_factory, is_interface, is_service, ports_of
 from goalgate.source.module import Module
-from goalgate.source.semantics.hierarchy import parameters
+from goalgate.source.semantics.hierarchy import members, parameters
 from goalgate.source.semantics.inference import Scope, scopes_of
 from goalgate.source.semantics.symbols import Class, classes_of, types_in
 from goalgate.source.syntax.nodes import FunctionNode, dotted, last_name, string_of, walk
@@ -42,6 +42,7 @@ def in_module(module: Module) -> Iterator[Violation]:
         if module.role == Role.APPLICATION and isinstance(scope.node, FunctionNode):
             yield from _io_by_name(scope, built)
             yield from _clock_by_name(scope)
+            yield from _through_a_port(scope)
 
 
 def in_unlayered_services(module: Module) -> Iterator[Violation]:
@@ -145,6 +146,20 @@ def _starts_from_literal(scope: Scope, path: ast.expr, seen: set[str]) -> bool:
             is_parameter = name in binding.annotations and isinstance(binding.node, FunctionNode)
             return not is_parameter and any(_starts_from_literal(binding, each, seen | {name}) for each in values)
     return False
+
+
+def _through_a_port(scope: Scope) -> Iterator[Violation]:
+    """As in `self._orders._client.execute(...)`."""
+    for node in scope.nodes:
+        if not isinstance(node, ast.Attribute) or not node.attr.startswith("_") or node.attr.endswith("__"):
+            continue
+        for port in scope.types(node.value) if dotted(node.value) not in ("self", "cls") else ():
+            if isinstance(port, Class) and implementers(port) and node.attr not in members(port):
+                message = f"{scope.name} reaches through the port {port.name} for `{node.attr}`, which no fake has"
+                steps = [f"Give {port.name} a method for this, and move the code into its adapters."]
+                yield scope.module.violation(
+                    node, f"{scope.name} uses {node.attr}", message, steps, causes=[port.module]
+                )
 
 
 def _clock_by_name(scope: Scope) -> Iterator[Violation]:

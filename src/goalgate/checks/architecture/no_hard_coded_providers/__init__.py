@@ -2,7 +2,8 @@
 
 Such a literal makes the choice for every deployment, and is often found only when the provider retires the model. It
 is an error when a model's name, a provider's name or a known provider's URL is passed to a call that uses it, or is put
-in a request: directly, or by way of a variable or an attribute that nothing else sets.
+in a request: directly, or by way of a variable or an attribute that nothing else sets. In a project with no
+layers, a function of its own counts only if it calls an LLM library, itself or at one remove.
 
 A catalogue, a label in a record or a log, a comparison, an adapter's own name or URL, and a branch that a setting picks
 decide nothing. Nor does a fallback, written in place or given a name, though one in a factory, or a default model in

@@ -10,14 +10,17 @@ from goalgate.checks.architecture.no_hard_coded_providers.literals import Named
 from goalgate.core.names import words
 from goalgate.source.architecture import providers
 from goalgate.source.architecture.class_queries import has_behaviour, last_word
+from goalgate.source.architecture.effects import effect_of, effect_of_class
 from goalgate.source.architecture.io_packages import io_kind
 from goalgate.source.architecture.providers import MODEL, PROVIDER, URL
 from goalgate.source.architecture.roles import is_data
-from goalgate.source.semantics.symbols import Class, External, Symbol
+from goalgate.source.module import Module
+from goalgate.source.semantics.symbols import Class, External, Function, Symbol
 from goalgate.source.syntax.literals import ASSIGNED, PASSED, Use, Uses
 from goalgate.source.syntax.nodes import FunctionNode, assigned, dotted, last_name, string_of, unpacked, walk
 
 _MAX_DEPTH = 4
+_MAX_CALLS_TO_A_MODEL = 2
 _MODELS_OF_A_CATALOGUE = 3
 _OF_A_REQUEST = frozenset(("messages", "prompt", "input", "inputs", "contents", "texts", "max_tokens", "temperature"))
 _OF_A_RESPONSE = frozenset(("choices", "usage", "object", "created", "tokens", "cost", "latency", "response", "status"))
@@ -92,6 +95,8 @@ class Deciding:
             return Weight.DECIDES if named.kind == MODEL and use.receiver.startswith("model") else Weight.NOTHING
         if _makes_a_record(call, callee):
             return Weight.DECIDES if last_word(last_name(call)) in _ORDERS else Weight.NOTHING
+        if self._module.role is None and named.kind != URL and not _may_reach_a_model(callee, self._module):
+            return Weight.MAY_DECIDE
         # `super().__init__(provider="openai")` says what the class is.
         return Weight.NOTHING if named.kind == PROVIDER and last_name(call) == "__init__" else Weight.DECIDES
 
@@ -196,6 +201,14 @@ def _calls_a_model(call: ast.Call, callee: Symbol) -> bool:
         return _ABOUT_A_MODEL.isdisjoint(words(last_name(call)))
     holder = getattr(call.func, "value", None)
     return last_name(holder) in _ENDPOINTS and last_name(call) in ("create", "acreate", "stream", "parse")
+
+
+def _may_reach_a_model(callee: Symbol, caller: Module) -> bool:
+    """Where a project has no layers, its own functions mostly look models up or count for them. One must use it."""
+    if caller.project.layout.has_roles or not isinstance(callee, Class | Function):
+        return True
+    effect = effect_of_class(callee) if isinstance(callee, Class) else effect_of(callee)
+    return effect is not None and effect.kind == "LLM" and len(effect.through) <= _MAX_CALLS_TO_A_MODEL
 
 
 def _sends_a_prompt(call: ast.Call, callee: Symbol) -> bool:

@@ -9,7 +9,7 @@ from goalgate.source.architecture.class_queries import last_word
 from goalgate.source.architecture.providers import MODEL, PROVIDER, URL
 from goalgate.source.module import Module
 from goalgate.source.syntax.literals import Literal
-from goalgate.source.syntax.nodes import FunctionNode, last_name, string_of, walk
+from goalgate.source.syntax.nodes import FunctionNode, assigned, last_name, string_of, walk
 
 
 def is_chosen_elsewhere(module: Module, literal: Literal, kind: str) -> bool:
@@ -39,6 +39,8 @@ def _is_in_providers_own_code(module: Module, literal: Literal, kind: str) -> bo
     names = enclosing_names(literal) + module.name.split(".")[-3:]
     if not any(isinstance(node, ast.ClassDef) for node in literal.above):
         names += [node.name for node in module.tree.body if isinstance(node, ast.ClassDef)]
+    if module.role is None:
+        names += [last_name(target) for node in literal.above for target, _ in assigned(node)]
     if kind == PROVIDER:
         libraries = [each.module for each in module.imports if not module.project.target_of(module, each)]
         names += libraries
