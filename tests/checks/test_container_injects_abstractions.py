@@ -152,3 +152,16 @@ def test_among_ports_an_adapter_is_not_bound_only_to_itself(repo):
             relay = provide(Relay)  # error
     """
     assert_marks(repo, "container-injects-abstractions", listing)
+
+
+def test_a_parameter_may_not_narrow_what_its_provider_promises(repo):
+    listing = """
+        # shop/dependencies.py
+        from fastapi import Depends
+        from shop.domain.ports import Mailer
+        from shop.infrastructure.adapters import SmtpMailer
+        def get_mailer() -> Mailer: ...
+        def get_user(mailer: SmtpMailer = Depends(get_mailer)): ...  # error
+        def get_guest(mailer: Mailer = Depends(get_mailer)): ...
+    """
+    assert_marks(repo, "container-injects-abstractions", listing)

@@ -115,3 +115,15 @@ def test_a_route_may_not_ask_for_the_test_client(repo):
             return request.user.is_active
     """
     assert_marks(repo, "no-test-doubles-in-production", listing)
+
+
+def test_an_adapter_may_not_ask_whether_it_is_tested(repo):
+    listing = """
+        # shop/infrastructure/relay.py
+        import os
+        class Relay:
+            def send(self, text: str) -> None:
+                if os.environ.get("TESTING") != "1":  # error
+                    print(text)
+    """
+    assert_marks(repo, "no-test-doubles-in-production", listing)

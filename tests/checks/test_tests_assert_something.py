@@ -312,3 +312,27 @@ def test_a_caught_error_is_never_none_and_a_set_needs_a_hash(repo):
                 assert error is not None  # error
     """
     assert_marks(repo, "tests-assert-something", listing)
+
+
+def test_a_handler_may_fail_a_subclass_may_opt_out_and_a_mock_fixture_proves_nothing(repo):
+    listing = """
+        # tests/test_cart.py
+        import pytest
+        from unittest.mock import Mock
+        from shop.domain.ports import Order
+        def test_total():
+            try:
+                assert Order().total() == 0
+            except Exception as error:
+                pytest.fail(str(error))
+        class TestAnyStore:
+            def test_locking(self): assert Order().total() == 0
+        class TestMemoryStore(TestAnyStore):
+            def test_locking(self): pass
+        def test_lookup(orders: Mock):
+            order = Order()
+            orders.get.return_value = order
+            found = orders.get(1)
+            assert found is order  # error
+    """
+    assert_marks(repo, "tests-assert-something", listing)

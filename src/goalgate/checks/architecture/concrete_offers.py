@@ -13,7 +13,7 @@ from goalgate.source.architecture.wiring.needs import needs_by_type
 from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import parameters
 from goalgate.source.semantics.symbols import Class, Function, class_nodes, classes_in, classes_of, resolve
-from goalgate.source.syntax.nodes import dotted, last_name, walk
+from goalgate.source.syntax.nodes import dotted, last_name, parameters_of, walk
 
 
 def offered_as_concrete(module: Module) -> Iterator[Violation]:
@@ -25,8 +25,8 @@ def offered_as_concrete(module: Module) -> Iterator[Violation]:
         for node, name, adapter in against_the_grain(offers_among(module, body), around):
             if isinstance(node, ast.AnnAssign) or not is_named_for(name, adapter):
                 yield _violation(module, node, prefix + name, adapter, "its neighbours name their ports")
-    for statement in module.tree.body:
-        yield from _narrowed_by_alias(module, statement)
+    if b"Depends" in module.source:
+        yield from _narrowed_dependencies(module)
 
 
 def bound_to_itself(wiring: Wiring) -> Iterator[Violation]:
@@ -64,16 +64,32 @@ def _is_source_of_a_port(wiring: Wiring, node: ast.AST) -> bool:
     return any(binding.source is node and last_name(binding.at) == "provide" for binding in wiring.bindings)
 
 
-def _narrowed_by_alias(module: Module, statement: ast.stmt) -> Iterator[Violation]:
-    match statement:
-        case ast.Assign(
-            targets=[ast.Name(id=name)],
-            value=ast.Subscript(slice=ast.Tuple(elts=[annotation, ast.Call(args=[given]) as marker])),
-        ) if last_name(marker) == "Depends" and isinstance(provider := resolve(module, given), Function):
-            promised = classes_in(provider.module, provider.facts.returns)
-            for adapter in adapters_with_ports(list(classes_in(module, annotation))):
-                if any(port in promised for port in ports_of(adapter)):
-                    yield _violation(module, statement, name, adapter, f"{provider.name} promises only the port")
+def _narrowed_dependencies(module: Module) -> Iterator[Violation]:
+    for node, name, annotation, marker in _dependencies(module):
+        is_dependency = isinstance(marker, ast.Call) and last_name(marker) == "Depends" and marker.args
+        provider = resolve(module, marker.args[0]) if isinstance(marker, ast.Call) and is_dependency else None
+        if not isinstance(provider, Function):
+            continue
+        promised = classes_in(provider.module, provider.facts.returns)
+        for adapter in adapters_with_ports(list(classes_in(module, annotation))):
+            if any(port in promised for port in ports_of(adapter)):
+                yield _violation(module, node, name, adapter, f"{provider.name} promises only the port")
+
+
+def _dependencies(module: Module) -> Iterator[tuple[ast.AST, str, ast.expr | None, ast.expr | None]]:
+    """Each alias and parameter, with its name, its type, and what may say where its value comes from."""
+    for statement in module.tree.body:
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Subscript(slice=ast.Tuple(elts=[kind, marker]))):
+                yield statement, name, kind, marker
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                for parameter, default in parameters_of(statement):
+                    name = f"{statement.name}.{parameter.arg}"
+                    match parameter.annotation:
+                        case ast.Subscript(slice=ast.Tuple(elts=[kind, marker])):
+                            yield parameter, name, kind, marker
+                        case annotation:
+                            yield parameter, name, annotation, default
 
 
 def _violation(module: Module, node: ast.AST, name: str, adapter: Class, where: str) -> Violation:

@@ -114,7 +114,7 @@ def _uses_io_package(module: Module) -> bool:
 
 
 def _replace_adapter(user: Module, adapter: Class) -> list[str]:
-    importable = [port for port in ports_of(adapter) if port.module.is_inner or port.module.role is None]
+    importable = [port for port in ports_of(adapter) if _may_import(user, port.module)]
     if importable:
         first = f"Use `{as_imported(user, importable[0].qualified)}` instead, which `{adapter.name}` implements."
     else:
@@ -123,6 +123,10 @@ def _replace_adapter(user: Module, adapter: Class) -> list[str]:
     if not _is_called_in(user, adapter):
         return [first]
     return [first, f"Build `{adapter.name}` in the composition root instead, and pass it in."]
+
+
+def _may_import(user: Module, home: Module) -> bool:
+    return (home.is_inner or home.role is None) and home.layer not in user.project.layout.forbidden_to(user.layer)
 
 
 def _is_called_in(module: Module, subject: Class) -> bool:

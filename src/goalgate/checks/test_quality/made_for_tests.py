@@ -3,10 +3,13 @@
 import ast
 from collections.abc import Iterator
 
+from goalgate.config.layers import Role
 from goalgate.core.names import words
 from goalgate.core.violation import Violation
 from goalgate.source.architecture.layout import TEST_FOLDERS
+from goalgate.source.architecture.roles import adapters_with_ports
 from goalgate.source.module import Module
+from goalgate.source.semantics.symbols import classes_of
 from goalgate.source.syntax.nodes import last_name, questions_in, shown, string_of, walk
 
 _FAKES = frozenset(("fake", "fakes", "stub", "stubs", "mock", "mocks", "dummy", "spy", "doubles", "fixtures"))
@@ -56,10 +59,16 @@ def switches_for_tests(module: Module) -> Iterator[Violation]:
         if isinstance(node, ast.Call) and last_name(node) == "startswith" and "pytest" in map(string_of, walk(node)):
             yield _switch(module, node)
     # Starlette's test client gives that as its address.
-    for node in module.nodes if module.is_inner or b"testclient" in module.source else ():
+    is_logic = module.is_inner or _holds_an_adapter(module)
+    for node in module.nodes if is_logic or b"testclient" in module.source else ():
         for question in questions_in(node.test) if isinstance(node, ast.If | ast.IfExp) else ():
-            if (module.is_inner and _asks_if_under_test(question)) or _asks_for_test_client(question):
+            if (is_logic and _asks_if_under_test(question)) or _asks_for_test_client(question):
                 yield _switch(module, question)
+
+
+def _holds_an_adapter(module: Module) -> bool:
+    """Wiring and settings may choose by the environment. What they choose may not."""
+    return module.role == Role.INFRASTRUCTURE and bool(adapters_with_ports(list(classes_of(module))))
 
 
 def _switch(module: Module, question: ast.expr) -> Violation:

@@ -2,9 +2,10 @@
 
 Code that takes another path under test leaves the real path untested. It is an error to import `unittest.mock` or a
 fake from the tests, to look for pytest or unittest in `sys.modules` or `sys.argv`, to read pytest's environment
-variables, and to recognise a mock by its attributes or its class name. In the inner layers, so is a branch on `TESTING`
-or on an environment named "test". Test code and its helpers, scripts and pytest plugins may do that. It is a warning
-in a settings module, for `patch` outside the layers, and under an infrastructure module's `if __name__ == "__main__":`.
+variables, and to recognise a mock by its attributes or its class name. In the inner layers and in adapters, so is a
+branch on `TESTING` or on an environment named "test". Test code and its helpers, scripts and pytest plugins may do
+that. It is a warning in a settings module, for `patch` outside the layers, and under an infrastructure module's `if
+__name__ == "__main__":`.
 """
 
 import ast

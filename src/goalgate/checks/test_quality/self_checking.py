@@ -24,7 +24,7 @@ def checks_only_itself(module: Module, test: Test) -> Violation | None:
     if not all(last_name(used) in _PLAIN_MARKS for used in test.node.decorator_list):
         return None
     nodes = [node for statement in test.node.body for node in walk(statement)]
-    if _only_asks_its_mock(module, test, nodes):
+    if _only_asks_its_mock(module, test, nodes) or _only_asks_a_mock_fixture(test, nodes):
         problem = "asks only its own mock, and runs none of the project's code"
         step = "Hand the mock to the code under test, and assert on what that code returns or does."
     elif _uses_fixtures(test, nodes):
@@ -100,6 +100,24 @@ def _only_asks_its_mock(module: Module, test: Test, nodes: list[ast.AST]) -> boo
     told = [value for node in nodes for target, value in assigned(node) if last_name(target) == "return_value"]
     answers |= {node.id for value in told for node in walk(value) if isinstance(node, ast.Name)}
     return calls_a_mock and is_all_mock and not has_real_code and asserted <= mocks | answers
+
+
+def _only_asks_a_mock_fixture(test: Test, nodes: list[ast.AST]) -> bool:
+    """Its one fixture is a mock, which it hands to nothing, and each assertion is about that or what it answered."""
+    match [argument for argument in test.node.args.args if argument.arg != "self"]:
+        case [ast.arg(arg=mock, annotation=annotation)] if last_name(annotation).endswith("Mock"):
+            holders = {node.value for node in nodes if isinstance(node, ast.Attribute)}
+        case _:
+            return False
+    is_handed_over = any(dotted(node) == mock and node not in holders for node in nodes)
+    answers = {dotted(target) for node in nodes for target, value in assigned(node) if _is_call_of(value, {mock})}
+    # A fixture may have put real code behind any other method.
+    called = [dotted(node.func) for node in nodes if isinstance(node, ast.Call) and _is_call_of(node, {mock})]
+    told = {dotted(target) for node in nodes for target, _ in assigned(node)}
+    is_all_told = all(f"{method}.return_value" in told or ".assert_" in method for method in called)
+    if is_handed_over or not answers or not is_all_told:
+        return False
+    return all(not {mock, *answers}.isdisjoint(map(dotted, walk(each))) for each in test.assertions)
 
 
 def _is_call_of(value: ast.expr, mocks: set[str]) -> bool:

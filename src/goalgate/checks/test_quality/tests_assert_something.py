@@ -19,6 +19,8 @@ from goalgate.config.policy import Options
 from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.layout import TEST_FOLDERS
 from goalgate.source.module import Module
+from goalgate.source.semantics.hierarchy import lineage
+from goalgate.source.semantics.symbols import Class, resolve
 from goalgate.source.syntax.nodes import assigned, dotted, is_main_guard, last_name, real_body, shown, walk
 from goalgate.source.testcode.assertions import Flaw, Reason
 from goalgate.source.testcode.discovery import Test, decorator_names, tests_in
@@ -69,6 +71,8 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             yield finding
         if test.assertions or test.flaws or decorator_names(test.node) & _NEEDS_NO_BODY or _skips_itself(test):
             continue
+        if _does_nothing(test) and _switches_off_inherited_test(module, test):
+            continue
         if _does_nothing(test):
             # Under `skipif`, the line that it adds to the report may be its point.
             severity = Severity.MINOR if "skipif" in decorator_names(test.node) else Severity.ERROR
@@ -80,6 +84,11 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             message = f"{test.name} asserts nothing, so it only shows that the code does not raise"
             severity = Severity.WARNING if _leaves_result_unread(test) and not _is_script(module) else Severity.MINOR
             yield module.violation(test.node, test.name, message, [_assert_the_result(test)], severity)
+
+
+def _switches_off_inherited_test(module: Module, test: Test) -> bool:
+    owner = resolve(module, test.name.rpartition(".")[0])
+    return isinstance(owner, Class) and any(test.node.name in base.facts.methods for base in lineage(owner)[1:])
 
 
 def _is_script(module: Module) -> bool:

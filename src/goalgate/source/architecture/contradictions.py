@@ -19,6 +19,7 @@ _ENTRY_POINT = (
     rb"(?m)^\s*@[\w.]*\b(?:route|get|post|put|patch|delete|websocket|command|api_view|message|callback_query)\("
     rb"|\b(?:FastAPI|APIRouter|Flask|Blueprint|Typer|Litestar)\(|^urlpatterns\b|^class \w+\(.*View(?:Set)?\):"
 )
+_LAMBDA_HANDLER = rb"(?m)^def \w*handler\(\s*event\b[^)]*\bcontext\b"
 
 
 def with_entry_points_outside(
@@ -49,7 +50,9 @@ def with_entry_points_outside(
 
 
 def _is_entry_point(source: bytes) -> bool:
-    return bool(re.search(_FRAMEWORKS, source) and re.search(_ENTRY_POINT, source))
+    return bool(
+        re.search(_LAMBDA_HANDLER, source) or (re.search(_FRAMEWORKS, source) and re.search(_ENTRY_POINT, source))
+    )
 
 
 def _place_of(path: str, folders: tuple[str, ...]) -> str:

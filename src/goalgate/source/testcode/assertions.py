@@ -134,11 +134,13 @@ class Assertions:
         silenced: set[str] = set()
         is_passed_on = False
         for handler in node.handlers:
-            count_before = len(self.effective)
+            count_before, calls_before = len(self.effective), len(self.calls)
             self._block(handler.body, context)
             names = _caught_by(handler)
             # Once a handler takes a failed assertion and fails in its turn, no later one sees it.
-            if len(self.effective) > count_before and names & _CATCHES_ASSERTIONS:
+            called = [last_name(call) for call, why_ignored in self.calls[calls_before:] if not why_ignored]
+            fails = len(self.effective) > count_before or "fail" in called
+            if fails and names & _CATCHES_ASSERTIONS:
                 is_passed_on = True
             if not is_passed_on:
                 silenced |= names

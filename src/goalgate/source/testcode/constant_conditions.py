@@ -112,7 +112,9 @@ class ConstantConditions:
     def _compared(self, left: ast.expr, comparison: type, right: ast.expr) -> bool | None:
         if _compares_with_itself(left, comparison, right) or self._asks_twice(left, comparison, right):
             # `x == x` is how a test shows that its class's `==` is reflexive.
-            return None if any(stem in self._function.name.lower() for stem in _OF_EQUALITY) else True
+            # And `a.b == a.b` reads a property twice.
+            stems = _OF_EQUALITY if isinstance(left, ast.Name) else (*_OF_EQUALITY, *_OF_REPEATING.split())
+            return None if any(stem in self._function.name.lower() for stem in stems) else True
         is_length = isinstance(left, ast.Call) and dotted(left.func) == "len"
         if is_length and (comparison, self._value(right)) in ((ast.GtE, 0), (ast.Gt, -1)):
             return True
@@ -127,12 +129,11 @@ class ConstantConditions:
         return _as_bool(self._apply(left, comparison, right))
 
     def _asks_twice(self, left: ast.expr, comparison: type, right: ast.expr) -> bool:
-        """`cart.items() == cart.items()`, in a test that is not about getting the same answer again."""
+        """As in `cart.items() == cart.items()`."""
         match left:
             case ast.Call(func=ast.Attribute(value=ast.Name(id=holder)), args=[], keywords=[]) if comparison is ast.Eq:
                 is_local = any(dotted(target) == holder for each in self._function.body for target, _ in assigned(each))
-                is_about_repeating = any(stem in self._function.name.lower() for stem in _OF_REPEATING.split())
-                return is_local and not is_about_repeating and ast.dump(left) == ast.dump(right)
+                return is_local and ast.dump(left) == ast.dump(right)
         return False
 
     def _unaliased(self, node: ast.expr) -> ast.expr:

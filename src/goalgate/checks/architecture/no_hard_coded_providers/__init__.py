@@ -58,7 +58,19 @@ def summarise(llm, text, model):
 
 _SETTINGS_MODULES = ("settings", "config", "configuration")
 _BESIDE_THE_PRODUCT = frozenset(
-    ("example", "examples", "demo", "demos", "evals", "benchmark", "benchmarks", "experiments", "notebooks", "cookbook")
+    (
+        "example",
+        "examples",
+        "demo",
+        "demos",
+        "evals",
+        "benchmark",
+        "benchmarks",
+        "experiments",
+        "notebooks",
+        "cookbook",
+        "docker",
+    )
 )
 _CONSTANTS_MODULES = ("const", "consts", "constants", "defaults")
 
