@@ -336,3 +336,17 @@ def test_a_handler_may_fail_a_subclass_may_opt_out_and_a_mock_fixture_proves_not
             assert found is order  # error
     """
     assert_marks(repo, "tests-assert-something", listing)
+
+
+def test_a_second_constant_after_or_is_no_comparison_and_a_decorator_may_be_what_is_tested(repo):
+    listing = """
+        # tests/test_cart.py
+        from shop.domain.ports import IS_WINDOWS, OPEN, PAID, Order, recorded
+        def test_state():
+            assert Order().state == OPEN or PAID  # error
+        def test_state_where_it_is_kept():
+            assert Order().state == OPEN or IS_WINDOWS
+    """
+    assert_marks(repo, "tests-assert-something", listing)
+    repo.write({"tests/test_cart.py": "from shop import recorded\n@recorded\ndef test_recording(tmp_path): ..."})
+    assert repo.json("check").places("tests-assert-something") == []

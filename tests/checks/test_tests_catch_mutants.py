@@ -240,3 +240,10 @@ def pick(row, names):
 """
     new = "def test_new():\n    assert plugin([5, 2])(2) == 1 and pick([3], None) == [3]\n"
     assert_says(ci(repo, {RULES: code, TESTS: tests + new}))
+
+
+def test_a_script_beside_the_source_owes_no_test_and_a_module_there_does(repo):
+    code = "def label(name):\n    return name if name == 'a' else 'other'\n"
+    with_checks(repo, "tests-catch-mutants, tests-catch-gutting")
+    assert ci(repo, {"downstream/run.py": code + "if __name__ == '__main__':\n    print(label('a'))\n"}).code == 0
+    assert ci(repo, {"downstream/run.py": code}).code == 1

@@ -11,6 +11,7 @@ from goalgate.change.diff.behaviour import ChangedFunction
 from goalgate.change.logic.parts import logic_in
 from goalgate.source.architecture.computing import is_computing
 from goalgate.source.architecture.roles import is_wiring
+from goalgate.source.architecture.scripts import is_side_script
 from goalgate.source.module import Module
 from goalgate.source.semantics.symbols import External, resolve
 from goalgate.source.syntax.facts import ClassFacts, Import
@@ -55,8 +56,10 @@ def is_library_call(change: Change, module: Module, node: ast.AST) -> bool:
 
 
 def needs_the_real_thing(change: Change, function: ChangedFunction) -> bool:
-    """Whether it wires objects together or calls a library, so that a test may not be able to run it."""
+    """Whether it wires objects, calls a library or is in a script, so that a test may not be able to run it."""
     module = function.module
     if module.is_inner:
         return False
+    if is_side_script(module):
+        return True
     return is_wiring(module) or any(is_library_call(change, module, node) for node in logic_in(module, function.node))

@@ -14,6 +14,10 @@ from goalgate.source.semantics.symbols import Class
 from goalgate.source.syntax.nodes import FunctionNode, assigned, dotted
 
 _OF_ANY_PROVIDER = ("create", "build", "make", "new", "get", "provide")
+# A class such as `PayrollQueries` may rightly have two providers. One that is named for an action does one thing.
+_VERBS = """get fetch find list search create add register save update edit change delete remove cancel clear close
+    complete approve reject send sync export import process generate upload download start stop load run submit
+    assign publish archive refresh reset verify validate calculate"""
 _OF_ANY_USE_CASE = frozenset(("use", "case", "usecase", "uc", "service", "handler", "interactor", "command", "query"))
 
 
@@ -37,7 +41,12 @@ def copied_providers(module: Module) -> Iterator[Violation]:
         product = provider.product
         original = rightly_named.get(product)
         action = words(product.name)[0]
-        if original and action not in words(provider.name) and _names_an_action(provider.name):
+        if (
+            original
+            and action in _VERBS.split()
+            and action not in words(provider.name)
+            and _names_an_action(provider.name)
+        ):
             message = (
                 f"{provider.name} creates {product.name}, as {original.name} does, and is named for something else"
             )

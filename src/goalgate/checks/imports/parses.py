@@ -1,8 +1,8 @@
 """Every Python file parses.
 
 No other check can see into a file that does not, so leaving it out would be a pass for code that nobody judged.
-Syntax up to Python 3.15 is read on any supported Python. A broken sample among test data is not shown by default, nor
-is a Jinja template or a shell script in a `templates` or `hooks` folder outside the layers.
+Syntax up to Python 3.15 is read on any supported Python. A broken sample among test data or in `examples/` is not shown
+by default, nor is a Jinja template or a shell script in a `templates` or `hooks` folder outside the layers.
 """
 
 from collections.abc import Iterator
@@ -36,7 +36,9 @@ def _folders(module: Module) -> list[str]:
 
 
 def _is_sample(module: Module) -> bool:
-    """A project that reads Python may keep broken samples among its test data."""
+    """A project that reads Python may keep broken samples among its test data or its examples."""
+    if module.path.startswith("examples/") and not module.is_production and not module.is_test:
+        return True
     is_collected = module.project.layout.holds_tests(module.path)
     return module.is_test and not is_collected and any(folder.endswith(_DATA_FOLDERS) for folder in _folders(module))
 

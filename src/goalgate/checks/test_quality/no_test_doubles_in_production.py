@@ -84,10 +84,18 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         ]
         is_setting = not isinstance(finding.place, Import) and "settings" in module.name.split(".")
         # `patch` is also how a library is made to behave otherwise.
-        only_patches = finding.symbol == "unittest.mock.patch" and module.role is None
+        only_patches = module.role is None and _only_patches(module, finding)
         may_be_meant = is_setting or only_patches or _is_demonstration(module, finding.line)
         severity = Severity.WARNING if may_be_meant else Severity.ERROR
         yield module.violation(finding.place, finding.symbol, finding.message, steps, severity)
+
+
+def _only_patches(module: Module, finding: _Finding) -> bool:
+    if finding.symbol == "unittest.mock":
+        return {
+            node.attr for node in module.nodes if isinstance(node, ast.Attribute) and dotted(node.value) == "mock"
+        } == {"patch"}
+    return finding.symbol == "unittest.mock.patch"
 
 
 def _mock_imports(module: Module) -> Iterator[_Finding]:

@@ -22,6 +22,7 @@ from goalgate.source.module import Module
 from goalgate.source.semantics.hierarchy import lineage
 from goalgate.source.semantics.symbols import Class, resolve
 from goalgate.source.syntax.nodes import assigned, dotted, is_main_guard, last_name, real_body, shown, walk
+from goalgate.source.testcode.assertion_kinds import condition_of
 from goalgate.source.testcode.assertions import Flaw, Reason
 from goalgate.source.testcode.discovery import Test, decorator_names, tests_in
 
@@ -74,8 +75,7 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         if _does_nothing(test) and _switches_off_inherited_test(module, test):
             continue
         if _does_nothing(test):
-            # Under `skipif`, the line that it adds to the report may be its point.
-            severity = Severity.MINOR if "skipif" in decorator_names(test.node) else Severity.ERROR
+            severity = Severity.MINOR if _may_test_its_decorator(test) else Severity.ERROR
             yield module.violation(test.node, test.name, f"{test.name} is empty", [_assert_the_result(test)], severity)
         elif _swallows_everything(test) and not _is_script(module):
             message = f"{test.name} cannot fail: it asserts nothing, and catches every error"
@@ -84,6 +84,12 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
             message = f"{test.name} asserts nothing, so it only shows that the code does not raise"
             severity = Severity.WARNING if _leaves_result_unread(test) and not _is_script(module) else Severity.MINOR
             yield module.violation(test.node, test.name, message, [_assert_the_result(test)], severity)
+
+
+def _may_test_its_decorator(test: Test) -> bool:
+    """A mark or a patch does nothing that is worth a test, though `skipif` adds a line to the report."""
+    written = [ast.unparse(getattr(used, "func", used)) for used in test.node.decorator_list]
+    return any(name.endswith("skipif") or not ("mark." in name or "patch" in name) for name in written)
 
 
 def _switches_off_inherited_test(module: Module, test: Test) -> bool:
@@ -122,7 +128,7 @@ def _severity(module: Module, test: Test, flaw: Flaw) -> Severity | None:
     reason = flaw.reason
     if reason in _MISTAKES:
         return Severity.ERROR
-    if test.assertions and reason is Reason.ALWAYS_TRUE and isinstance(getattr(flaw.node, "test", None), ast.Compare):
+    if test.assertions and reason is Reason.ALWAYS_TRUE and _is_a_comparison(flaw):
         # Beside others, `x == x` is how a test shows that its class's `==` is reflexive.
         return Severity.MINOR
     if test.assertions and reason is Reason.SWALLOWED and (_notes_failures(test) or isinstance(flaw.node, ast.Call)):
@@ -132,6 +138,11 @@ def _severity(module: Module, test: Test, flaw: Flaw) -> Severity | None:
     if reason is Reason.SWALLOWED and _reports_to_script(module, test):
         return Severity.WARNING
     return Severity.ERROR
+
+
+def _is_a_comparison(flaw: Flaw) -> bool:
+    asked = condition_of(flaw.node) if isinstance(flaw.node, ast.Call) else getattr(flaw.node, "test", None)
+    return isinstance(asked, ast.Compare)
 
 
 def _notes_failures(test: Test) -> bool:

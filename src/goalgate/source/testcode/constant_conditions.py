@@ -86,6 +86,12 @@ class ConstantConditions:
         return _as_bool(self._value(node))
 
     def _joined(self, node: ast.BoolOp) -> bool | None:
+        match node:
+            # `x == RED or GREEN` is meant as `x in (RED, GREEN)`.
+            case ast.BoolOp(op=ast.Or(), values=[ast.Compare(ops=[ast.Eq()], comparators=[first]), second]):
+                names = last_name(first), dotted(second).rpartition(".")[2]
+                if all(name.isupper() for name in names) and not _is_named_like_a_flag(names[1]):
+                    return True
         # One true part settles an `or`, and one false part an `and`.
         decisive = isinstance(node.op, ast.Or)
         parts = [self.value_of(value) for value in node.values]
@@ -163,6 +169,10 @@ class ConstantConditions:
             return _UNKNOWN if second is _UNKNOWN else _OPERATORS[kind](first, second)
         except (TypeError, ValueError, OverflowError):
             return _UNKNOWN
+
+
+def _is_named_like_a_flag(name: str) -> bool:
+    return name.lstrip("_").startswith(("IS_", "HAS_", "ON_", "USE", "NO_", "PY", "WIN", "MAC", "LINUX", "CI", "DEBUG"))
 
 
 def _as_bool(value: Any) -> bool | None:

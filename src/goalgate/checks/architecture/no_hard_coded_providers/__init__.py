@@ -36,6 +36,7 @@ from goalgate.source.architecture import providers
 from goalgate.source.architecture.class_queries import last_word
 from goalgate.source.architecture.providers import MODEL
 from goalgate.source.architecture.reach import joins_layers
+from goalgate.source.architecture.scripts import is_side_script
 from goalgate.source.module import Module
 from goalgate.source.project import Project
 from goalgate.source.semantics.symbols import Defined
@@ -114,7 +115,7 @@ def _severity(module: Module, literal: Literal, named: Named, weight: Weight) ->
         return None
     is_example = module.layer is None and not _BESIDE_THE_PRODUCT.isdisjoint(words(module.stem.replace("/", "_")))
     is_constants = module.name.rpartition(".")[2] in _CONSTANTS_MODULES
-    if is_example or is_constants or _is_side_script(module) or any(map(is_main_guard, literal.above)):
+    if is_example or is_constants or is_side_script(module) or any(map(is_main_guard, literal.above)):
         return Severity.MINOR
     if weight is Weight.DECIDES:
         # A payment or mail provider's own adapter is often named for its job alone.
@@ -123,14 +124,6 @@ def _severity(module: Module, literal: Literal, named: Named, weight: Weight) ->
     # A factory is there to leave the choice open.
     is_in_factory = any(last_word(name) == "factory" for name in enclosing_names(literal))
     return Severity.WARNING if is_in_factory or (module.is_inner and named.kind == MODEL) else Severity.MINOR
-
-
-def _is_side_script(module: Module) -> bool:
-    """A program of its own, which lies outside the layers and outside any package."""
-    folder = module.path.rpartition("/")[0]
-    if module.layer or not folder or not module.project.layout.layer_paths:
-        return False
-    return f"{folder}/__init__.py" not in module.project.files and any(map(is_main_guard, module.tree.body))
 
 
 def _settings_module(project: Project) -> str:
