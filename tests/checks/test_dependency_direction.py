@@ -173,3 +173,16 @@ def test_other_ways_to_import_by_name_count_and_each_remedy_fits_what_is_importe
         "as parameters",
     ]
     assert [words in each["remediation"][0] for words, each in zip(expected, found, strict=True)] == [True] * 4
+
+
+def test_a_package_above_an_allowed_module_blocks_only_declared_layers(repo):
+    files = {
+        "shop/shared/__init__.py": "from shop.shared.application import results",
+        "shop/shared/application/results.py": "",
+        "shop/shared/domain/money.py": "",
+        "shop/domain/order.py": "from shop.shared.domain import money",
+        "shop/application/checkout.py": "",
+    }
+    assert repo.write(files).run("check").code == 0
+    repo.write({"goalgate.yaml": "layers: {domain: [shop.domain, shop.*.domain], application: [shop.*.application]}"})
+    assert repo.json("check").places() == [("shop/domain/order.py", 1)]

@@ -350,3 +350,19 @@ def test_a_second_constant_after_or_is_no_comparison_and_a_decorator_may_be_what
     assert_marks(repo, "tests-assert-something", listing)
     repo.write({"tests/test_cart.py": "from shop import recorded\n@recorded\ndef test_recording(tmp_path): ..."})
     assert repo.json("check").places("tests-assert-something") == []
+
+
+def test_the_expected_value_may_not_come_from_the_same_call(repo):
+    listing = """
+        # tests/test_cart.py
+        from shop.domain.prices import total
+        def test_total():
+            expected = total([1])
+            result = total([1])
+            assert result == expected  # error
+        def test_order_does_not_matter():
+            expected = total([1, 2])
+            result = total([2, 1])
+            assert result == expected
+    """
+    assert_marks(repo, "tests-assert-something", listing)

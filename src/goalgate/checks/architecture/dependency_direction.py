@@ -6,7 +6,8 @@ libraries listed there.
 An inner layer that imports an outer one cannot be tested or reused without it. Relative, function-local,
 TYPE_CHECKING and literal `import_module` imports count, as do chains through re-exports and through modules in no
 layer. A module that only puts the parts together belongs under `composition` in the config's `layers`, or at the top of
-the stack, where it may import anything.
+the stack, where it may import anything. Where the layers were only detected, a chain that leads only through the
+`__init__.py` of a package above an allowed module is not shown by default.
 """
 
 import ast
@@ -68,8 +69,18 @@ def check_module(module: Module, options: Options) -> Iterator[Violation]:
         found = _follow(module, imported, search)
         if found and (imported.position, found.outer) not in reported:
             reported.add((imported.position, found.outer))
-            is_only_guessed = layout.is_guessed(module.path) and _only_marks_injection(module, imported)
-            yield _violation(module, imported, found, forbidden, Severity.WARNING if is_only_guessed else severity)
+            if layout.is_guessed(module.path):
+                severity = _severity_if_guessed(module, imported, found) or severity
+            yield _violation(module, imported, found, forbidden, severity)
+
+
+def _severity_if_guessed(module: Module, imported: Import, found: _ForbiddenImport) -> Severity | None:
+    """The milder one of an import that the author of a layer which nobody declared would stand by."""
+    if _only_marks_injection(module, imported):
+        return Severity.WARNING
+    # What it names is allowed, and only the `__init__.py` of a package above that leads outward.
+    target, _ = module.project.target_of(module, imported) or (module, "")
+    return Severity.MINOR if target.layer and target not in found.chain else None
 
 
 def _only_marks_injection(module: Module, imported: Import) -> bool:

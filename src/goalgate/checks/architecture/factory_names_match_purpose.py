@@ -103,6 +103,9 @@ def _may_be_intended(factory: Class, product: Type, siblings: list[Creator]) -> 
     product_name = name_of(product)
     if _is_named_for_family(factory, product):
         return True
+    # What picks by a `provider` may be named for that.
+    if any(noun in words(each.arg) for creator in siblings for each in creator.node.args.args):
+        return True
     # To many, and to every command line, a query is a kind of command.
     if noun == "command" and last_word(product_name) == "query":
         return True

@@ -3,6 +3,7 @@
 import ast
 import builtins
 
+from goalgate.core.names import words
 from goalgate.core.violation import Violation
 from goalgate.source.module import Module
 from goalgate.source.syntax.nodes import FunctionNode, assigned, dotted, last_name, methods_of, walk
@@ -105,7 +106,9 @@ def _only_asks_its_mock(module: Module, test: Test, nodes: list[ast.AST]) -> boo
 def _only_asks_a_mock_fixture(test: Test, nodes: list[ast.AST]) -> bool:
     """Its one fixture is a mock, which it hands to nothing, and each assertion is about that or what it answered."""
     match [argument for argument in test.node.args.args if argument.arg != "self"]:
-        case [ast.arg(arg=mock, annotation=annotation)] if last_name(annotation).endswith("Mock"):
+        case [ast.arg(arg=mock, annotation=annotation)] if last_name(annotation).endswith("Mock") or "mock" in words(
+            mock
+        ):
             holders = {node.value for node in nodes if isinstance(node, ast.Attribute)}
         case _:
             return False

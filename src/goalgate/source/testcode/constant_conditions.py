@@ -136,11 +136,21 @@ class ConstantConditions:
 
     def _asks_twice(self, left: ast.expr, comparison: type, right: ast.expr) -> bool:
         """As in `cart.items() == cart.items()`."""
+        if comparison is ast.Eq and self._are_assigned_alike(dotted(left), dotted(right)):
+            return True
         match left:
             case ast.Call(func=ast.Attribute(value=ast.Name(id=holder)), args=[], keywords=[]) if comparison is ast.Eq:
                 is_local = any(dotted(target) == holder for each in self._function.body for target, _ in assigned(each))
                 return is_local and ast.dump(left) == ast.dump(right)
         return False
+
+    def _are_assigned_alike(self, *names: str) -> bool:
+        """`expected` and the result, by one call that is made twice in a row, just before the test ends."""
+        *_, first, second, _ = [self._function, self._function, *self._function.body]
+        pairs = [pair for statement in (first, second) for pair in assigned(statement)]
+        if sorted(dotted(target) for target, _ in pairs) != sorted(names) or "expected" not in names:
+            return False
+        return isinstance(pairs[0][1], ast.Call) and ast.dump(pairs[0][1]) == ast.dump(pairs[1][1])
 
     def _unaliased(self, node: ast.expr) -> ast.expr:
         for _ in range(_MAX_ALIASES):

@@ -126,10 +126,17 @@ def _severity(module: Module, literal: Literal, named: Named, weight: Weight) ->
     return Severity.WARNING if is_in_factory or (module.is_inner and named.kind == MODEL) else Severity.MINOR
 
 
-def _settings_module(project: Project) -> str:
+def _settings_modules(project: Project) -> list[str]:
     named = [module for module in project.modules() if module.stem.rpartition("/")[2] in _SETTINGS_MODULES]
     paths = [module.path for module in named if module.is_production and not module.is_inner]
-    return min(paths, key=lambda path: (path.endswith("__init__.py"), path.count("/")), default="a settings module")
+    return sorted(paths, key=lambda path: (path.endswith("__init__.py"), path.count("/")))
+
+
+def _settings_for(module: Module) -> str:
+    """That of its own top folder, if there is one."""
+    paths = module.project.tracker.memoised("@settings modules", lambda: _settings_modules(module.project))
+    top = module.path.partition("/")[0]
+    return min(paths, key=lambda path: not path.startswith(f"{top}/"), default="a settings module")
 
 
 def _violation(uses: Uses, literal: Literal, use: Use, kind: str, severity: Severity) -> Violation:
@@ -138,7 +145,7 @@ def _violation(uses: Uses, literal: Literal, use: Use, kind: str, severity: Seve
     message = f"the {kind} {text!r} " + ("is hard-coded" if severity is Severity.ERROR else "is set here")
     if use.receiver:
         message += f" for `{use.receiver}`"
-    settings = module.project.tracker.memoised("@settings module", lambda: _settings_module(module.project))
+    settings = _settings_for(module)
     steps = [f"Use a setting for this {kind}, from {settings}; add one if there is none.", _how_to_pass(literal, kind)]
     causes = []
     # An argument given by position gets its meaning from the callee's signature.
