@@ -85,13 +85,13 @@ def find_in_code(
 
             require_selection(project, check, options[check]["in"])
     asked_for = {check for check in checks if check in named or "severity" in options[check]}
-    found = []
+    # These go first: they parse the files, and leave behind the imports that a check of the whole project needs.
+    module_checks = {check: traits[check] for check in checks if traits[check].scope == Scope.MODULE}
+    found = _find_in_modules(project, module_checks, options)
     for check in checks:
         if traits[check].scope == Scope.PROJECT:
             given = {**options[check], IS_ASKED_FOR: check in asked_for}
             found += [violation._replace(check=check) for violation in _judge_project(project, check, given)]
-    module_checks = {check: traits[check] for check in checks if traits[check].scope == Scope.MODULE}
-    found += _find_in_modules(project, module_checks, options)
     shown = [violation for violation in found if violation.severity != Severity.MINOR]
     minor = [violation for violation in found if violation.severity == Severity.MINOR and violation.check in asked_for]
     return shown + [violation._replace(severity=Severity.WARNING) for violation in minor]

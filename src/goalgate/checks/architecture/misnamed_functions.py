@@ -53,18 +53,24 @@ def misnamed_functions(module: Module) -> Iterator[Violation]:
         node = scope.node
         if not isinstance(node, FunctionNode) or not (node in module.tree.body or _makes_things(scope.owner)):
             continue
-        yield from _for_another_vendor(scope, node)
+        verb, *subject = words(node.name) or ("",)
+        if verb not in _VERBS:
+            continue
+        yield from _for_another_vendor(scope, node, subject)
         if scope.owner and is_factory(scope.owner):
             continue
-        verb, *subject = words(node.name) or ("",)
-        function, products = resolve(module, scope.name), scope.result_types() if verb in _VERBS else []
+        function, products = resolve(module, scope.name), scope.result_types()
         if len(products) != 1 or not isinstance(function, Function) or not isinstance(product := products[0], Class):
             continue
         telling = [in_full(word) for word in subject if word not in _OF_ANY_PORT]
+        # Most end here, before their verdict comes to depend on every class of the inner layers.
+        of_the_product = set(_telling_words(product))
+        if of_the_product <= set(telling) or set(telling) <= of_the_product:
+            continue
         named = _collaborator_named(module.project, telling) if _is_collaborator(product) else None
         better = "_".join((verb, *(word for word in words(product.name) if word != "i")))
         rename = f"Or rename it, as to `{better}`, with all its references."
-        if named and named != product and not _fits(function, product, telling, named):
+        if named and named != product and not _fits(function, product, named):
             message = f"{node.name} is named for {named.name}, and creates {product.name}"
             steps = [f"Have it return a {named.name}.", rename]
             yield module.violation(node, scope.name, message, steps, causes=(product.module, named.module))
@@ -78,20 +84,19 @@ def _makes_things(owner: Class | None) -> bool:
     return owner is not None and last_word(owner.name) in ("container", "provider", "module", "factory")
 
 
-def _for_another_vendor(scope: Scope, node: FunctionNode) -> Iterator[Violation]:
+def _for_another_vendor(scope: Scope, node: FunctionNode, subject: list[str]) -> Iterator[Violation]:
     """`build_mistral_client` builds a `GroqClient`, and its body has no word of Mistral."""
-    verb, *subject = words(node.name) or ("",)
-    built = {kind for value in scope.returned() for kind in scope.types(value)} if verb in _VERBS else set()
+    built = {kind for value in scope.returned() for kind in scope.types(value)}
     match adapters_with_ports(list(built)):
         case [adapter] if len(built) == 1:
             port = ports_of(adapter)[0]
         case _:
             return
-    vendors = {words(other.name)[0] for other in implementers(port)} - set(words(port.name))
     body = "".join(ast.unparse(statement) for statement in real_body(node)).lower()
     for word in subject:
-        is_vendor = is_provider(word) or (word in vendors and word not in _NO_VENDORS)
-        if is_vendor and word not in body + adapter.qualified.lower():
+        if word in body + adapter.qualified.lower() or word in (*words(port.name), *_NO_VENDORS):
+            continue
+        if is_provider(word) or any(words(other.name)[0] == word for other in implementers(port)):
             message = f"{node.name} is named for {word}, and creates {adapter.name}"
             steps = [
                 f"Have it build the {port.name} for {word}.",
@@ -135,9 +140,9 @@ def _telling_words(subject: Class) -> tuple[str, ...]:
     return tuple(in_full(word) for word in words(subject.name) if word not in _OF_ANY_PORT)
 
 
-def _fits(function: Function, product: Class, subject: list[str], named: Class) -> bool:
-    """Whether the product's own name is in the function's, or it or a class that is built is of the named sort."""
-    if implements(product, named) or set(_telling_words(product)) <= set(subject):
+def _fits(function: Function, product: Class, named: Class) -> bool:
+    """Whether the product, or a class that is built, is of the named sort."""
+    if implements(product, named):
         return True
     # Every repository is a repository, so the word that tells which one is the first, after any verb.
     telling = [word for word in _telling_words(named) if word not in _ACTIONS or word not in words(product.name)][:1]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from goalgate.source.architecture.effects import Effect, effect_of_call, variable_behind
 from goalgate.source.architecture.io_packages import FILE
-from goalgate.source.architecture.roles import collaborators_offering, is_interface
+from goalgate.source.architecture.roles import is_interface
+from goalgate.source.project import Project
 from goalgate.source.semantics.inference import Scope
-from goalgate.source.semantics.symbols import Class, External, Function, Variable, resolve
+from goalgate.source.semantics.symbols import Class, External, Function, Variable, classes_of, resolve
 from goalgate.source.syntax.calls import is_path_method
 from goalgate.source.syntax.nodes import FunctionNode, dotted, last_name, walk
 
@@ -61,10 +62,23 @@ def clock_reads(scope: Scope) -> Iterator[tuple[ast.Call, Class]]:
             continue
         if any(is_default_for(scope, choice, call) for choice in choices):
             continue
+        if port := _port_for_the_time(scope.module.project):
+            yield call, port
+            return
+
+
+def _port_for_the_time(project: Project) -> Class | None:
+    """Only likely files are read, so that an edit to any other does not have this asked again."""
+
+    def find() -> Class | None:
         for name in _TELLING_THE_TIME:
-            if ports := list(filter(is_interface, collaborators_offering(scope.module.project, name))):
-                yield call, ports[0]
-                return
+            inner = [module for module in project.mentioning(f"def {name}".encode()) if module.is_inner]
+            for subject in (found for module in inner for found in classes_of(module)):
+                if name in subject.facts.methods and is_interface(subject):
+                    return subject
+        return None
+
+    return project.tracker.memoised("@clock", find)
 
 
 def is_default_for(scope: Scope, choice: ast.AST, value: ast.AST) -> str:

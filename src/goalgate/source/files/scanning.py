@@ -13,7 +13,7 @@ from goalgate.source.files.listing import Signature, list_files, signature
 
 MAX_BYTES = 5_000_000
 # Words whose presence is noted as a file is read, so that a search of the project parses only likely files.
-MARKERS = (b"Protocol", b"Factory", suppression_syntax.MARKER)
+MARKERS = (b"Protocol", b"Factory", suppression_syntax.MARKER, b"def now", b"def today", b"def utcnow")
 
 
 class Scan(NamedTuple):
@@ -24,15 +24,15 @@ class Scan(NamedTuple):
 
 
 def content_id(content: bytes) -> str:
-    """A digest, then a digit with one bit for each marker that the content contains."""
+    """A digest, then two hex digits with one bit for each marker that the content contains."""
     bits = sum(1 << index for index, marker in enumerate(MARKERS) if marker in content)
-    return f"{digest(content)}{bits}"
+    return f"{digest(content)}{bits:02x}"
 
 
 def id_endings(marker: bytes) -> tuple[str, ...]:
     """The digits in which a `content_id` can end when the content contains this marker."""
     marker_bit = 1 << MARKERS.index(marker)
-    return tuple(str(bits) for bits in range(1 << len(MARKERS)) if bits & marker_bit)
+    return tuple(f"{bits:02x}" for bits in range(1 << len(MARKERS)) if bits & marker_bit)
 
 
 def scan(root: str, exclude: Sequence[str], store: Store) -> Scan:

@@ -154,7 +154,7 @@ def _through_a_port(scope: Scope) -> Iterator[Violation]:
         if not isinstance(node, ast.Attribute) or not node.attr.startswith("_") or node.attr.endswith("__"):
             continue
         for port in scope.types(node.value) if dotted(node.value) not in ("self", "cls") else ():
-            if isinstance(port, Class) and implementers(port) and node.attr not in members(port):
+            if isinstance(port, Class) and is_interface(port) and node.attr not in members(port) and implementers(port):
                 message = f"{scope.name} reaches through the port {port.name} for `{node.attr}`, which no fake has"
                 steps = [f"Give {port.name} a method for this, and move the code into its adapters."]
                 yield scope.module.violation(
