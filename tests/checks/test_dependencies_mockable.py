@@ -277,7 +277,9 @@ def test_an_unknown_library_counts_where_an_adapter_wraps_it(repo):
         # shop/application/notify.py
         from pigeon_post import Loft, Ring
         from pydantic import TypeAdapter
+        from shop.domain.ports import Mailer
         class Notify:
+            def __init__(self, mailer: Mailer): ...
             def run(self):
                 Loft().release("hello")  # error
                 return Ring(), TypeAdapter(int)

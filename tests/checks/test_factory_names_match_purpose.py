@@ -160,6 +160,7 @@ def test_a_builder_is_not_named_for_another_vendor(repo):
             def send(self, text: str) -> None: print(text)
         # shop/container.py
         from shop.domain.ports import Mailer
+        from shop.infrastructure.adapters import SmtpMailer
         from shop.infrastructure.groq import GroqMailer
         def build_mistral_mailer() -> Mailer:  # error
             return GroqMailer()

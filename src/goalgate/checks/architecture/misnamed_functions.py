@@ -13,7 +13,6 @@ from goalgate.source.architecture.effects import names_called_by
 from goalgate.source.architecture.providers import is_provider
 from goalgate.source.architecture.roles import (
     adapters_with_ports,
-    implementers,
     implements,
     is_adapter,
     is_factory,
@@ -25,11 +24,12 @@ from goalgate.source.module import Module
 from goalgate.source.project import Project
 from goalgate.source.semantics.hierarchy import parameters
 from goalgate.source.semantics.inference import Scope, scopes_of
-from goalgate.source.semantics.symbols import Class, Function, classes_of, resolve
+from goalgate.source.semantics.symbols import Class, Function, classes_of, resolve, resolve_import
 from goalgate.source.syntax.nodes import FunctionNode, real_body
 
 _VERBS = ("create", "build", "make", "new", "get", "provide")
-_CREATING_FUNCTION = rb"def (?:create|build|make|new|get|provide)_"
+_CREATING_FUNCTION = rb"\n(?:async )?def (?:create|build|make|new|get|provide)_"
+_CLASS_THAT_MAKES = rb"class \w*(?:Container|Provider|Module|Factory)\b"
 _VERBS_BY_ACTION = {
     "read": "get fetch find read retrieve list load search show view",
     "write": "create add register save update edit change set",
@@ -43,11 +43,9 @@ _OF_ANY_PORT = frozenset(("i", "abstract", "base", "port", "interface", "protoco
 
 
 def misnamed_functions(module: Module) -> Iterator[Violation]:
-    if (
-        not module.is_production
-        or not module.project.layout.has_roles
-        or not re.search(_CREATING_FUNCTION, module.source)
-    ):
+    if not module.is_production or not module.project.layout.has_roles:
+        return
+    if not any(re.search(sign, b"\n" + module.source) for sign in (_CREATING_FUNCTION, _CLASS_THAT_MAKES)):
         return
     for scope in scopes_of(module):
         node = scope.node
@@ -96,7 +94,7 @@ def _for_another_vendor(scope: Scope, node: FunctionNode, subject: list[str]) ->
     for word in subject:
         if word in body + adapter.qualified.lower() or word in (*words(port.name), *_NO_VENDORS):
             continue
-        if is_provider(word) or any(words(other.name)[0] == word for other in implementers(port)):
+        if is_provider(word) or any(words(other.name)[0] == word for other in _adapters_known_to(scope.module, port)):
             message = f"{node.name} is named for {word}, and creates {adapter.name}"
             steps = [
                 f"Have it build the {port.name} for {word}.",
@@ -104,6 +102,12 @@ def _for_another_vendor(scope: Scope, node: FunctionNode, subject: list[str]) ->
             ]
             yield scope.module.violation(node, scope.name, message, steps, causes=[adapter.module])
             return
+
+
+def _adapters_known_to(module: Module, port: Class) -> list[Class]:
+    imported = [resolve_import(module, each) for each in module.imports]
+    known = [found for found in (*imported, *classes_of(module)) if isinstance(found, Class)]
+    return [found for found in known if found != port and implements(found, port)]
 
 
 def _names_another_action(subject: list[str], product: list[str]) -> bool:

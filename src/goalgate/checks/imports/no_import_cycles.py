@@ -29,6 +29,7 @@ _OPTIONS = {
     "between_files": schemas.switch("Report every cycle between single files."),
     "type_checking": schemas.type_checking("allow"),
 }
+_VERDICTS_KEY = "failing cycles"
 _ORDER = "# shop/order.py\nfrom shop.invoice import Invoice\nclass Order: ...\n# shop/invoice.py\n"
 _FAILS = _ORDER + "from shop.order import Order\nclass Invoice: ...\n"
 _PASSES = _ORDER + "class Invoice: ...\n"
@@ -45,9 +46,10 @@ class _Cycle(NamedTuple):
 def check_project(project: Project, options: Options) -> Iterator[Violation]:
     links = Links(project)
     cycles = project.store.remember("cycles", digest(links.version(), options), lambda: _find(project, links, options))
+    failing = _sure_to_fail(project, [cycle for cycle, only_if_it_fails in cycles if only_if_it_fails])
     reported = set()
     for cycle, only_if_it_fails in cycles:
-        if cycle.steps[0][0] in reported or (only_if_it_fails and not _is_sure_to_fail(project, cycle)):
+        if cycle.steps[0][0] in reported or (only_if_it_fails and cycle not in failing):
             continue
         reported.add(cycle.steps[0][0])
         yield _violation(project, cycle, only_if_it_fails)
@@ -131,6 +133,19 @@ def _places_reached(first: Link, places: dict[str, str], from_outside: dict[str,
         onward = [each for each in from_outside.get(link.target, ()) if each not in followed]
         followed += [each for each in onward if not is_above or (link.name and each.name == link.name)]
     return {places[link.target] for link in followed} - {""}
+
+
+def _sure_to_fail(project: Project, cycles: list[_Cycle]) -> list[_Cycle]:
+    """Each verdict is kept until one of that cycle's own files changes."""
+    keys = [digest(cycle.steps, [project.files[step[0].importer] for step in cycle.steps]) for cycle in cycles]
+    known: dict[str, bool] = project.store.get(_VERDICTS_KEY) or {}
+    verdicts = {
+        key: known[key] if key in known else _is_sure_to_fail(project, cycle)
+        for key, cycle in zip(keys, cycles, strict=True)
+    }
+    if verdicts != known:
+        project.store.put(_VERDICTS_KEY, verdicts)
+    return [cycle for key, cycle in zip(keys, cycles, strict=True) if verdicts[key]]
 
 
 def _is_sure_to_fail(project: Project, cycle: _Cycle) -> bool:

@@ -1,6 +1,7 @@
 """For `no-test-doubles-in-production`: the project's own fakes and switches."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from goalgate.config.layers import Role
@@ -14,6 +15,7 @@ from goalgate.source.syntax.nodes import last_name, questions_in, shown, string_
 
 _FAKES = frozenset(("fake", "fakes", "stub", "stubs", "mock", "mocks", "dummy", "spy", "doubles", "fixtures"))
 _SWITCHES = (("testing",), ("is", "testing"), ("test", "mode"), ("is", "test"), ("under", "test"))
+_SIGN_OF_A_SWITCH = rb"""TEST|[tT]esting\b|_test\b|test_mode|["']test(?:client)?["']"""
 _ENVIRONMENTS = frozenset(("env", "environment", "stage"))
 
 
@@ -59,6 +61,8 @@ def switches_for_tests(module: Module) -> Iterator[Violation]:
         if isinstance(node, ast.Call) and last_name(node) == "startswith" and "pytest" in map(string_of, walk(node)):
             yield _switch(module, node)
     # Starlette's test client gives that as its address.
+    if not re.search(_SIGN_OF_A_SWITCH, module.source):
+        return
     is_logic = module.is_inner or _holds_an_adapter(module)
     for node in module.nodes if is_logic or b"testclient" in module.source else ():
         for question in questions_in(node.test) if isinstance(node, ast.If | ast.IfExp) else ():
