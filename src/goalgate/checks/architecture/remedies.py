@@ -22,6 +22,8 @@ from goalgate.source.semantics.symbols import Class, Defined, Function, Symbol, 
 from goalgate.source.syntax.nodes import dotted
 
 _MAX_METHODS_LISTED = 4
+# A hint is not worth reading more files than this.
+_MAX_MODULES_SEARCHED = 500
 
 
 def as_imported(user: Module, name: str) -> str:
@@ -88,9 +90,12 @@ def port_over(user: Module, library: str) -> Class | None:
     """The port of the one adapter that wraps the library already, if there is just one."""
     project = user.project
     package = io_package(library, project.policy.io_packages)
+    outer = project.modules(Role.INFRASTRUCTURE)
+    if len(outer) > _MAX_MODULES_SEARCHED:
+        return None
     wrapping = [
         module
-        for module in project.modules(Role.INFRASTRUCTURE)
+        for module in outer
         if package and any(io_package(each.module, project.policy.io_packages) == package for each in module.imports)
     ]
     adapters = [subject for module in wrapping for subject in classes_of(module) if is_adapter(subject)]
