@@ -66,8 +66,9 @@ def _is_source_of_a_port(wiring: Wiring, node: ast.AST) -> bool:
 
 def _narrowed_dependencies(module: Module) -> Iterator[Violation]:
     for node, name, annotation, marker in _dependencies(module):
-        is_dependency = isinstance(marker, ast.Call) and last_name(marker) == "Depends" and marker.args
-        provider = resolve(module, marker.args[0]) if isinstance(marker, ast.Call) and is_dependency else None
+        if not isinstance(marker, ast.Call) or last_name(marker) != "Depends" or not marker.args:
+            continue
+        provider = resolve(module, marker.args[0])
         if not isinstance(provider, Function):
             continue
         promised = classes_in(provider.module, provider.facts.returns)

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from goalgate.checks.architecture.name_matching import PROVIDING_VERBS
 from goalgate.core.names import words
 from goalgate.core.violation import Violation
 from goalgate.source.architecture.roles import is_service
@@ -13,7 +14,6 @@ from goalgate.source.semantics.inference import scopes_of
 from goalgate.source.semantics.symbols import Class
 from goalgate.source.syntax.nodes import FunctionNode, assigned, dotted
 
-_OF_ANY_PROVIDER = ("create", "build", "make", "new", "get", "provide")
 # A class such as `PayrollQueries` may rightly have two providers. One that is named for an action does one thing.
 _VERBS = """get fetch find list search create add register save update edit change delete remove cancel clear close
     complete approve reject send sync export import process generate upload download start stop load run submit
@@ -57,7 +57,7 @@ def copied_providers(module: Module) -> Iterator[Violation]:
 def _names_an_action(name: str) -> bool:
     """A verb and its object; `app` or `get_service` says too little to be wrong."""
     telling = [word for word in words(name) if word not in _OF_ANY_USE_CASE]
-    return len(telling) - (bool(telling) and telling[0] in _OF_ANY_PROVIDER) > 1
+    return len(telling) - (bool(telling) and telling[0] in PROVIDING_VERBS) > 1
 
 
 def _providers_in(module: Module) -> Iterator[_Provider]:

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from goalgate.checks.architecture.name_matching import in_full, name_matches, type_matches
+from goalgate.checks.architecture.name_matching import PROVIDING_VERBS, in_full, name_matches, type_matches
 from goalgate.config.layers import INNER_ROLES
 from goalgate.core.names import words
 from goalgate.core.violation import Violation
@@ -27,7 +27,6 @@ from goalgate.source.semantics.inference import Scope, scopes_of
 from goalgate.source.semantics.symbols import Class, Function, classes_of, resolve, resolve_import
 from goalgate.source.syntax.nodes import FunctionNode, real_body
 
-_VERBS = ("create", "build", "make", "new", "get", "provide")
 _CREATING_FUNCTION = rb"\n(?:async )?def (?:create|build|make|new|get|provide)_"
 _CLASS_THAT_MAKES = rb"class \w*(?:Container|Provider|Module|Factory)\b"
 _VERBS_BY_ACTION = {
@@ -52,7 +51,7 @@ def misnamed_functions(module: Module) -> Iterator[Violation]:
         if not isinstance(node, FunctionNode) or not (node in module.tree.body or _makes_things(scope.owner)):
             continue
         verb, *subject = words(node.name) or ("",)
-        if verb not in _VERBS:
+        if verb not in PROVIDING_VERBS:
             continue
         yield from _for_another_vendor(scope, node, subject)
         if scope.owner and is_factory(scope.owner):

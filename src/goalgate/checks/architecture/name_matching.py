@@ -9,6 +9,7 @@ from goalgate.source.architecture.roles import is_interface, is_service, ports_o
 from goalgate.source.semantics.hierarchy import external_bases, lineage
 from goalgate.source.semantics.symbols import Class, Type
 
+PROVIDING_VERBS = ("create", "build", "make", "new", "get", "provide")
 _ABBREVIATIONS = {
     "repo": "repository",
     "config": "configuration",

@@ -195,6 +195,11 @@ def implementers(interface: Class) -> list[Class]:
     return project.tracker.memoised("@implementers", build).get(interface, [])
 
 
+def inner_interfaces_taken_by(subject: Class) -> list[Class]:
+    taken = [kind for _, types in parameters(subject) for kind in types if isinstance(kind, Class)]
+    return [kind for kind in taken if kind.module.is_inner and is_interface(kind)]
+
+
 def is_factory(subject: Class) -> bool:
     if not subject.name.removesuffix("Impl").endswith("Factory") or subject.module.is_test:
         return False

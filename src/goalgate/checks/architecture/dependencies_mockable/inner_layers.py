@@ -17,9 +17,16 @@ from goalgate.core.violation import Severity, Violation
 from goalgate.source.architecture.io_packages import FILE
 from goalgate.source.architecture.io_sites import Site, clock_reads, io_sites
 from goalgate.source.architecture.reach import reaches_outside
-from goalgate.source.architecture.roles import implementers, is_factory, is_interface, is_service, ports_of
+from goalgate.source.architecture.roles import (
+    implementers,
+    inner_interfaces_taken_by,
+    is_factory,
+    is_interface,
+    is_service,
+    ports_of,
+)
 from goalgate.source.module import Module
-from goalgate.source.semantics.hierarchy import members, parameters
+from goalgate.source.semantics.hierarchy import members
 from goalgate.source.semantics.inference import Scope, scopes_of
 from goalgate.source.semantics.symbols import Class, classes_of, types_in
 from goalgate.source.syntax.nodes import FunctionNode, dotted, last_name, string_of, walk
@@ -58,8 +65,7 @@ def in_unlayered_services(module: Module) -> Iterator[Violation]:
 
 
 def _takes_a_port(subject: Class) -> bool:
-    kinds = [kind for _, types in parameters(subject) for kind in types if isinstance(kind, Class)]
-    return any(kind.module.is_inner and is_interface(kind) and implementers(kind) for kind in kinds)
+    return any(map(implementers, inner_interfaces_taken_by(subject)))
 
 
 def _concrete_parameters(scope: Scope, service: Class) -> Iterator[Violation]:

@@ -8,9 +8,9 @@ from goalgate.core.violation import Violation
 from goalgate.source.architecture.effects import names_called_by
 from goalgate.source.architecture.io_packages import io_kind
 from goalgate.source.architecture.io_sites import calls_of
-from goalgate.source.architecture.roles import is_adapter, is_interface, ports_of
+from goalgate.source.architecture.roles import inner_interfaces_taken_by, is_adapter, ports_of
 from goalgate.source.module import Module
-from goalgate.source.semantics.hierarchy import methods, parameters
+from goalgate.source.semantics.hierarchy import methods
 from goalgate.source.semantics.inference import Scope
 from goalgate.source.semantics.symbols import Class, External, classes_of, resolve, resolve_import
 
@@ -39,8 +39,7 @@ def in_scopes(module: Module, scopes: list[Scope]) -> Iterator[Violation]:
 
 def _takes_a_port(scope: Scope) -> bool:
     """Only for such a use case is it worth reading every adapter."""
-    taken = [kind for _, types in parameters(scope.owner) for kind in types] if scope.owner else []
-    return any(isinstance(kind, Class) and kind.module.is_inner and is_interface(kind) for kind in taken)
+    return scope.owner is not None and bool(inner_interfaces_taken_by(scope.owner))
 
 
 def _is_unknown_library(module: Module, symbol: object) -> bool:
